@@ -26,7 +26,7 @@ type directAnswer struct {
 }
 
 func directCase(g *generator) any {
-	g.missing = 30
+	g.missing, g.collides = 30, true
 	answer := &directAnswer{Schema: g.sdkSet(), Hashed: []hashed{}, Sets: map[string][]int{}, Contains: []bool{}}
 	set := answer.Schema.shape().field("s").shape
 	hash := defaultHash(set.sdkSchema())

@@ -22,8 +22,9 @@ func (g *generator) text() string {
 		// Lengths on both sides of any fixed-size copy or CRC block.
 		return strings.Repeat("0123456789", 30)[:g.IntN(pick(g, 40, 300))]
 	case 5:
-		// Each pair has one CRC.
-		return pick(g, "qgrrqwm", "bwjlhwqi", "aobqoa", "zhpngujg")
+		if g.collides {
+			return pick(g, "qgrrqwm", "bwjlhwqi", "aobqoa", "zhpngujg")
+		}
 	}
 	return pick(g, "a", "b", "A", "web", "api", "tcp", "10.0.0.0/8")
 }
@@ -43,7 +44,10 @@ func (g *generator) integer() json.Number {
 	switch g.IntN(10) {
 	case 0, 1:
 	case 2:
-		n = pick[int64](g, math.MaxInt64, math.MinInt64, 1<<53, 1<<53+1, -(1<<53 + 1), 1<<31, 1<<32, 139896230568, 225639828851)
+		n = pick[int64](g, math.MaxInt64, math.MinInt64, 1<<53, 1<<53+1, -(1<<53 + 1), 1<<31, 1<<32)
+		if g.collides && g.chance(50) {
+			n = pick[int64](g, 139896230568, 225639828851)
+		}
 	case 3, 4:
 		n = int64(g.Uint64()) >> g.IntN(64)
 	case 5:

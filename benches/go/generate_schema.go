@@ -14,6 +14,8 @@ type generator struct {
 	nulls, nullMembers, missing, unknowns, misfits int
 	// asConfig keeps to what a configuration can say.
 	asConfig bool
+	// collides allows different scalars that have one CRC.
+	collides bool
 }
 
 func newGenerator(seed, number uint64) *generator {

@@ -80,6 +80,11 @@ func (s *shape) field(name string) field {
 	return s.fields[slices.IndexFunc(s.fields, func(f field) bool { return f.name == name })]
 }
 
+func (s *shape) holdsSet() bool {
+	return s.kind == kindSet || s.member != nil && s.member.holdsSet() ||
+		slices.ContainsFunc(s.fields, field.holdsSet)
+}
+
 func (b *block) shape() *shape {
 	var fields []field
 	for name, a := range b.Attributes {

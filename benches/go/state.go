@@ -26,6 +26,9 @@ func stateCase(g *generator) any {
 	answer := &stateAnswer{Schema: g.sdkSet(), Hashed: []*hashed{}, Order: []int{}}
 	root := answer.Schema.shape()
 	set := root.field("s")
+	// Which of two colliding members a state keeps is left to chance, so a
+	// collision in a nested set leaves the outer text with no right answer.
+	g.collides = !set.member.holdsSet()
 	answer.Elements = g.members(set.shape, pick(g, 1, 1, 2, 3, 5), set.isBlock)
 	if err := caught(func() error { return answer.fill(newStateReader(root)) }); err != nil {
 		answer.Refused = err.Error()
