@@ -1,0 +1,25 @@
+//! Schemas, values and paths. Internal to setwise: depend on the `setwise` crate instead.
+//!
+//! A [`Shape`] is a compiled schema with its rules merged in. An [`Arena`] holds one value,
+//! and a [`View`] joins a place in it to the shape of that place. Nothing here does I/O or
+//! knows a wire format.
+
+mod arena;
+mod builder;
+mod error;
+pub mod limits;
+mod naming;
+pub mod number;
+mod path;
+mod policy;
+mod shape;
+mod view;
+
+pub use arena::{Arena, Bound, Kind, Node, Refinement, TEXT_PADDING};
+pub use builder::Builder;
+pub use error::{Error, ErrorKind, Result};
+pub use naming::Naming;
+pub use path::{Path, Step, is_identifier, is_unprintable, push_quoted};
+pub use policy::{Compare, HashCallback, Members, Pattern, Recipe, RecipePart, Rules, SetHash, Slots};
+pub use shape::{Field, Flags, Shape, Syntax, Type};
+pub use view::{View, zip_named};

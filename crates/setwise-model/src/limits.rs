@@ -1,0 +1,44 @@
+//! Bounds on input, set well above real use. Past one, setwise refuses and names it.
+
+use crate::{Error, ErrorKind};
+
+/// Bytes in one input, and in the text of one value.
+pub const INPUT_BYTES: usize = 1 << 30;
+/// Levels of nesting in a value or a type. Every recursive walk relies on this bound.
+pub const DEPTH: usize = 128;
+/// Attributes and members in one value, null ones included.
+pub const NODES: usize = 1 << 25;
+/// Characters in a number.
+pub const NUMBER_LENGTH: usize = 4096;
+/// Size of a number's decimal exponent.
+pub const EXPONENT: usize = 9999;
+/// Different types that the `dynamic` positions of one value may have.
+pub const DYNAMIC_TYPES: usize = u16::MAX as usize;
+
+/// Values that `check` may visit while matching sets, beyond [`CHECK_STEPS_PER_NODE`].
+pub const CHECK_STEPS: usize = 50_000_000;
+/// Values that `check` may visit for each attribute and member of its input.
+pub const CHECK_STEPS_PER_NODE: usize = 64;
+
+/// The refusal for going past a limit.
+#[cold]
+pub fn exceeded(limit: &str, most: usize, unit: &str) -> Error {
+    Error::new(ErrorKind::Limit, format!("past the {limit} limit of {most} {unit}"))
+}
+
+/// Refuses an input of more than [`INPUT_BYTES`].
+pub fn check_size(bytes: u64) -> crate::Result<()> {
+    if bytes > INPUT_BYTES as u64 {
+        return Err(exceeded("input size", INPUT_BYTES, "bytes"));
+    }
+    Ok(())
+}
+
+/// The next level of nesting, unless that is past [`DEPTH`].
+#[inline]
+pub fn deeper(depth: usize) -> crate::Result<usize> {
+    if depth >= DEPTH {
+        return Err(exceeded("nesting", DEPTH, "levels"));
+    }
+    Ok(depth + 1)
+}

@@ -1,0 +1,108 @@
+//! Rules as a compiled schema holds them, with names resolved to positions.
+
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use crate::{Arena, View};
+
+/// How two strings compare.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Compare {
+    /// Byte for byte.
+    #[default]
+    Exact,
+    /// Without regard to letter case.
+    IgnoreCase,
+    /// As JSON documents, where both are.
+    Json,
+}
+
+/// The positions of the fields that lead from an element to one of its attributes.
+/// Collections on the way are passed through.
+pub type Slots = Vec<usize>;
+
+/// Values that an element must all hold in order to match.
+pub type Pattern = Vec<(Slots, Arena)>;
+
+/// The rules of one place that carry data.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// The attributes that identify an element.
+    pub key: Vec<Slots>,
+    /// The API never returns this attribute.
+    pub local: bool,
+    /// What the API returns in place of this attribute.
+    pub mask: Option<String>,
+    /// Elements that the server adds.
+    pub ignore: Vec<Pattern>,
+    /// What a null in configuration stands for.
+    pub default: Option<Arena>,
+    /// The set's hash function, if not the default one.
+    pub hash: Option<SetHash>,
+}
+
+pub(crate) static NO_RULES: Rules =
+    Rules { key: Vec::new(), local: false, mask: None, ignore: Vec::new(), default: None, hash: None };
+
+/// A function from an element to its code.
+pub type HashCallback = Arc<dyn Fn(View<'_>) -> u32 + Send + Sync + RefUnwindSafe>;
+
+/// A custom `Set` function of SDKv2.
+#[derive(Clone)]
+pub enum SetHash {
+    /// `HashString` or `HashInt`: the member's text, without a semicolon.
+    Bare,
+    /// Chosen fields, joined.
+    Recipe(Recipe),
+    /// Anything else.
+    Callback(HashCallback),
+}
+
+impl fmt::Debug for SetHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bare => f.write_str("Bare"),
+            Self::Recipe(recipe) => recipe.fmt(f),
+            Self::Callback(_) => f.write_str("Callback"),
+        }
+    }
+}
+
+/// The parts of a custom hash's text, in order.
+pub type Recipe = Vec<RecipePart>;
+
+/// How a recipe writes a collection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Members {
+    /// Each member with prefix and suffix, in the order in which the SDK lists them.
+    #[default]
+    Each,
+    /// The same, sorted by text.
+    Sorted,
+    /// All in one, as Go prints a slice: `[a b]`.
+    Bracketed,
+}
+
+/// One field of a recipe.
+#[derive(Clone, Debug, Default)]
+pub struct RecipePart {
+    /// The field.
+    pub field: Slots,
+    /// The field to write when the first is empty.
+    pub fallback: Option<Slots>,
+    /// Text before the value.
+    pub prefix: String,
+    /// Text after the value.
+    pub suffix: String,
+    /// Whether the value is lower-cased.
+    pub lower: bool,
+    /// Whether bools are `1` and `0`, not `true` and `false`.
+    pub bool_digits: bool,
+    /// Whether a zero value writes nothing at all.
+    pub skip_empty: bool,
+    /// How a collection is written.
+    pub members: Members,
+    /// Replacements for the value's text. An empty replacement writes nothing at all.
+    pub lookup: Vec<(String, String)>,
+}

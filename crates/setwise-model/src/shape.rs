@@ -1,0 +1,288 @@
+//! A compiled schema: one tree for attributes, nested types and blocks alike.
+
+use crate::{Compare, Kind, Naming, Rules};
+
+/// What a place holds.
+#[derive(Clone, Debug)]
+pub enum Type {
+    /// Text.
+    String,
+    /// A number.
+    Number,
+    /// True or false.
+    Bool,
+    /// Whatever the value says, as the schema allows.
+    Dynamic,
+    /// Whatever the value says, for want of a schema: an array may be a list or a set, and
+    /// an object may be a block or a map.
+    Untyped,
+    /// Members in order.
+    List(Box<Shape>),
+    /// Members in no order.
+    Set(Box<Shape>),
+    /// Members by key.
+    Map(Box<Shape>),
+    /// A fixed number of members, each with its own type.
+    Tuple(Vec<Shape>),
+    /// Fields, in the byte order of their names.
+    Object(Vec<Field>),
+}
+
+/// How the schema declares a place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Syntax {
+    /// It is part of a type, and has no flags of its own.
+    #[default]
+    Member,
+    /// An attribute, of a plain type or a `nested_type`.
+    Attribute,
+    /// A block type.
+    Block,
+}
+
+/// What the schema and the rules say about a place, as far as hot loops ask.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flags {
+    /// How it is declared.
+    pub syntax: Syntax,
+    /// It must be configured.
+    pub required: bool,
+    /// It may be configured.
+    pub optional: bool,
+    /// The provider may set it.
+    pub computed: bool,
+    /// It is computed-only, and the outermost such place. Equivalence ignores it.
+    pub output: bool,
+    /// It is a secret.
+    pub sensitive: bool,
+    /// It is configured but never stored.
+    pub write_only: bool,
+    /// It is a collection limited to one element.
+    pub at_most_one: bool,
+    /// It is a block of `group` nesting, which is never null.
+    pub group: bool,
+    /// It is a number that SDKv2 holds as a float.
+    pub float: bool,
+    /// Null and zero differ here.
+    pub zero_distinct: bool,
+    /// It is a list whose order means nothing.
+    pub unordered: bool,
+    /// The API does not return it (`local`), or may not (`mask`). Identity ignores it.
+    pub withheld: bool,
+    /// Its computed value lasts as long as its element.
+    pub stable: bool,
+    /// How two strings compare.
+    pub compare: Compare,
+}
+
+impl Flags {
+    const NONE: Self = Self {
+        syntax: Syntax::Member,
+        required: false,
+        optional: false,
+        computed: false,
+        output: false,
+        sensitive: false,
+        write_only: false,
+        at_most_one: false,
+        group: false,
+        float: false,
+        zero_distinct: false,
+        unordered: false,
+        withheld: false,
+        stable: false,
+        compare: Compare::Exact,
+    };
+
+    /// Whether only the provider can set it.
+    #[inline]
+    pub fn computed_only(&self) -> bool {
+        self.computed && !self.optional && !self.required
+    }
+}
+
+/// A named part of an object.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// The attribute's or block's name.
+    pub name: Box<str>,
+    /// What the name suggests.
+    pub naming: Naming,
+    /// What it holds.
+    pub shape: Shape,
+}
+
+impl Field {
+    /// A field of this name.
+    pub fn new(name: &str, shape: Shape) -> Self {
+        Self { name: name.into(), naming: Naming::of(name), shape }
+    }
+}
+
+/// One place in a schema.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// What it holds.
+    pub ty: Type,
+    /// What is said about it.
+    pub flags: Flags,
+    /// The rules that carry data, which few places have.
+    pub rules: Option<Box<Rules>>,
+}
+
+static DYNAMIC: Shape = Shape::schemaless(Type::Dynamic, true);
+static UNTYPED: Shape = Shape::schemaless(Type::Untyped, false);
+static UNTYPED_STRICT: Shape = Shape::schemaless(Type::Untyped, true);
+
+impl Shape {
+    /// A place without flags or rules.
+    pub const fn new(ty: Type) -> Self {
+        Self { ty, flags: Flags::NONE, rules: None }
+    }
+
+    const fn schemaless(ty: Type, zero_distinct: bool) -> Self {
+        Self { ty, flags: Flags { zero_distinct, ..Flags::NONE }, rules: None }
+    }
+
+    /// The shape of any JSON, read literally.
+    pub fn dynamic() -> &'static Self {
+        &DYNAMIC
+    }
+
+    /// The shape of a Terraform value whose schema is not at hand.
+    pub fn untyped(zero_distinct: bool) -> &'static Self {
+        if zero_distinct { &UNTYPED_STRICT } else { &UNTYPED }
+    }
+
+    /// Whether the value, not the schema, says what is here.
+    #[inline]
+    pub fn is_schemaless(&self) -> bool {
+        matches!(self.ty, Type::Dynamic | Type::Untyped)
+    }
+
+    /// Whether it is a list or set of blocks, which Terraform never leaves null.
+    pub fn is_block_collection(&self) -> bool {
+        self.flags.syntax == Syntax::Block && matches!(self.ty, Type::List(_) | Type::Set(_))
+    }
+
+    /// The shape of a child: a field, a tuple's member, or any member of a collection.
+    #[inline]
+    pub fn child(&self, index: usize) -> &Self {
+        match &self.ty {
+            Type::Object(fields) => &fields[index].shape,
+            Type::List(member) | Type::Set(member) | Type::Map(member) => member,
+            Type::Tuple(members) => &members[index],
+            Type::Untyped => Self::untyped(self.flags.zero_distinct),
+            _ => &DYNAMIC,
+        }
+    }
+
+    /// The shape of the members of a list, set or map.
+    pub fn member(&self) -> Option<&Self> {
+        match &self.ty {
+            Type::List(member) | Type::Set(member) | Type::Map(member) => Some(member),
+            _ => None,
+        }
+    }
+
+    /// The shape inside all layers of collection.
+    pub fn innermost(&self) -> &Self {
+        self.member().map_or(self, Self::innermost)
+    }
+
+    /// The shape inside all layers of collection, to be changed.
+    pub fn innermost_mut(&mut self) -> &mut Self {
+        match self.ty {
+            Type::List(ref mut member) | Type::Set(ref mut member) | Type::Map(ref mut member) => {
+                member.innermost_mut()
+            }
+            _ => self,
+        }
+    }
+
+    /// The fields of an object; none for anything else.
+    #[inline]
+    pub fn fields(&self) -> &[Field] {
+        match &self.ty {
+            Type::Object(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    /// The field at `slot` of an object, to be changed.
+    pub fn field_mut(&mut self, slot: usize) -> &mut Self {
+        match self.ty {
+            Type::Object(ref mut fields) => &mut fields[slot].shape,
+            _ => self,
+        }
+    }
+
+    /// The position of the field with this name.
+    pub fn slot(&self, name: &str) -> Option<usize> {
+        self.fields().binary_search_by(|field| (*field.name).cmp(name)).ok()
+    }
+
+    /// Calls `visit` on each shape directly inside this one.
+    pub fn for_each_child(&mut self, mut visit: impl FnMut(&mut Self)) {
+        match &mut self.ty {
+            Type::List(member) | Type::Set(member) | Type::Map(member) => visit(member),
+            Type::Tuple(members) => members.iter_mut().for_each(visit),
+            Type::Object(fields) => fields.iter_mut().for_each(|field| visit(&mut field.shape)),
+            _ => {}
+        }
+    }
+
+    /// Whether `test` holds here or anywhere below.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match &self.ty {
+                Type::List(member) | Type::Set(member) | Type::Map(member) => member.any(test),
+                Type::Tuple(members) => members.iter().any(|member| member.any(test)),
+                Type::Object(fields) => fields.iter().any(|field| field.shape.any(test)),
+                _ => false,
+            }
+    }
+
+    /// Says whether null and zero differ, here and below. In a map's entries they always do.
+    pub fn set_zero_distinct(&mut self, distinct: bool) {
+        self.flags.zero_distinct = distinct;
+        self.for_each_child(|child| child.set_zero_distinct(distinct));
+        if let Type::Map(entry) = &mut self.ty {
+            entry.flags.zero_distinct = true;
+        }
+    }
+
+    /// The rules that carry data.
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        self.rules.as_deref().unwrap_or(&crate::policy::NO_RULES)
+    }
+
+    /// The kind of this type's zero. An object has none, so it is null.
+    pub fn zero_kind(&self) -> Kind {
+        match &self.ty {
+            Type::String => Kind::String,
+            Type::Number => Kind::Int,
+            Type::Bool => Kind::Bool,
+            Type::List(_) => Kind::List,
+            Type::Set(_) => Kind::Set,
+            Type::Map(_) => Kind::Map,
+            Type::Dynamic | Type::Untyped | Type::Tuple(_) | Type::Object(_) => Kind::Null,
+        }
+    }
+
+    /// The type in words, for a message.
+    pub fn describe(&self) -> &'static str {
+        match &self.ty {
+            Type::String => "a string",
+            Type::Number => "a number",
+            Type::Bool => "a bool",
+            Type::Dynamic | Type::Untyped => "a dynamic value",
+            Type::List(_) => "a list",
+            Type::Set(_) => "a set",
+            Type::Map(_) => "a map",
+            Type::Tuple(_) => "a tuple",
+            Type::Object(_) => "an object",
+        }
+    }
+}
