@@ -1,0 +1,79 @@
+//! The hash function of one set.
+
+use std::sync::Arc;
+
+use setwise_model::{Error, ErrorKind, Result, Shape, View};
+
+use crate::program::SetOp;
+use crate::text::Writer;
+
+/// Which of the SDK's answers is wanted. The default is a 64-bit provider reading state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mode {
+    /// The value is handed straight to the function, so nulls are not filled with zeros.
+    pub direct: bool,
+    /// The provider is a 32-bit build.
+    pub narrow: bool,
+}
+
+/// Gives the elements of one set their codes.
+#[derive(Clone, Debug)]
+pub struct Hasher<'s> {
+    set: Arc<SetOp<'s>>,
+    writer: Writer,
+    text_len: usize,
+}
+
+impl<'s> Hasher<'s> {
+    /// The function of a set of this shape.
+    pub fn new(set: &'s Shape, mode: Mode) -> Result<Self> {
+        let not_a_set = || Error::new(ErrorKind::Value, format!("expected a set, found {}", set.describe()));
+        let writer = Writer::new(mode);
+        Ok(Self { set: Arc::new(SetOp::compile(set).ok_or_else(not_a_set)?), writer, text_len: 0 })
+    }
+
+    /// The same function without its buffers.
+    pub(crate) fn fresh(&self) -> Self {
+        let writer = Writer::new(self.writer.mode);
+        Self { set: Arc::clone(&self.set), writer, text_len: 0 }
+    }
+
+    /// Which of the SDK's answers it gives.
+    pub fn mode(&self) -> Mode {
+        self.writer.mode
+    }
+
+    /// Chooses which of the SDK's answers it gives.
+    pub fn set_mode(&mut self, mode: Mode) {
+        self.writer.mode = mode;
+    }
+
+    /// The shape of the elements.
+    pub fn element_shape(&self) -> &'s Shape {
+        self.set.member_shape
+    }
+
+    /// The code of an element, or `None` if the SDK drops it while reading state.
+    #[inline]
+    pub fn code(&mut self, element: View<'_>) -> Result<Option<u32>> {
+        if !std::ptr::eq(element.shape(), self.set.member_shape) {
+            return Err(Error::new(
+                ErrorKind::Value,
+                "the value is not an element of this set in this schema",
+            ));
+        }
+        self.text_len = 0;
+        if self.writer.is_absent(&self.set.member, element.arena(), element.node()) {
+            return Ok(None);
+        }
+        self.writer.reset();
+        let (code, end) = self.writer.element(0, &self.set, element.arena(), element.node())?;
+        self.text_len = end;
+        Ok(Some(code))
+    }
+
+    /// The text behind the last code. A callback has none.
+    pub fn text(&self) -> &str {
+        str::from_utf8(&self.writer.buffer[..self.text_len]).unwrap_or_default()
+    }
+}

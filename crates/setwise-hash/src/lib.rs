@@ -1,0 +1,19 @@
+//! SDKv2's set hashing, bit for bit. Internal to setwise: depend on the `setwise` crate instead.
+//!
+//! The SDK writes an element as text and takes its CRC-32 as the element's code. Codes
+//! collide, so nothing in setwise takes equal codes for equal values.
+//!
+//! Hashing takes time linear in the text, and allocates nothing once its buffers have grown.
+
+mod code;
+mod float;
+mod hasher;
+mod program;
+mod recipe;
+mod set;
+mod text;
+
+pub use code::{hash_int, hash_string, narrow, order_key};
+pub use hasher::{Hasher, Mode};
+pub use recipe::recipe_warnings;
+pub use set::Set;
