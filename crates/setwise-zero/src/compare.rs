@@ -1,0 +1,127 @@
+//! Whether two values are the same.
+
+use std::collections::HashMap;
+use std::marker::PhantomData;
+
+use setwise_model::{Arena, Compare, Kind, Node, Shape, View};
+use smallvec::SmallVec;
+
+use crate::spelling::normalized;
+
+/// Which differences count. None sees the order of a set, or sensitivity, and to each an
+/// unknown is the same as an unknown. Each sees less than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lens {
+    /// Every difference, as Terraform compares.
+    Exact,
+    /// Equivalence: not null against zero, computed-only attributes, or what a `compare` or
+    /// `ordered` rule excuses.
+    Meaning,
+    /// Nor the attributes that the API withholds.
+    Identity,
+}
+
+impl Lens {
+    /// Whether a field of this shape takes part.
+    #[inline]
+    pub fn sees(self, field: &Shape) -> bool {
+        match self {
+            Self::Exact => true,
+            Self::Meaning => !field.flags.output,
+            Self::Identity => !field.flags.output && !field.flags.withheld,
+        }
+    }
+
+    /// Whether the value is null, or a zero that counts as null.
+    #[inline]
+    pub fn sees_nothing_in(self, view: View<'_>) -> bool {
+        view.is_null_or_zero()
+            && (view.is_null() || (self != Self::Exact && !view.shape().flags.zero_distinct))
+    }
+
+    #[inline]
+    pub(crate) fn ignores_order_of(self, view: View<'_>) -> bool {
+        if self == Self::Exact { view.kind() == Kind::Set } else { view.is_unordered() }
+    }
+}
+
+/// Compares values, remembering the fingerprints of nested collections for as long as the
+/// values are borrowed.
+#[derive(Debug, Default)]
+pub struct Comparer<'a> {
+    pub(crate) fingerprints: HashMap<(usize, usize, Lens), u64, ahash::RandomState>,
+    values: PhantomData<fn(View<'a>) -> View<'a>>,
+}
+
+impl<'a> Comparer<'a> {
+    /// Whether `lens` sees no difference between two values of one shape.
+    #[inline]
+    pub fn same(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+        if a.kind() != b.kind() {
+            lens.sees_nothing_in(a) && lens.sees_nothing_in(b)
+        } else if a.is_scalar() {
+            let compare = a.shape().flags.compare;
+            a.scalar_bytes() == b.scalar_bytes()
+                || (compare != Compare::Exact
+                    && lens != Lens::Exact
+                    && normalized(a.text(), compare) == normalized(b.text(), compare))
+        } else {
+            a.count() == b.count() && self.same_children(lens, a, b)
+        }
+    }
+
+    fn same_children(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+        let mut children = a.children().zip(b.children());
+        match a.kind() {
+            Kind::Object => children.all(|(x, y)| !lens.sees(x.shape()) || self.same(lens, x, y)),
+            Kind::Map => {
+                (0..a.count()).all(|i| a.name(i) == b.name(i) && self.same(lens, a.child(i), b.child(i)))
+            }
+            _ if a.count() > 1 && lens.ignores_order_of(a) => self.same_members(lens, a, b),
+            _ => children.all(|(x, y)| self.same(lens, x, y)),
+        }
+    }
+
+    /// Lines members up by fingerprint. Were two different members of one set to share all
+    /// 64 bits, the answer could be a wrong "different", never a wrong "same".
+    fn same_members(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+        // Sets mostly arrive in one order, so a common start needs no fingerprints.
+        let settled = a.children().zip(b.children()).take_while(|&(x, y)| identical(x, y)).count();
+        let mut sorted = |side: View<'a>| {
+            let mut members: SmallVec<[(u64, u32); 8]> =
+                (settled..side.count()).map(|i| (self.fingerprint(lens, side.child(i)), i as u32)).collect();
+            members.sort_unstable_by_key(|member| member.0);
+            members
+        };
+        let (left, right) = (sorted(a), sorted(b));
+        if left.iter().zip(&right).any(|(x, y)| x.0 != y.0) {
+            return false;
+        }
+        // Confirming in the order of `a` reads its arena front to back.
+        let mut partners: SmallVec<[u32; 8]> = smallvec::smallvec![0; left.len()];
+        for (x, y) in left.iter().zip(&right) {
+            partners[x.1 as usize - settled] = y.1;
+        }
+        (settled..).zip(partners).all(|(i, j)| self.same(lens, a.child(i), b.child(j as usize)))
+    }
+}
+
+/// Whether two values are equal and also written in the same order: a quick way to rule out
+/// any difference.
+#[inline]
+pub fn identical(a: View<'_>, b: View<'_>) -> bool {
+    fn nodes(a: (&Arena, Node), b: (&Arena, Node)) -> bool {
+        let (x, y) = (a.1, b.1);
+        if x.kind() != y.kind() || x.len() != y.len() {
+            return false;
+        }
+        match x.kind() {
+            _ if x.is_empty() => true,
+            Kind::Int | Kind::Decimal | Kind::String => {
+                a.0.bytes()[x.start()..][..x.len()] == b.0.bytes()[y.start()..][..y.len()]
+            }
+            _ => a.0.children(x).iter().zip(b.0.children(y)).all(|(&x, &y)| nodes((a.0, x), (b.0, y))),
+        }
+    }
+    nodes((a.arena(), a.node()), (b.arena(), b.node()))
+}

@@ -1,0 +1,84 @@
+//! 64-bit fingerprints of values.
+
+use setwise_model::{Compare, Kind, View};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::spelling::normalized;
+use crate::{Comparer, Lens};
+
+const NULL: u64 = 0x243f_6a88_85a3_08d3;
+
+/// Folds `value` into `state`. The order of folding matters.
+#[inline]
+pub fn mix(state: u64, value: u64) -> u64 {
+    let spread = (state.rotate_left(27) ^ value).wrapping_add(NULL).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let spread = (spread ^ (spread >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    spread ^ (spread >> 29)
+}
+
+/// A portable hash of bytes.
+#[inline]
+pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
+    xxh3_64_with_seed(bytes, seed)
+}
+
+/// The fingerprint of a bool, number or string, telling its zero from null.
+#[inline]
+pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
+    let compare = view.shape().flags.compare;
+    let hash = if compare == Compare::Exact || lens == Lens::Exact {
+        hash_bytes(0, view.scalar_bytes())
+    } else {
+        hash_bytes(0, normalized(view.text(), compare).as_bytes())
+    };
+    hash ^ view.kind() as u64
+}
+
+impl<'a> Comparer<'a> {
+    /// A hash of all that `lens` sees in the value.
+    #[inline]
+    pub fn fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {
+        if lens.sees_nothing_in(view) {
+            NULL
+        } else if view.is_scalar() {
+            scalar_fingerprint(lens, view)
+        } else {
+            self.container_fingerprint(lens, view)
+        }
+    }
+
+    fn container_fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {
+        let seed = view.kind() as u64;
+        match view.kind() {
+            Kind::Object => view
+                .children()
+                .filter(|field| lens.sees(field.shape()))
+                .fold(seed, |state, field| mix(state, self.fingerprint(lens, field))),
+            Kind::Map => view.named().fold(seed, |state, (key, value)| {
+                mix(hash_bytes(state, key.as_bytes()), self.fingerprint(lens, value))
+            }),
+            // Each level of a nested collection asks again for what lies below it.
+            Kind::List | Kind::Set if view.count() > 1 && !view.child(0).is_scalar() => {
+                let key = (std::ptr::from_ref(view.arena()).addr(), view.node().start(), lens);
+                if let Some(&known) = self.fingerprints.get(&key) {
+                    return known;
+                }
+                let fingerprint = self.sequence_fingerprint(lens, view);
+                self.fingerprints.insert(key, fingerprint);
+                fingerprint
+            }
+            Kind::List | Kind::Set => self.sequence_fingerprint(lens, view),
+            _ => mix(seed, 0),
+        }
+    }
+
+    fn sequence_fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {
+        let members = view.children().map(|member| self.fingerprint(lens, member));
+        let combined = if lens.ignores_order_of(view) {
+            members.fold(0, |sum: u64, member| sum.wrapping_add(mix(1, member)))
+        } else {
+            members.fold(0, mix)
+        };
+        mix(view.kind() as u64, combined)
+    }
+}

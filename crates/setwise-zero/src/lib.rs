@@ -1,0 +1,18 @@
+//! What counts as the same value. Internal to setwise: depend on the `setwise` crate instead.
+//!
+//! # Guarantees
+//!
+//! - Values that are the same through a [`Lens`] have equal fingerprints through it.
+//! - A fingerprint only nominates: comparison decides.
+//! - Fingerprints are the same on every run and platform, so they can break ties.
+//!
+//! Both take time linear in the size of the value, plus one sort for each set that is compared.
+
+mod compare;
+mod fingerprint;
+mod prune;
+mod spelling;
+
+pub use compare::{Comparer, Lens, identical};
+pub use fingerprint::{hash_bytes, mix, scalar_fingerprint};
+pub use prune::prune;

@@ -1,0 +1,24 @@
+//! Leaves out the attributes that say nothing.
+
+use setwise_model::{Arena, Builder, Kind, Node, Result, View};
+
+use crate::Lens;
+
+/// The value without its null and zero attributes. Required attributes, zeros declared
+/// distinct, present blocks, members, map entries and unknowns all stay.
+pub fn prune(value: View<'_>) -> Result<Arena> {
+    let mut out = Builder::sized_for(value);
+    let root = pruned(&mut out, value)?;
+    Ok(out.finish(root))
+}
+
+fn pruned(out: &mut Builder, value: View<'_>) -> Result<Node> {
+    let is_object = value.kind() == Kind::Object;
+    out.rebuild(value, |out, _, child| {
+        if is_object && Lens::Meaning.sees_nothing_in(child) && !child.shape().flags.required {
+            Ok(Node::ABSENT)
+        } else {
+            pruned(out, child)
+        }
+    })
+}
