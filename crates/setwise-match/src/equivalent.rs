@@ -1,0 +1,149 @@
+//! Stage 1: elements that are equivalent.
+
+use setwise_zero::Lens;
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+use smallvec::SmallVec;
+
+use crate::{AFTER, BEFORE, Job, Order, Stage};
+
+/// The longest stretch of a list whose repeated members are aligned by a text diff, which is
+/// quadratic at worst. In a longer one they pair in order, which may show extra moves.
+const MOST_ALIGNED: usize = 512;
+
+/// Hashes and positions, sorted.
+pub(crate) type Keyed = SmallVec<[(u64, u32); 8]>;
+
+/// Calls `visit` with the entries of each hash that both sorted sides have.
+pub(crate) fn for_each_shared(
+    sides: [&[(u64, u32)]; 2],
+    mut visit: impl FnMut(&[(u64, u32)], &[(u64, u32)]),
+) {
+    let [before, after] = sides.map(|side| side.chunk_by(|a, b| a.0 == b.0));
+    let mut after = after.peekable();
+    for run in before {
+        while after.next_if(|other| other[0].0 < run[0].0).is_some() {}
+        if let Some(other) = after.next_if(|other| other[0].0 == run[0].0) {
+            visit(run, other);
+        }
+    }
+}
+
+impl Job<'_, '_> {
+    pub(crate) fn pair_equivalent(&mut self) {
+        if self.order != Order::Unordered {
+            self.pair_common_ends();
+        }
+        if !self.pairing.has_open() {
+            return;
+        }
+        let keyed = [BEFORE, AFTER].map(|side| {
+            let open: SmallVec<[u32; 8]> = self.pairing.open(side).map(|index| index as u32).collect();
+            self.keyed(Lens::Identity, side, open)
+        });
+        let repeats = |side: &Keyed| side.windows(2).any(|pair| pair[0].0 == pair[1].0);
+        if self.order != Order::Unordered && keyed.iter().any(repeats) {
+            self.align(&keyed);
+        }
+        let mut nominated: SmallVec<[(u32, u32); 8]> = SmallVec::new();
+        for_each_shared([&keyed[BEFORE], &keyed[AFTER]], |before, after| match (before, after) {
+            ([a], [b]) => nominated.push((a.1, b.1)),
+            _ => self.pair_lookalikes([before, after]),
+        });
+        // Confirming in order reads the earlier arena front to back.
+        nominated.sort_unstable();
+        for (before, after) in nominated {
+            self.confirm(before as usize, after as usize);
+        }
+    }
+
+    fn keyed(&mut self, lens: Lens, side: usize, indexes: impl IntoIterator<Item = u32>) -> Keyed {
+        let fingerprint =
+            |index: u32| (self.comparer.fingerprint(lens, self.sides[side].child(index as usize)), index);
+        let mut keyed: Keyed = indexes.into_iter().map(fingerprint).collect();
+        keyed.sort_unstable();
+        keyed
+    }
+
+    fn confirm(&mut self, before: usize, after: usize) -> bool {
+        let (a, b) = (self.sides[BEFORE].child(before), self.sides[AFTER].child(after));
+        let same = self.pairing.is_open(BEFORE, before)
+            && self.pairing.is_open(AFTER, after)
+            && self.comparer.same(Lens::Identity, a, b);
+        if same {
+            self.pairing.join(before, after, Stage::Equivalent);
+        }
+        same
+    }
+
+    fn pair_common_ends(&mut self) {
+        let [before, after] = self.sides.map(|side| side.count());
+        let shorter = before.min(after);
+        let start = (0..shorter).take_while(|&index| self.confirm(index, index)).count();
+        for back in 1..=shorter - start {
+            if !self.confirm(before - back, after - back) {
+                break;
+            }
+        }
+    }
+
+    /// Pairs the repeated members of a list so that as many as possible stay in order.
+    fn align(&mut self, keyed: &[Keyed; 2]) {
+        if keyed.iter().any(|side| side.len() > MOST_ALIGNED) {
+            self.pairing.hit_bound = true;
+            return;
+        }
+        let [before, after] = keyed.clone().map(|mut side| {
+            side.sort_unstable_by_key(|entry| entry.1);
+            side.into_iter().unzip::<u64, u32, Vec<u64>, Vec<u32>>()
+        });
+        for op in capture_diff_slices(Algorithm::Myers, &before.0, &after.0) {
+            if let DiffOp::Equal { old_index, new_index, len } = op {
+                for (a, b) in before.1[old_index..][..len].iter().zip(&after.1[new_index..]) {
+                    self.confirm(*a as usize, *b as usize);
+                }
+            }
+        }
+    }
+
+    /// Several elements with one identity. In a list they pair in order; in a set the closest
+    /// go first, and the rest by value.
+    fn pair_lookalikes(&mut self, runs: [&[(u64, u32)]; 2]) {
+        let still_open = |job: &Self, side: usize| -> SmallVec<[u32; 8]> {
+            runs[side]
+                .iter()
+                .map(|entry| entry.1)
+                .filter(|&index| job.pairing.is_open(side, index as usize))
+                .collect()
+        };
+        let lenses: &[Lens] = match self.order {
+            Order::Unordered => &[Lens::Exact, Lens::Meaning, Lens::Identity],
+            _ => &[Lens::Identity],
+        };
+        for &lens in lenses {
+            let keyed = [BEFORE, AFTER].map(|side| {
+                let mut indexes = still_open(self, side);
+                indexes.sort_by_cached_key(|&index| self.rank(side, index as usize));
+                let view = self.sides[side];
+                let mut keyed: Keyed = indexes
+                    .iter()
+                    .map(|&index| (self.comparer.fingerprint(lens, view.child(index as usize)), index))
+                    .collect();
+                keyed.sort_by_key(|entry| entry.0);
+                keyed
+            });
+            for_each_shared([&keyed[BEFORE], &keyed[AFTER]], |before, after| {
+                for (a, b) in before.iter().zip(after) {
+                    self.confirm(a.1 as usize, b.1 as usize);
+                }
+            });
+        }
+    }
+
+    /// What breaks a tie between elements: their value in a set, their position otherwise.
+    pub(crate) fn rank(&mut self, side: usize, index: usize) -> u64 {
+        match self.order {
+            Order::Unordered => self.comparer.fingerprint(Lens::Exact, self.sides[side].child(index)),
+            _ => index as u64,
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Says which element is meant, by the values that tell it from the others.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use setwise_model::{Kind, Naming, Step, Type, View, push_quoted};
+use setwise_zero::mix;
+
+use crate::leaves::{ColumnId, Columns, Role};
+use crate::profile::feature_key;
+use crate::{Order, Pairing};
+
+/// The most attributes in one label.
+const MOST_PARTS: usize = 4;
+/// A value longer than this labels an element only if nothing else does.
+const COMFORTABLE_LENGTH: usize = 48;
+
+/// An element, by its position before and after.
+pub type Positions = (Option<usize>, Option<usize>);
+
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    column: ColumnId,
+    key: u64,
+    value: View<'a>,
+    /// The partner has it too, so it names the element in both versions.
+    lasts: bool,
+}
+
+/// An element of either side, with its partner.
+struct Subject {
+    parts: std::ops::Range<usize>,
+    /// Equal for subjects that the parts chosen so far do not tell apart.
+    class: u64,
+}
+
+/// The path step of each `wanted` element; `None` where the collection's path says enough.
+/// Unless `reveal`, no sensitive value is used. Linear in the size of the collections.
+pub fn labels(
+    sides: [View<'_>; 2],
+    pairing: &Pairing,
+    wanted: &[Positions],
+    reveal: bool,
+) -> Vec<Option<Step>> {
+    let [before, after] = sides;
+    let flags = &after.shape().flags;
+    let lone = before.count().max(after.count()) == 1;
+    let is_untyped = matches!(after.shape().ty, Type::Untyped);
+    let secret = !reveal && (before.is_sensitive() || after.is_sensitive());
+    let named = if secret || (lone && (flags.at_most_one || is_untyped)) {
+        vec![Vec::new(); wanted.len()]
+    } else {
+        // A list's position serves, unless an element has a name.
+        let names_only = lone || pairing.order() == Order::Ordered;
+        Table::new(sides, pairing, wanted, reveal).choose(names_only)
+    };
+    let step = |(label, &(from, to)): (Vec<(String, String)>, &Positions)| {
+        let element = to.map(|index| after.child(index)).or(from.map(|index| before.child(index)))?;
+        let has_parts = element.has_names() || element.is_sequence();
+        match pairing.order() {
+            _ if !label.is_empty() => Some(Step::Label(label)),
+            _ if lone && has_parts => None,
+            Order::Ordered => to.or(from).map(Step::Index),
+            _ if !has_parts => None,
+            Order::Unsure if !secret => to.or(from).map(Step::Index),
+            _ => Some(Step::Hidden),
+        }
+    };
+    named.into_iter().zip(wanted).map(step).collect()
+}
+
+struct Table<'a> {
+    columns: Columns<'a>,
+    parts: Vec<Part<'a>>,
+    /// The earlier elements, then the added ones.
+    subjects: Vec<Subject>,
+    wanted: Vec<usize>,
+}
+
+impl<'a> Table<'a> {
+    fn new([before, after]: [View<'a>; 2], pairing: &Pairing, wanted: &[Positions], reveal: bool) -> Self {
+        let added: Vec<usize> = pairing.added().collect();
+        let subject_of = |&(from, to): &Positions| {
+            from.unwrap_or_else(|| before.count() + added.partition_point(|&i| Some(i) < to))
+        };
+        let mut table = Self {
+            columns: Columns::new(pairing.order()),
+            parts: Vec::with_capacity(8 * before.count()),
+            subjects: Vec::with_capacity(before.count() + added.len()),
+            wanted: wanted.iter().map(subject_of).collect(),
+        };
+        let mut leaves = Vec::with_capacity(16);
+        let mut secret_columns = Vec::new();
+        let mut read = |columns: &mut Columns<'a>, element: View<'a>, parts: &mut Vec<Part<'a>>| {
+            columns.flatten(element, &mut leaves);
+            for leaf in &leaves {
+                if leaf.value.is_sensitive() && !reveal {
+                    secret_columns.push(leaf.column);
+                } else if leaf.role == Role::Value {
+                    parts.push(Part {
+                        column: leaf.column,
+                        key: feature_key(columns, leaf),
+                        value: leaf.value,
+                        lasts: true,
+                    });
+                }
+            }
+        };
+        for element in before.children().chain(added.iter().map(|&index| after.child(index))) {
+            let start = table.parts.len();
+            read(&mut table.columns, element, &mut table.parts);
+            table.subjects.push(Subject { parts: start..table.parts.len(), class: 0 });
+        }
+        let mut later = Vec::new();
+        for (from, to) in wanted.iter().filter_map(|&(from, to)| from.zip(to)) {
+            later.clear();
+            read(&mut table.columns, after.child(to), &mut later);
+            later.sort_unstable_by_key(|part| part.key);
+            for part in &mut table.parts[table.subjects[from].parts.clone()] {
+                part.lasts = later.binary_search_by_key(&part.key, |part| part.key).is_ok();
+            }
+        }
+        table.drop_columns(&secret_columns);
+        table
+    }
+
+    /// A column that is secret in one element labels none: the mark may be on one side only.
+    fn drop_columns(&mut self, secret: &[ColumnId]) {
+        if secret.is_empty() {
+            return;
+        }
+        let mut dropped = vec![false; self.columns.len()];
+        secret.iter().for_each(|&column| dropped[column as usize] = true);
+        let all = std::mem::take(&mut self.parts);
+        for subject in &mut self.subjects {
+            let start = self.parts.len();
+            let is_open =
+                |part: &&Part<'_>| !self.columns.ancestry(part.column).any(|id| dropped[id as usize]);
+            self.parts.extend(all[subject.parts.clone()].iter().filter(is_open));
+            subject.parts = start..self.parts.len();
+        }
+    }
+
+    fn parts_of(&self, subject: usize) -> &[Part<'a>] {
+        &self.parts[self.subjects[subject].parts.clone()]
+    }
+
+    /// Higher is a better label. The last members make the choice independent of input order.
+    fn merit(&self, part: &Part<'a>) -> impl Ord + use<'a> {
+        let column = &self.columns[part.column];
+        let (is_name, is_short) =
+            (column.naming == Naming::Name, part.value.text().len() <= COMFORTABLE_LENGTH);
+        let hint = if column.depth == 1 { column.naming } else { Naming::Plain };
+        let kind = (part.value.kind() != Kind::Bool, part.value.kind() == Kind::String);
+        (
+            is_name,
+            part.lasts,
+            is_short,
+            hint,
+            Reverse(column.depth),
+            kind,
+            Reverse((column.name, part.value.text(), part.key)),
+        )
+    }
+
+    /// Each round, an element takes a value that it alone has within its class. Those without
+    /// one take the column that narrows them most, which splits the classes for the next round.
+    fn choose(mut self, names_only: bool) -> Vec<Vec<(String, String)>> {
+        let mut labels = vec![Vec::new(); self.wanted.len()];
+        let mut pending: Vec<usize> = (0..self.wanted.len()).collect();
+        for _ in 0..MOST_PARTS {
+            let holders = self.count_holders(&pending);
+            let sharing =
+                |subject: usize, part: &Part<'_>| holders[&mix(self.subjects[subject].class, part.key)].0;
+            let mut class_sizes: HashMap<u64, u32, ahash::RandomState> = HashMap::default();
+            pending.retain(|&slot| {
+                let subject = self.wanted[slot];
+                let is_name = |part: &Part<'_>| {
+                    self.columns[part.column].depth == 1
+                        && self.columns[part.column].naming >= Naming::Reference
+                };
+                let own = self
+                    .parts_of(subject)
+                    .iter()
+                    .filter(|part| sharing(subject, part) == 1 && (!names_only || is_name(part)));
+                let best = own.max_by_key(|part| self.merit(part));
+                labels[slot].extend(best.map(|part| self.spell(part)));
+                best.is_none() && !names_only
+            });
+            if pending.is_empty() {
+                break;
+            }
+            self.subjects.iter().for_each(|subject| *class_sizes.entry(subject.class).or_default() += 1);
+            let mut gains = vec![0_u64; self.columns.len()];
+            for subject in pending.iter().map(|&slot| self.wanted[slot]) {
+                let size = class_sizes[&self.subjects[subject].class];
+                for part in self.parts_of(subject).iter().filter(|part| sharing(subject, part) < size) {
+                    gains[part.column as usize] +=
+                        (1 + 3 * u64::from(part.lasts)) * u64::from(u32::MAX / sharing(subject, part));
+                }
+            }
+            let useful = (0..).zip(&gains).filter(|entry| *entry.1 > 0);
+            let Some((column, _)) = useful
+                .max_by_key(|&(id, gain)| (gain, Reverse((self.columns[id].name, self.columns[id].hash))))
+            else {
+                break;
+            };
+            let value_in_column = |table: &Self, subject: usize| {
+                table
+                    .parts_of(subject)
+                    .iter()
+                    .filter(|part| part.column == column)
+                    .min_by_key(|part| (part.value.text(), part.key))
+                    .copied()
+            };
+            for &slot in &pending {
+                labels[slot].extend(value_in_column(&self, self.wanted[slot]).map(|part| self.spell(&part)));
+            }
+            for subject in 0..self.subjects.len() {
+                let key = value_in_column(&self, subject).map_or(0, |part| part.key);
+                self.subjects[subject].class = mix(self.subjects[subject].class, key);
+            }
+        }
+        labels
+    }
+
+    /// For each part of a pending subject: how many subjects of its class have it, and the last.
+    fn count_holders(&self, pending: &[usize]) -> HashMap<u64, (u32, usize), ahash::RandomState> {
+        let keys = |subject: usize| {
+            self.parts_of(subject).iter().map(move |part| mix(self.subjects[subject].class, part.key))
+        };
+        let mut holders = HashMap::with_capacity_and_hasher(8 * pending.len(), ahash::RandomState::default());
+        holders.extend(
+            pending.iter().flat_map(|&slot| keys(self.wanted[slot])).map(|key| (key, (0, usize::MAX))),
+        );
+        for subject in 0..self.subjects.len() {
+            for key in keys(subject) {
+                if let Some((count, last)) = holders.get_mut(&key) {
+                    *count += u32::from(std::mem::replace(last, subject) != subject);
+                }
+            }
+        }
+        holders
+    }
+
+    fn spell(&self, part: &Part<'_>) -> (String, String) {
+        let mut names: Vec<&str> =
+            self.columns.ancestry(part.column).map(|id| self.columns[id].name).collect();
+        names.retain(|name| !name.is_empty());
+        let (mut name, mut value) = (String::new(), String::new());
+        names.into_iter().rev().for_each(|step| Step::Field(step.into()).push_to(&mut name));
+        match part.value.kind() {
+            Kind::String => push_quoted(&mut value, part.value.text()),
+            _ => value.push_str(part.value.text()),
+        }
+        (name, value)
+    }
+}

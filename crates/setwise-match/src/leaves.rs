@@ -1,0 +1,192 @@
+//! Flattens an element into the values that could identify it.
+//!
+//! A *column* is a path of names inside an element, and a *leaf* is a value in a column.
+//! Null and zero leave no leaf, so they cannot tell elements apart.
+
+use std::collections::HashMap;
+
+use setwise_model::{Kind, Naming, View};
+use setwise_zero::{hash_bytes, mix};
+
+use crate::Order;
+
+/// An index into [`Columns`]. The numbering follows the input's order, so it decides nothing.
+pub(crate) type ColumnId = u32;
+
+const ROOT: ColumnId = 0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column<'a> {
+    pub(crate) parent: ColumnId,
+    pub(crate) name: &'a str,
+    /// Of the whole path.
+    pub(crate) hash: u64,
+    pub(crate) depth: u32,
+    /// `Name` only for an attribute of the element itself.
+    pub(crate) naming: Naming,
+    /// The columns of an object's fields lie side by side from here, once one is seen.
+    first_field: ColumnId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A scalar.
+    Value,
+    /// A computed-only scalar: it counts when shared, and a difference says nothing.
+    Hint,
+    /// A nested block is present.
+    Block,
+    /// Unknown, or left for the provider to compute: it fits anything in and below its column.
+    Wildcard,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leaf<'a> {
+    pub(crate) column: ColumnId,
+    pub(crate) role: Role,
+    pub(crate) value: View<'a>,
+    /// The product of the sizes of the collections around it, so that a long list weighs no
+    /// more than one attribute.
+    pub(crate) siblings: u32,
+}
+
+/// The columns of one collection's elements.
+#[derive(Debug)]
+pub(crate) struct Columns<'a> {
+    columns: Vec<Column<'a>>,
+    keys: HashMap<(ColumnId, &'a str), ColumnId, ahash::RandomState>,
+    order: Order,
+}
+
+impl<'a> std::ops::Index<ColumnId> for Columns<'a> {
+    type Output = Column<'a>;
+
+    #[inline]
+    fn index(&self, id: ColumnId) -> &Column<'a> {
+        &self.columns[id as usize]
+    }
+}
+
+impl<'a> Columns<'a> {
+    pub(crate) fn new(order: Order) -> Self {
+        let root =
+            Column { parent: ROOT, name: "", hash: 0, depth: 0, naming: Naming::Plain, first_field: ROOT };
+        let mut columns = Vec::with_capacity(16);
+        columns.push(root);
+        Self { columns, keys: HashMap::default(), order }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// A column and those that hold it, innermost first.
+    pub(crate) fn ancestry(&self, column: ColumnId) -> impl Iterator<Item = ColumnId> {
+        std::iter::successors(Some(column), |&id| (id != ROOT).then(|| self[id].parent))
+    }
+
+    /// Replaces the content of `leaves` with the element's.
+    pub(crate) fn flatten(&mut self, element: View<'a>, leaves: &mut Vec<Leaf<'a>>) {
+        leaves.clear();
+        self.descend(element, ROOT, 1, leaves);
+    }
+
+    #[inline]
+    fn visit(&mut self, value: View<'a>, column: ColumnId, siblings: u32, leaves: &mut Vec<Leaf<'a>>) {
+        let role = if value.is_unknown() || (value.is_null() && value.shape().flags.computed) {
+            Role::Wildcard
+        } else if value.is_null_or_zero() {
+            return;
+        } else if value.is_scalar() {
+            Role::Value
+        } else {
+            if value.kind() == Kind::Object {
+                leaves.push(Leaf { column, role: Role::Block, value, siblings });
+            }
+            return self.descend(value, column, siblings, leaves);
+        };
+        leaves.push(Leaf { column, role, value, siblings });
+    }
+
+    fn descend(&mut self, value: View<'a>, column: ColumnId, siblings: u32, leaves: &mut Vec<Leaf<'a>>) {
+        let shared_out = siblings.saturating_mul(value.count() as u32);
+        match value.kind() {
+            Kind::Object => {
+                let first = self.field_columns(column, value);
+                for (field, column) in value.children().zip(first..) {
+                    let flags = &field.shape().flags;
+                    // SDKv2 leaves a computed value at its index in a list, whichever element is there now.
+                    let stays_at_index = flags.computed && self.order != Order::Unordered;
+                    if flags.withheld || flags.write_only || (stays_at_index && self[column].name == "id") {
+                        continue;
+                    } else if !flags.output {
+                        self.visit(field, column, siblings, leaves);
+                    } else if !stays_at_index && field.kind() == Kind::String && !field.is_null_or_zero() {
+                        leaves.push(Leaf { column, role: Role::Hint, value: field, siblings });
+                    }
+                }
+            }
+            Kind::Map => {
+                let siblings = if value.shape().is_schemaless() { siblings } else { shared_out };
+                for index in 0..value.count() {
+                    let column = self.key_column(column, value, index);
+                    self.visit(value.child(index), column, siblings, leaves);
+                }
+            }
+            _ => {
+                for (index, member) in value.children().enumerate() {
+                    if member.kind() == Kind::Map && member.shape().is_schemaless() {
+                        leaves.push(Leaf { column, role: Role::Block, value: member, siblings: shared_out });
+                    }
+                    // The members of a tuple may be objects with different fields.
+                    let column = if value.shape().member().is_none() && !value.shape().is_schemaless() {
+                        self.position_column(column, value, index)
+                    } else {
+                        column
+                    };
+                    self.visit(member, column, shared_out, leaves);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, parent: ColumnId, name: &'a str, hash: u64, naming: Naming) -> ColumnId {
+        let depth = self[parent].depth + 1;
+        let naming = if depth > 1 { naming.min(Naming::Reference) } else { naming };
+        self.columns.push(Column { parent, name, hash, depth, naming, first_field: ROOT });
+        self.columns.len() as ColumnId - 1
+    }
+
+    #[inline]
+    fn field_columns(&mut self, parent: ColumnId, object: View<'a>) -> ColumnId {
+        if self[parent].first_field == ROOT {
+            self.columns[parent as usize].first_field = self.columns.len() as ColumnId;
+            for (slot, field) in object.shape().fields().iter().enumerate() {
+                let may_be_stale = field.shape.flags.computed && self.order != Order::Unordered;
+                let naming = if may_be_stale { field.naming.min(Naming::Reference) } else { field.naming };
+                self.add(parent, &field.name, mix(self[parent].hash, slot as u64), naming);
+            }
+        }
+        self[parent].first_field
+    }
+
+    fn position_column(&mut self, parent: ColumnId, tuple: View<'a>, index: usize) -> ColumnId {
+        if self[parent].first_field == ROOT {
+            self.columns[parent as usize].first_field = self.columns.len() as ColumnId;
+            for position in 0..tuple.count() {
+                self.add(parent, "", mix(self[parent].hash, position as u64), Naming::Plain);
+            }
+        }
+        self[parent].first_field + index as ColumnId
+    }
+
+    fn key_column(&mut self, parent: ColumnId, map: View<'a>, index: usize) -> ColumnId {
+        let key = map.name(index);
+        if let Some(&known) = self.keys.get(&(parent, key)) {
+            return known;
+        }
+        let column = self.add(parent, key, hash_bytes(self[parent].hash, key.as_bytes()), map.naming(index));
+        self.keys.insert((parent, key), column);
+        column
+    }
+}

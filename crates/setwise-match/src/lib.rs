@@ -1,0 +1,93 @@
+//! Pairs the elements of two collections. Internal to setwise: depend on the `setwise` crate
+//! instead.
+//!
+//! Editing one attribute changes a set element's identity, and inserting into a list changes
+//! every later element's. Pairing recovers the edit, in three stages: equivalent elements,
+//! then a declared key, then inferred identity.
+//!
+//! # Guarantees
+//!
+//! - Each element belongs to at most one pair.
+//! - Reordering a set never changes which values are paired: ties break by value.
+//! - Time is near linear in the size of the elements. Where a bound on work may have cost a
+//!   pair, [`Pairing::hit_bound`] says so.
+
+mod assign;
+mod candidates;
+mod equivalent;
+mod evidence;
+mod infer;
+mod key;
+mod label;
+mod leaves;
+mod order;
+mod pairing;
+mod profile;
+
+use setwise_model::View;
+use setwise_zero::Comparer;
+
+pub use key::key_of;
+pub use label::{Positions, labels};
+pub use order::{Order, moves};
+pub use pairing::{Pair, Pairing, Stage};
+
+/// Two collections on their way to being paired.
+struct Job<'a, 'c> {
+    comparer: &'c mut Comparer<'a>,
+    /// Before, then after.
+    sides: [View<'a>; 2],
+    order: Order,
+    pairing: Pairing,
+}
+
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
+
+/// Pairs the members of two lists or sets of one shape. A null or unknown one has no members.
+pub fn pair<'a>(comparer: &mut Comparer<'a>, before: View<'a>, after: View<'a>) -> Pairing {
+    pair_except(comparer, before, after, |_| false)
+}
+
+/// As [`pair`], but the members of `after` that are `excluded` pair with nothing.
+pub fn pair_except<'a>(
+    comparer: &mut Comparer<'a>,
+    before: View<'a>,
+    after: View<'a>,
+    excluded: impl Fn(usize) -> bool,
+) -> Pairing {
+    let order = Order::of(before, after);
+    let mut pairing = Pairing::new(before.count(), after.count(), order);
+    (0..after.count()).filter(|&index| excluded(index)).for_each(|index| pairing.exclude(index));
+    let mut job = Job { comparer, sides: [before, after], order, pairing };
+    if job.pairing.has_open() {
+        job.pair_equivalent();
+    }
+    if job.pairing.has_open() {
+        if is_one_block(before, after) {
+            job.pairing.join(0, 0, Stage::Inferred);
+        } else if after.shape().rules().key.is_empty() {
+            job.infer_among_all();
+        } else {
+            job.pair_by_key();
+        }
+    }
+    job.pairing
+}
+
+/// Whether each side holds one block, and the two pair whatever they hold: the schema allows
+/// only one, or they share a list position and no name or key tells them apart.
+pub fn is_one_block(before: View<'_>, after: View<'_>) -> bool {
+    if before.count() != 1 || after.count() != 1 {
+        return false;
+    }
+    let (a, b) = (before.child(0), after.child(0));
+    let renamed = || {
+        ["name", "key"]
+            .into_iter()
+            .filter_map(|name| a.get(name).zip(b.get(name)))
+            .any(|(x, y)| x.is_scalar() && y.is_scalar() && x.scalar_bytes() != y.scalar_bytes())
+    };
+    let positional = || !after.is_unordered() && after.shape().rules().key.is_empty() && !renamed();
+    a.has_names() && b.has_names() && (after.shape().flags.at_most_one || positional())
+}

@@ -1,0 +1,123 @@
+//! The result: which element goes with which.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{AFTER, BEFORE, Order};
+
+const OPEN: u32 = u32::MAX;
+const EXCLUDED: u32 = u32::MAX - 1;
+
+/// What made a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// The elements are equivalent, attributes that the API withholds aside.
+    Equivalent,
+    /// They alone have their declared key.
+    Key,
+    /// They share values that are rare in their collection, or nothing else could pair.
+    Inferred,
+}
+
+/// Two elements that are one, by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pair {
+    /// The position in the earlier collection.
+    pub before: usize,
+    /// The position in the later one.
+    pub after: usize,
+    /// What made the pair.
+    pub stage: Stage,
+}
+
+/// The partner of each element of two collections.
+#[derive(Clone, Debug)]
+pub struct Pairing {
+    partners: [SmallVec<[u32; 8]>; 2],
+    /// By position in the later collection.
+    stages: SmallVec<[Stage; 8]>,
+    open: [usize; 2],
+    order: Order,
+    pub(crate) hit_bound: bool,
+}
+
+impl Pairing {
+    pub(crate) fn new(before: usize, after: usize, order: Order) -> Self {
+        Self {
+            partners: [smallvec![OPEN; before], smallvec![OPEN; after]],
+            stages: smallvec![Stage::Inferred; after],
+            open: [before, after],
+            order,
+            hit_bound: false,
+        }
+    }
+
+    pub(crate) fn join(&mut self, before: usize, after: usize, stage: Stage) {
+        debug_assert!(self.is_open(BEFORE, before) && self.is_open(AFTER, after));
+        self.partners[BEFORE][before] = after as u32;
+        self.partners[AFTER][after] = before as u32;
+        self.stages[after] = stage;
+        self.open = self.open.map(|count| count - 1);
+    }
+
+    pub(crate) fn exclude(&mut self, after: usize) {
+        self.partners[AFTER][after] = EXCLUDED;
+        self.open[AFTER] -= 1;
+    }
+
+    #[inline]
+    pub(crate) fn is_open(&self, side: usize, index: usize) -> bool {
+        self.partners[side][index] == OPEN
+    }
+
+    /// Whether another pair could be made.
+    pub(crate) fn has_open(&self) -> bool {
+        self.open[BEFORE] > 0 && self.open[AFTER] > 0
+    }
+
+    pub(crate) fn open(&self, side: usize) -> impl Iterator<Item = usize> {
+        (0..self.partners[side].len()).filter(move |&index| self.is_open(side, index))
+    }
+
+    /// The position of the earlier element that goes with a later one.
+    #[inline]
+    pub fn before_of(&self, after: usize) -> Option<usize> {
+        let partner = self.partners[AFTER][after];
+        (partner < EXCLUDED).then_some(partner as usize)
+    }
+
+    /// The position of the later element that goes with an earlier one.
+    #[inline]
+    pub fn after_of(&self, before: usize) -> Option<usize> {
+        let partner = self.partners[BEFORE][before];
+        (partner < EXCLUDED).then_some(partner as usize)
+    }
+
+    /// The pairs, in the order of the later collection.
+    pub fn pairs(&self) -> impl Iterator<Item = Pair> {
+        self.stages
+            .iter()
+            .enumerate()
+            .filter_map(|(after, &stage)| Some(Pair { before: self.before_of(after)?, after, stage }))
+    }
+
+    /// The earlier elements that have no partner.
+    pub fn removed(&self) -> impl Iterator<Item = usize> {
+        self.open(BEFORE)
+    }
+
+    /// The later elements that have no partner.
+    pub fn added(&self) -> impl Iterator<Item = usize> {
+        self.open(AFTER)
+    }
+
+    /// What position means in these collections.
+    pub fn order(&self) -> Order {
+        self.order
+    }
+
+    /// Whether a bound on work was reached, so that some pairs may be missing or not the best.
+    pub fn hit_bound(&self) -> bool {
+        self.hit_bound
+    }
+}

@@ -1,0 +1,256 @@
+//! Describes the elements that are still to pair: their features, weighted by rarity.
+//!
+//! A *feature* is a value in a column. Weights are integers, so that every platform pairs alike.
+
+use std::collections::HashMap;
+
+use setwise_model::{Kind, Naming, View};
+use setwise_zero::{Lens, mix, scalar_fingerprint};
+
+use crate::leaves::{ColumnId, Columns, Leaf, Role};
+use crate::{AFTER, BEFORE, Order};
+
+/// The weight of a string that only one element has.
+pub(crate) const UNIQUE_STRING: u64 = 100 * FULL_RARITY as u64 * SCALE as u64;
+const FULL_RARITY: u32 = 256;
+/// Keeps some precision when a weight is shared among the members of a collection.
+const SCALE: u32 = 64;
+
+/// A feature, as one element has it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Held {
+    pub(crate) column: ColumnId,
+    /// An index into [`Profiles::features`].
+    pub(crate) feature: u32,
+    pub(crate) weight: u32,
+    pub(crate) is_hint: bool,
+    /// It is the only value in its column.
+    pub(crate) is_alone: bool,
+    pub(crate) is_string: bool,
+}
+
+/// A feature, across the collection.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Feature {
+    pub(crate) key: u64,
+    /// How many open elements of each side have it.
+    pub(crate) open: [u32; 2],
+    settled: u32,
+    /// The element that was counted last, so that none counts twice.
+    last_holder: u32,
+}
+
+impl Feature {
+    /// How many elements have it, on the side where most do.
+    pub(crate) fn holders(&self) -> u32 {
+        self.settled + self.open[BEFORE].max(self.open[AFTER])
+    }
+}
+
+/// One open element.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Profile<'p> {
+    /// Sorted by column, then feature.
+    pub(crate) held: &'p [Held],
+    /// Sorted.
+    pub(crate) wildcards: &'p [ColumnId],
+}
+
+#[derive(Debug, Default)]
+struct Side {
+    held: Vec<Held>,
+    wildcards: Vec<ColumnId>,
+    /// Where each element's part of the two vectors ends.
+    ends: Vec<(u32, u32)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Profiles<'a> {
+    pub(crate) columns: Columns<'a>,
+    pub(crate) features: Vec<Feature>,
+    sides: [Side; 2],
+    /// By column: whether every earlier element has exactly one value in it.
+    always_filled: Vec<bool>,
+    /// By column: whether a wildcard of some open element covers it.
+    masked: Vec<bool>,
+}
+
+/// The hash of a leaf's column and value.
+#[inline]
+pub(crate) fn feature_key(columns: &Columns<'_>, leaf: &Leaf<'_>) -> u64 {
+    let value = if leaf.role == Role::Block { 0 } else { scalar_fingerprint(Lens::Identity, leaf.value) };
+    mix(columns[leaf.column].hash, value)
+}
+
+impl<'a> Profiles<'a> {
+    /// Describes the `open` members of each side. The `settled` members of the earlier side
+    /// are paired already, and only make what they hold less rare.
+    pub(crate) fn new(sides: [View<'a>; 2], order: Order, open: &[Vec<usize>; 2], settled: &[usize]) -> Self {
+        let mut columns = Columns::new(order);
+        let expected = 4 * (open[BEFORE].len() + open[AFTER].len());
+        let mut features: Vec<Feature> = Vec::with_capacity(expected);
+        let mut numbers = HashMap::with_capacity_and_hasher(expected, ahash::RandomState::default());
+        let mut filled: Vec<u32> = Vec::new();
+        let mut count_filled = |leaf: &Leaf<'_>| {
+            filled.resize(filled.len().max(leaf.column as usize + 1), 0);
+            filled[leaf.column as usize] += u32::from(leaf.siblings == 1 && leaf.role == Role::Value);
+        };
+        let mut leaves = Vec::with_capacity(16);
+        let mut holder = 0;
+        let described = [BEFORE, AFTER].map(|side| {
+            let mut described = Side { held: Vec::with_capacity(8 * open[side].len()), ..Side::default() };
+            for &index in &open[side] {
+                holder += 1;
+                columns.flatten(sides[side].child(index), &mut leaves);
+                for leaf in &leaves {
+                    if leaf.role == Role::Wildcard {
+                        described.wildcards.push(leaf.column);
+                        continue;
+                    }
+                    let key = feature_key(&columns, leaf);
+                    let number = *numbers.entry(key).or_insert_with(|| {
+                        features.push(Feature { key, open: [0; 2], settled: 0, last_holder: 0 });
+                        features.len() as u32 - 1
+                    });
+                    let feature = &mut features[number as usize];
+                    feature.open[side] +=
+                        u32::from(std::mem::replace(&mut feature.last_holder, holder) != holder);
+                    described.held.push(Held::new(&columns, leaf, number));
+                    if side == BEFORE {
+                        count_filled(leaf);
+                    }
+                }
+                described.close_element();
+            }
+            described
+        });
+        for &index in settled {
+            holder += 1;
+            columns.flatten(sides[BEFORE].child(index), &mut leaves);
+            for leaf in leaves.iter().filter(|leaf| leaf.role != Role::Wildcard) {
+                count_filled(leaf);
+                if let Some(&number) = numbers.get(&feature_key(&columns, leaf)) {
+                    let feature = &mut features[number as usize];
+                    feature.settled +=
+                        u32::from(std::mem::replace(&mut feature.last_holder, holder) != holder);
+                }
+            }
+        }
+        let earlier = (settled.len() + open[BEFORE].len()) as u32;
+        let always_filled = filled.iter().map(|&count| count == earlier && earlier > 1).collect();
+        let mut profiles = Self { columns, features, sides: described, always_filled, masked: Vec::new() };
+        profiles.weigh(earlier.max((settled.len() + open[AFTER].len()) as u32));
+        profiles.mask();
+        profiles
+    }
+
+    /// Scales each weight by how few of `population` elements share the feature.
+    fn weigh(&mut self, population: u32) {
+        let everyone = log2(population);
+        for held in self.sides.iter_mut().flat_map(|side| &mut side.held) {
+            let rarity = match self.features[held.feature as usize].holders() {
+                1 => FULL_RARITY,
+                holders => (FULL_RARITY * (everyone - log2(holders)) / everyone).max(2),
+            };
+            held.weight *= rarity;
+        }
+    }
+
+    fn mask(&mut self) {
+        self.masked = vec![false; self.columns.len()];
+        for &column in self.sides.iter().flat_map(|side| &side.wildcards) {
+            self.masked[column as usize] = true;
+        }
+        // A parent always comes before its children.
+        for column in 1..self.columns.len() {
+            self.masked[column] |= self.masked[self.columns[column as ColumnId].parent as usize];
+        }
+    }
+
+    /// The description of the `number`th open element of a side.
+    #[inline]
+    pub(crate) fn get(&self, side: usize, number: usize) -> Profile<'_> {
+        let side = &self.sides[side];
+        let (start, end) = (number.checked_sub(1).map_or((0, 0), |last| side.ends[last]), side.ends[number]);
+        Profile {
+            held: &side.held[start.0 as usize..end.0 as usize],
+            wildcards: &side.wildcards[start.1 as usize..end.1 as usize],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn feature(&self, held: &Held) -> &Feature {
+        &self.features[held.feature as usize]
+    }
+
+    pub(crate) fn is_always_filled(&self, column: ColumnId) -> bool {
+        self.always_filled.get(column as usize).is_some_and(|&filled| filled)
+    }
+
+    /// Whether some open element has a wildcard in or above this column.
+    #[inline]
+    pub(crate) fn is_masked(&self, column: ColumnId) -> bool {
+        self.masked.get(column as usize).is_some_and(|&masked| masked)
+    }
+
+    /// Whether one of these sorted wildcards is in or above the column.
+    #[inline]
+    pub(crate) fn covers(&self, wildcards: &[ColumnId], column: ColumnId) -> bool {
+        self.is_masked(column) && self.columns.ancestry(column).any(|id| wildcards.binary_search(&id).is_ok())
+    }
+}
+
+impl Side {
+    /// Sorts what the last element added, and merges its repeats.
+    fn close_element(&mut self) {
+        let (held, wildcards) = self.ends.last().map_or((0, 0), |end| (end.0 as usize, end.1 as usize));
+        self.held[held..].sort_unstable_by_key(|held| (held.column, held.feature));
+        let mut kept = held;
+        for index in held..self.held.len() {
+            let next = self.held[index];
+            match self.held[held..kept].last_mut().filter(|last| last.feature == next.feature) {
+                Some(last) => last.weight += next.weight,
+                None => (self.held[kept], kept) = (next, kept + 1),
+            }
+        }
+        self.held.truncate(kept);
+        if self.wildcards.len() > wildcards + 1 {
+            let mut own = self.wildcards.split_off(wildcards);
+            own.sort_unstable();
+            own.dedup();
+            self.wildcards.append(&mut own);
+        }
+        self.ends.push((self.held.len() as u32, self.wildcards.len() as u32));
+    }
+}
+
+impl Held {
+    /// Before rarity: a name outweighs other text, and text outweighs a port, priority or flag.
+    #[inline]
+    fn new(columns: &Columns<'_>, leaf: &Leaf<'_>, feature: u32) -> Self {
+        let is_string = leaf.value.kind() == Kind::String;
+        let is_token = || {
+            matches!(
+                leaf.value.scalar_bytes(),
+                [_] | [_, _] | b"true" | b"false" | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9']
+            )
+        };
+        let points = match (leaf.role, columns[leaf.column].naming) {
+            (Role::Block, _) => 40,
+            _ if leaf.value.kind() == Kind::Bool => 25,
+            (_, Naming::Name) => 200,
+            (_, Naming::Reference) => 150,
+            _ if is_string && !is_token() => 100,
+            _ => 60,
+        };
+        let weight = if leaf.siblings == 1 { points * SCALE } else { points * SCALE / leaf.siblings };
+        let (is_hint, is_alone) = (leaf.role == Role::Hint, leaf.siblings == 1);
+        Self { column: leaf.column, feature, weight, is_hint, is_alone, is_string }
+    }
+}
+
+/// The base 2 logarithm in 256ths, straight between powers of two.
+fn log2(value: u32) -> u32 {
+    let whole = value.max(1).ilog2();
+    whole * 256 + ((u64::from(value.max(1)) << 8 >> whole) as u32 - 256)
+}
