@@ -1,0 +1,146 @@
+//! What Terraform would call an inconsistent result, down to the attribute.
+//!
+//! The verdict is Terraform's, whatever the rules say. They only help to find which element
+//! was meant when one "does not correlate".
+
+use setwise_match::{Positions, pair};
+use setwise_model::{Kind, Result, Syntax, View, zip_named};
+use setwise_zero::{Lens, identical};
+
+use crate::compatible::{APPLIED, Judge, PLANNED, verdict_on_surface};
+use crate::trail::{Link, Place, Trail};
+
+/// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
+#[derive(Clone, Copy, Debug)]
+pub struct Violation<'a> {
+    /// Where.
+    pub place: Place,
+    /// What the plan promised.
+    pub planned: View<'a>,
+    /// What the result holds.
+    pub applied: View<'a>,
+}
+
+/// Every violation. There is none exactly if Terraform accepts the result.
+#[derive(Debug, Default)]
+pub struct Check<'a> {
+    /// Attribute by attribute.
+    pub violations: Vec<Violation<'a>>,
+    /// The places that they refer to.
+    pub trail: Trail<'a>,
+}
+
+impl<'a> Check<'a> {
+    /// The violations to show. Unless `reveal`, a sensitive map has at most one.
+    pub fn shown(&self, reveal: bool) -> impl Iterator<Item = Violation<'a>> {
+        let veil = move |violation: &Violation<'_>| self.trail.veil(violation.place).filter(|_| !reveal);
+        self.violations.chunk_by(move |a, b| veil(a).is_some() && veil(a) == veil(b)).map(|run| run[0])
+    }
+}
+
+/// Checks a result against its plan.
+pub fn check<'a>(planned: View<'a>, applied: View<'a>) -> Result<Check<'a>> {
+    let mut walk = Walk { judge: Judge::new([planned, applied]), check: Check::default() };
+    walk.values(Place::ROOT, planned, applied)?;
+    Ok(walk.check)
+}
+
+struct Walk<'a> {
+    judge: Judge<'a>,
+    check: Check<'a>,
+}
+
+impl<'a> Walk<'a> {
+    fn report(&mut self, place: Place, planned: Option<View<'a>>, applied: Option<View<'a>>) {
+        let Some(value) = planned.or(applied) else { return };
+        let absent = View::empty(value.shape(), Kind::Absent).marked(value.is_sensitive());
+        self.check.violations.push(Violation {
+            place,
+            planned: planned.unwrap_or(absent),
+            applied: applied.unwrap_or(absent),
+        });
+    }
+
+    /// Checks a newly entered place, which is forgotten if all is well there.
+    fn at(&mut self, place: Place, planned: Option<View<'a>>, applied: Option<View<'a>>) -> Result<()> {
+        let earlier = self.check.violations.len();
+        match planned.zip(applied) {
+            Some((planned, applied)) => self.values(place, planned, applied)?,
+            None => self.report(place, planned, applied),
+        }
+        if self.check.violations.len() == earlier {
+            self.check.trail.leave(place);
+        }
+        Ok(())
+    }
+
+    fn values(&mut self, place: Place, planned: View<'a>, applied: View<'a>) -> Result<()> {
+        let (planned, applied) =
+            (planned.marked(applied.is_sensitive()), applied.marked(planned.is_sensitive()));
+        match verdict_on_surface(planned, applied) {
+            Some(true) => {}
+            Some(false) => self.report(place, Some(planned), Some(applied)),
+            None if identical(planned, applied) => {}
+            None if planned.kind() == Kind::Set => self.set(place, planned, applied)?,
+            None if planned.has_names() => {
+                for (name, a, b) in zip_named(planned, applied) {
+                    let inner = self.check.trail.enter_named(place, planned, name, false);
+                    let is_field = planned.kind() == Kind::Object;
+                    self.at(inner, a, b).map_err(|e| {
+                        if is_field { e.in_field(name) } else { e.at_key(name, planned.is_sensitive()) }
+                    })?;
+                }
+            }
+            None => {
+                if planned.count() != applied.count() {
+                    self.report(place, Some(planned), Some(applied));
+                    if planned.shape().flags.syntax == Syntax::Block {
+                        return Ok(());
+                    }
+                }
+                for (index, (a, b)) in planned.children().zip(applied.children()).enumerate() {
+                    let inner = self.check.trail.enter(place, Link::Index(index));
+                    self.at(inner, Some(a), Some(b)).map_err(|e| e.at_index(index))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, place: Place, planned: View<'a>, applied: View<'a>) -> Result<()> {
+        let covered = self.judge.cover([planned, applied])?;
+        if !covered.iter().flatten().any(|covered| !covered) {
+            if self.judge.has_grown(planned, applied) {
+                self.report(place, Some(planned), Some(applied));
+            }
+            return Ok(());
+        }
+        let pairing = pair(&mut self.judge.comparer, planned, applied);
+        let mut culprits: Vec<Positions> = (0..planned.count())
+            .filter(|&index| !covered[PLANNED][index])
+            .map(|index| (Some(index), pairing.after_of(index)))
+            .collect();
+        let explained = |index: usize| pairing.before_of(index).is_some_and(|from| !covered[PLANNED][from]);
+        let strays = (0..applied.count()).filter(|&index| !covered[APPLIED][index] && !explained(index));
+        culprits.extend(strays.map(|index| (pairing.before_of(index), Some(index))));
+        let values = |(from, to): Positions| (from.map(|i| planned.child(i)), to.map(|i| applied.child(i)));
+        culprits.sort_by_cached_key(|&positions| {
+            let (a, b) = values(positions);
+            (
+                a.is_none(),
+                [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::Exact, value))),
+            )
+        });
+        let collection = self.check.trail.add_collection([planned, applied], pairing);
+        for positions in culprits {
+            match values(positions) {
+                (Some(a), Some(b)) => {
+                    let inner = self.check.trail.enter_element(place, collection, positions);
+                    self.at(inner, Some(a), Some(b))?;
+                }
+                (a, b) => self.report(place, a, b),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,340 @@
+//! What differs between two values, with real changes apart from noise.
+//!
+//! # Guarantees
+//!
+//! - Nothing is hidden: applying every entry to `before` gives `after`.
+//! - Equivalent values have no changes.
+//! - Reordering a set changes neither the entries nor their order.
+
+use setwise_match::{Order, Pair, Pairing, Positions, moves, pair};
+use setwise_model::{Kind, Naming, Syntax, Type, View, zip_named};
+use setwise_zero::{Comparer, Lens, identical};
+use smallvec::SmallVec;
+
+use crate::trail::{Link, Place, Trail};
+
+/// What happened at a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Op {
+    /// An attribute or map entry has another value.
+    Update,
+    /// A block or member is new.
+    Add,
+    /// A block or member is gone.
+    Remove,
+    /// A list element has another place among its neighbours.
+    Move {
+        /// Its earlier index.
+        from: usize,
+        /// Its later index.
+        to: usize,
+    },
+}
+
+/// Why a difference is not a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Noise {
+    /// Null became zero, or zero null.
+    Zero,
+    /// The provider sets the attribute, and nothing shows that the user caused it.
+    Computed,
+    /// A `compare` or `ordered` rule excuses it.
+    Spelling,
+}
+
+/// One difference. The side that an added or removed value lacks is [`Kind::Absent`].
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    /// Where.
+    pub place: Place,
+    /// What happened.
+    pub op: Op,
+    /// `None` for a real change.
+    pub noise: Option<Noise>,
+    /// The earlier value.
+    pub before: View<'a>,
+    /// The later value.
+    pub after: View<'a>,
+}
+
+impl Entry<'_> {
+    /// Whether the values are secrets as a whole. Parts of them may be even if not.
+    pub fn is_sensitive(&self) -> bool {
+        self.before.is_sensitive() || self.after.is_sensitive()
+    }
+}
+
+/// All differences between two values.
+#[derive(Debug, Default)]
+pub struct Diff<'a> {
+    /// Changes and noise, attribute by attribute.
+    pub entries: Vec<Entry<'a>>,
+    /// The places that they refer to.
+    pub trail: Trail<'a>,
+    /// Collections where pairing reached a bound on work.
+    pub bounded: Vec<Place>,
+    /// Arrays without a schema whose order changed, if they are lists.
+    pub maybe_reordered: Vec<Place>,
+}
+
+impl<'a> Diff<'a> {
+    /// Whether any entry is a real change.
+    pub fn has_changes(&self) -> bool {
+        self.entries.iter().any(|entry| entry.noise.is_none())
+    }
+
+    /// The entries to show. Unless `reveal`, those inside one sensitive map become one update
+    /// of that map, since its keys are secrets too.
+    pub fn shown(&self, reveal: bool) -> impl Iterator<Item = Entry<'a>> {
+        let veil = move |entry: &Entry<'_>| self.trail.veil(entry.place).filter(|_| !reveal);
+        self.entries.chunk_by(move |a, b| veil(a).is_some() && veil(a) == veil(b)).map(move |run| {
+            let Some(place) = veil(&run[0]) else { return run[0] };
+            let hidden = View::empty(run[0].after.shape(), Kind::Absent).marked(true);
+            let noise = run[0].noise.filter(|_| run.iter().all(|entry| entry.noise.is_some()));
+            Entry { place, op: Op::Update, noise, before: hidden, after: hidden }
+        })
+    }
+}
+
+/// The differences between two values of one shape.
+pub fn diff<'a>(before: View<'a>, after: View<'a>) -> Diff<'a> {
+    let mut walk = Walk::default();
+    if !identical(before, after) {
+        walk.values(Place::ROOT, before, after, Scope::default());
+    }
+    walk.diff
+}
+
+/// What the places around a value say about it.
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    /// It is in a computed-only attribute.
+    output: bool,
+    /// The nearest attribute around it is computed.
+    computed: bool,
+    /// It is called `id`.
+    is_id: bool,
+    /// It is an element of an array.
+    is_element: bool,
+}
+
+#[derive(Default)]
+struct Walk<'a> {
+    comparer: Comparer<'a>,
+    diff: Diff<'a>,
+}
+
+impl<'a> Walk<'a> {
+    fn report(
+        &mut self,
+        place: Place,
+        op: Op,
+        noise: Option<Noise>,
+        [before, after]: [View<'a>; 2],
+        scope: Scope,
+    ) {
+        let noise = noise.or(scope.output.then_some(Noise::Computed));
+        self.diff.entries.push(Entry { place, op, noise, before, after });
+    }
+
+    /// Runs `visit` at a newly entered place, which is forgotten if nothing is found there.
+    fn at(&mut self, place: Place, visit: impl FnOnce(&mut Self)) {
+        let found = |diff: &Diff<'_>| diff.entries.len() + diff.bounded.len() + diff.maybe_reordered.len();
+        let earlier = found(&self.diff);
+        visit(self);
+        if found(&self.diff) == earlier {
+            self.diff.trail.leave(place);
+        }
+    }
+
+    /// Two values that are not identical.
+    fn values(&mut self, place: Place, before: View<'a>, after: View<'a>, mut scope: Scope) {
+        // A mark on one side covers both: the old value of a new secret is as secret.
+        let (a, b) = (before.marked(after.is_sensitive()), after.marked(before.is_sensitive()));
+        let flags = &b.shape().flags;
+        scope.output |= flags.output;
+        if flags.syntax != Syntax::Member {
+            scope.computed = flags.computed;
+        }
+        let both = |test: fn(View<'a>) -> bool| [a, b].into_iter().all(|side| side.is_null() || test(side));
+        if a.is_null() && b.is_null() {
+        } else if a.is_unknown() || b.is_unknown() {
+            // The fields of an object type have no flags, but nobody configures an `id` in one.
+            let computed = flags.computed || (scope.computed && scope.is_id);
+            self.report(place, Op::Update, computed.then_some(Noise::Computed), [a, b], scope);
+        } else if a.is_null_or_zero() && b.is_null_or_zero() {
+            let is_flip = !flags.zero_distinct
+                && (a.is_null() || b.is_null() || self.comparer.same(Lens::Meaning, a, b));
+            self.report(place, Op::Update, is_flip.then_some(Noise::Zero), [a, b], scope);
+        } else if let (Type::Tuple(_), Kind::List, Kind::List) = (&b.shape().ty, a.kind(), b.kind()) {
+            for (index, (x, y)) in
+                a.children().zip(b.children()).enumerate().filter(|(_, (x, y))| !identical(*x, *y))
+            {
+                let place = self.diff.trail.enter(place, Link::Index(index));
+                self.at(place, |walk| walk.values(place, x, y, scope));
+            }
+        } else if both(View::is_sequence)
+            && !matches!(b.shape().ty, Type::Tuple(_))
+            && (a.is_null() || b.is_null() || a.kind() == b.kind())
+        {
+            self.elements(place, a, b, scope);
+            self.note_emptied(place, a, b, scope);
+        } else if (a.has_names() && b.has_names()) || (both(is_plain_map) && !scope.is_element) {
+            self.named(place, a, b, scope);
+            self.note_emptied(place, a, b, scope);
+        } else if both(View::has_names) && !matches!(b.shape().ty, Type::Dynamic) {
+            self.report(place, if a.is_null() { Op::Add } else { Op::Remove }, None, [a, b], scope);
+        } else {
+            let excused = a.is_scalar() && self.comparer.same(Lens::Meaning, a, b);
+            self.report(place, Op::Update, excused.then_some(Noise::Spelling), [a, b], scope);
+        }
+    }
+
+    /// Removing every member leaves an empty collection, one step short of null.
+    fn note_emptied(&mut self, place: Place, before: View<'a>, after: View<'a>, scope: Scope) {
+        if after.is_null() {
+            let emptied = View::empty(before.shape(), before.kind()).marked(before.is_sensitive());
+            self.report(place, Op::Update, Some(Noise::Zero), [emptied, after], scope);
+        }
+    }
+
+    fn named(&mut self, place: Place, before: View<'a>, after: View<'a>, scope: Scope) {
+        let holder = if after.is_null() { before } else { after };
+        let is_block = holder.is_sensitive() && scope.is_element && look_like_blocks(before, after);
+        let mut visit = |name: &'a str, a: Option<View<'a>>, b: Option<View<'a>>| {
+            if a.zip(b).is_some_and(|(a, b)| identical(a, b)) {
+                return;
+            }
+            let place = self.diff.trail.enter_named(place, holder, name, is_block);
+            let scope = Scope { is_id: name == "id", is_element: false, ..scope };
+            self.at(place, |walk| match (a, b) {
+                (Some(a), Some(b)) => walk.values(place, a, b, scope),
+                _ => walk.lone(place, a, b, a.or(b).is_some_and(|entry| entry.kind() == Kind::Object), scope),
+            });
+        };
+        if holder.kind() == Kind::Object {
+            before.named().zip(after.children()).for_each(|((name, a), b)| visit(name, Some(a), Some(b)));
+        } else {
+            zip_named(before, after).for_each(|(name, a, b)| visit(name, a, b));
+        }
+    }
+
+    /// A value that only one side has: an addition or removal if `is_element`, else an update.
+    fn lone(
+        &mut self,
+        place: Place,
+        before: Option<View<'a>>,
+        after: Option<View<'a>>,
+        is_element: bool,
+        scope: Scope,
+    ) {
+        let Some(value) = before.or(after) else { return };
+        let absent = View::empty(value.shape(), Kind::Absent).marked(value.is_sensitive());
+        let op = match (is_element, before) {
+            (false, _) => Op::Update,
+            (true, None) => Op::Add,
+            (true, Some(_)) => Op::Remove,
+        };
+        self.report(place, op, None, [before.unwrap_or(absent), after.unwrap_or(absent)], scope);
+    }
+
+    fn elements(&mut self, place: Place, before: View<'a>, after: View<'a>, scope: Scope) {
+        let pairing = pair(&mut self.comparer, before, after);
+        if pairing.hit_bound() {
+            self.diff.bounded.push(place);
+        }
+        let moved = self.moved(place, [before, after], &pairing);
+        let has_moved = |to: usize| moved.binary_search_by_key(&to, |pair| pair.after).is_ok();
+        let mut touched: SmallVec<[Positions; 8]> =
+            pairing.removed().map(|from| (Some(from), None)).collect();
+        touched.extend((0..after.count()).map(|to| (pairing.before_of(to), to)).filter_map(|(from, to)| {
+            let untouched =
+                from.is_some_and(|from| identical(before.child(from), after.child(to))) && !has_moved(to);
+            (!untouched).then_some((from, Some(to)))
+        }));
+        let values = |(from, to): Positions| (from.map(|i| before.child(i)), to.map(|i| after.child(i)));
+        let excused = (pairing.order() == Order::Unordered).then_some(Noise::Spelling);
+        if before.kind() == Kind::Set || after.kind() == Kind::Set {
+            touched.sort_by_cached_key(|&positions| {
+                let (a, b) = values(positions);
+                let mut fingerprint =
+                    |side: Option<View<'a>>| side.map(|v| self.comparer.fingerprint(Lens::Exact, v));
+                let title = a.or(b).map_or((0, ""), title);
+                (a.is_none(), title, fingerprint(a), fingerprint(b))
+            });
+        }
+        let collection = self.diff.trail.add_collection([before, after], pairing);
+        let scope = Scope { is_id: false, is_element: true, ..scope };
+        for positions in touched {
+            let place = self.diff.trail.enter_element(place, collection, positions);
+            self.at(place, |walk| match (values(positions), positions) {
+                ((Some(a), Some(b)), (Some(from), Some(to))) => {
+                    if has_moved(to) {
+                        walk.report(place, Op::Move { from, to }, excused, [a, b], scope);
+                    }
+                    if !has_moved(to) || !identical(a, b) {
+                        walk.values(place, a, b, scope);
+                    }
+                }
+                ((a, b), _) => walk.lone(place, a, b, true, scope),
+            });
+        }
+    }
+
+    /// The pairs to report as moves, in the later order.
+    fn moved(&mut self, place: Place, [before, after]: [View<'a>; 2], pairing: &Pairing) -> Vec<Pair> {
+        if before.kind() != Kind::List || before.count() < 2 {
+            return Vec::new();
+        }
+        let moved = moves(pairing.pairs());
+        // Terraform writes a set in a fixed order, so identical elements change places only in a list.
+        let unchanged =
+            pairing.pairs().filter(|pair| identical(before.child(pair.before), after.child(pair.after)));
+        if pairing.order() == Order::Unsure
+            && !moved.is_empty()
+            && unchanged.is_sorted_by_key(|pair| pair.before)
+        {
+            self.diff.maybe_reordered.push(place);
+            return Vec::new();
+        }
+        moved
+    }
+}
+
+/// Whether it is a map. Without a schema, an object that holds only text is taken for one.
+fn is_plain_map(value: View<'_>) -> bool {
+    match value.shape().ty {
+        Type::Map(_) => true,
+        Type::Untyped => {
+            value.kind() == Kind::Map
+                && value.children().all(|entry| entry.kind() == Kind::String || entry.is_unknown())
+        }
+        _ => false,
+    }
+}
+
+/// Without a schema, two elements with the same keys, all spelled like attributes, are blocks.
+fn look_like_blocks(a: View<'_>, b: View<'_>) -> bool {
+    let is_attribute = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'_')
+    };
+    matches!(a.shape().ty, Type::Untyped)
+        && zip_named(a, b).all(|(name, x, y)| x.is_some() && y.is_some() && is_attribute(name))
+}
+
+/// What to list an element of a set under: its name, or itself. Numbers sort by length first.
+fn title(element: View<'_>) -> (usize, &str) {
+    let named = (0..element.count())
+        .filter(|&index| element.kind() == Kind::Object && element.naming(index) > Naming::Plain);
+    let name = named
+        .filter(|&index| !element.child(index).is_null_or_zero())
+        .max_by_key(|&index| element.naming(index));
+    match name.map_or(element, |index| element.child(index)) {
+        secret if secret.is_sensitive() => (0, ""),
+        number if number.kind() == Kind::Int => (number.text().len(), number.text()),
+        other => (0, other.text()),
+    }
+}

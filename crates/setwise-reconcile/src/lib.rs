@@ -1,0 +1,26 @@
+//! The operations on whole values. Internal to setwise: depend on the `setwise` crate instead.
+//!
+//! Each pairs elements with `setwise-match`, compares them with `setwise-zero`, accepts an
+//! unknown at any depth, and takes time near linear in the size of its input. The inputs of
+//! one call must have been read with one shape.
+
+mod check;
+mod compatible;
+mod diff;
+mod fill;
+mod patch;
+mod phantoms;
+mod propose;
+mod refresh;
+mod survey;
+mod trail;
+
+pub use check::{Check, Violation, check};
+pub use diff::{Diff, Entry, Noise, Op, diff};
+pub use fill::zero_filled;
+pub use patch::{Edit, edits, patch};
+pub use phantoms::{Forecast, Phantoms, drop_phantoms, predict_phantoms};
+pub use propose::{carry_stable, propose};
+pub use refresh::refresh;
+pub use survey::{Cause, Collision, Hashed, SetReport, collisions, survey};
+pub use trail::{Hop, Place, Trail};

@@ -1,0 +1,172 @@
+//! The SDK's view of every set in a value, and the different elements that it would merge.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use setwise_hash::{Hasher, Mode, order_key};
+use setwise_model::{Builder, Error, Kind, Path, Result, Step, Type, View};
+use setwise_zero::{Comparer, Lens};
+
+use crate::fill::zero_filled;
+
+/// Why different elements share a code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Their texts differ, but have the same CRC-32.
+    Crc,
+    /// Their texts are identical: nothing in a text is escaped, and some attributes are left out.
+    Text,
+}
+
+/// Different elements that the SDK takes for one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Collision {
+    /// The code that they share.
+    pub code: u32,
+    /// Why they share it.
+    pub cause: Cause,
+    /// The first position of each different element.
+    pub elements: Vec<usize>,
+}
+
+/// What the SDK makes of one element.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Hashed {
+    /// Its text and code.
+    Coded(String, u32),
+    /// The SDK drops it while reading state.
+    Dropped,
+    /// It holds an unknown, so it has no code yet.
+    Unknown,
+}
+
+/// One set.
+#[derive(Debug)]
+pub struct SetReport<'a> {
+    /// Where it is; an element is given by its position in the input.
+    pub path: Path,
+    /// The set.
+    pub value: View<'a>,
+    /// Its elements in input order, or why the SDK could not hash them.
+    pub elements: Result<Vec<Hashed>>,
+    /// Its codes in the SDK's order.
+    pub order: Vec<u32>,
+    /// The elements that merge.
+    pub collisions: Vec<Collision>,
+}
+
+/// Reports on each set in `value`, outer ones first. Unless `reveal`, a sensitive map's keys
+/// stay out of the paths.
+pub fn survey(value: View<'_>, mode: Mode, reveal: bool) -> Vec<SetReport<'_>> {
+    let mut survey =
+        Survey { mode, reveal, hashers: HashMap::default(), steps: Vec::new(), reports: Vec::new() };
+    survey.visit(value);
+    survey.reports
+}
+
+struct Survey<'a> {
+    mode: Mode,
+    reveal: bool,
+    /// By the address of the set's shape.
+    hashers: HashMap<usize, Hasher<'a>, ahash::RandomState>,
+    steps: Vec<Step>,
+    reports: Vec<SetReport<'a>>,
+}
+
+impl<'a> Survey<'a> {
+    fn visit(&mut self, value: View<'a>) {
+        if matches!(value.shape().ty, Type::Set(_)) && !value.is_null() {
+            let mut report = SetReport {
+                path: self.steps.clone().into(),
+                value,
+                elements: Ok(Vec::new()),
+                order: Vec::new(),
+                collisions: Vec::new(),
+            };
+            let locate = |error: Error, steps: &[Step]| {
+                steps.iter().rev().fold(error, |error, step| error.within(step.clone()))
+            };
+            report.elements = self.examine(&mut report).map_err(|error| locate(error, &self.steps));
+            self.reports.push(report);
+        }
+        for (index, child) in value.children().enumerate().filter(|(_, child)| !child.is_scalar()) {
+            self.steps.push(match value.kind() {
+                Kind::Object => Step::Field(value.name(index).into()),
+                Kind::Map if value.is_sensitive() && !self.reveal => Step::Hidden,
+                Kind::Map => Step::Key(value.name(index).into()),
+                _ => Step::Index(index),
+            });
+            self.visit(child);
+            self.steps.pop();
+        }
+    }
+
+    fn examine(&mut self, report: &mut SetReport<'a>) -> Result<Vec<Hashed>> {
+        let set = report.value;
+        let hasher = match self.hashers.entry(std::ptr::from_ref(set.shape()).addr()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => slot.insert(Hasher::new(set.shape(), self.mode)?),
+        };
+        let mut elements = Vec::with_capacity(set.count());
+        for (index, element) in set.children().enumerate() {
+            elements.push(match hasher.code(element) {
+                Ok(Some(code)) => {
+                    report.order.push(code);
+                    Hashed::Coded(hasher.text().into(), code)
+                }
+                Ok(None) => Hashed::Dropped,
+                Err(_) if element.holds_unknown() => Hashed::Unknown,
+                Err(error) => return Err(error.at_index(index)),
+            });
+        }
+        let coded = report.order.len();
+        report.order.sort_unstable_by_key(|&code| order_key(code));
+        report.order.dedup();
+        if report.order.len() < coded {
+            report.collisions = collisions(hasher, set)?;
+        }
+        Ok(elements)
+    }
+}
+
+/// The different elements of `set` that share a code, in code order. Elements that differ only
+/// in what the SDK cannot see, such as null against zero in state, are not different. Those
+/// that hold unknowns are passed over.
+pub fn collisions(hasher: &mut Hasher<'_>, set: View<'_>) -> Result<Vec<Collision>> {
+    let mut coded = Vec::with_capacity(set.count());
+    for (index, element) in set.children().enumerate() {
+        match hasher.code(element) {
+            Ok(code) => coded.extend(code.map(|code| (order_key(code), index, code))),
+            Err(_) if element.holds_unknown() => {}
+            Err(error) => return Err(error.at_index(index)),
+        }
+    }
+    coded.sort_unstable();
+    let mut found = Vec::new();
+    for run in coded.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
+        let mut distinct = Vec::with_capacity(run.len());
+        let mut first_text = None;
+        let mut cause = Cause::Text;
+        for &(_, index, _) in run {
+            let element = set.child(index);
+            let seen = if hasher.mode().direct { Builder::detach(element)? } else { zero_filled(element)? };
+            distinct.push((
+                Comparer::default().fingerprint(Lens::Exact, View::root(&seen, element.shape())),
+                index,
+            ));
+            hasher.code(element)?;
+            if first_text.get_or_insert_with(|| hasher.text().to_owned()) != hasher.text() {
+                cause = Cause::Crc;
+            }
+        }
+        distinct.sort_unstable();
+        distinct.dedup_by_key(|entry| entry.0);
+        let mut elements: Vec<usize> = distinct.into_iter().map(|entry| entry.1).collect();
+        elements.sort_unstable();
+        if elements.len() > 1 {
+            found.push(Collision { code: run[0].2, cause, elements });
+        }
+    }
+    Ok(found)
+}

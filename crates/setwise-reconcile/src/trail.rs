@@ -1,0 +1,185 @@
+//! The places that a walk over two values reports on.
+//!
+//! A place is one step and a link to its parent, so reporting costs nothing for text. Paths,
+//! and the labels in them, are worked out when someone asks.
+
+use std::sync::OnceLock;
+
+use setwise_match::{Pairing, Positions, labels};
+use setwise_model::{Kind, Path, Step, Type, View};
+
+/// A place in a [`Trail`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place(u32);
+
+impl Place {
+    /// The whole value.
+    pub const ROOT: Self = Self(u32::MAX);
+}
+
+/// One step of a place.
+#[derive(Clone, Copy, Debug)]
+pub enum Hop<'a> {
+    /// Into an attribute, or a part of a value that has no schema.
+    Field(&'a str),
+    /// Into an entry of a map.
+    Key(&'a str),
+    /// Into a position that is compared with itself.
+    Index(usize),
+    /// Into an element of two paired collections.
+    Element {
+        /// The earlier and the later collection.
+        sides: [View<'a>; 2],
+        /// Its position in each.
+        positions: Positions,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Link<'a> {
+    Field(&'a str),
+    Key(&'a str),
+    Index(usize),
+    Element { collection: u32, slot: u32 },
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Stop<'a> {
+    parent: Place,
+    link: Link<'a>,
+    /// The outermost sensitive map around it, whose keys are as secret as its values.
+    veil: Option<Place>,
+}
+
+#[derive(Debug)]
+struct Collection<'a> {
+    sides: [View<'a>; 2],
+    pairing: Pairing,
+    elements: Vec<Positions>,
+    /// Without and with sensitive values.
+    labels: [OnceLock<Vec<Option<Step>>>; 2],
+}
+
+/// A tree of places.
+#[derive(Debug, Default)]
+pub struct Trail<'a> {
+    stops: Vec<Stop<'a>>,
+    collections: Vec<Collection<'a>>,
+}
+
+impl<'a> Trail<'a> {
+    pub(crate) fn enter(&mut self, parent: Place, link: Link<'a>) -> Place {
+        self.stops.push(Stop { parent, link, veil: self.veil(parent) });
+        Place(self.stops.len() as u32 - 1)
+    }
+
+    /// Enters the child called `name` of `holder`. `names_are_fields` says that the holder is
+    /// a block although it has no schema.
+    pub(crate) fn enter_named(
+        &mut self,
+        parent: Place,
+        holder: View<'a>,
+        name: &'a str,
+        names_are_fields: bool,
+    ) -> Place {
+        let is_map = matches!(holder.shape().ty, Type::Map(_));
+        let place = self.enter(parent, if is_map { Link::Key(name) } else { Link::Field(name) });
+        if holder.is_sensitive() && holder.kind() != Kind::Object && !names_are_fields {
+            self.stops[place.0 as usize].veil.get_or_insert(parent);
+        }
+        place
+    }
+
+    pub(crate) fn add_collection(&mut self, sides: [View<'a>; 2], pairing: Pairing) -> usize {
+        self.collections.push(Collection {
+            sides,
+            pairing,
+            elements: Vec::new(),
+            labels: Default::default(),
+        });
+        self.collections.len() - 1
+    }
+
+    pub(crate) fn enter_element(&mut self, parent: Place, collection: usize, positions: Positions) -> Place {
+        let elements = &mut self.collections[collection].elements;
+        elements.push(positions);
+        let link = Link::Element { collection: collection as u32, slot: elements.len() as u32 - 1 };
+        self.enter(parent, link)
+    }
+
+    /// Forgets the last place entered at its level, and all below it: nothing was found there.
+    pub(crate) fn leave(&mut self, place: Place) {
+        if let Link::Element { collection, .. } = self.stops[place.0 as usize].link {
+            self.collections[collection as usize].elements.pop();
+        }
+        self.stops.truncate(place.0 as usize);
+    }
+
+    /// The sensitive map that holds this place, if any. Nothing inside it may be named.
+    pub fn veil(&self, place: Place) -> Option<Place> {
+        self.stops.get(place.0 as usize)?.veil
+    }
+
+    /// The links to a place, outermost first. Unless `reveal`, they end at a sensitive map.
+    fn links(&self, place: Place, reveal: bool) -> impl Iterator<Item = Link<'a>> {
+        let last = self.veil(place).filter(|_| !reveal).unwrap_or(place);
+        let stop = |place: Place| self.stops.get(place.0 as usize);
+        let links: smallvec::SmallVec<[Link<'a>; 8]> =
+            std::iter::successors(stop(last), |inner| stop(inner.parent)).map(|stop| stop.link).collect();
+        links.into_iter().rev()
+    }
+
+    /// The steps to a place, outermost first.
+    pub fn hops(&self, place: Place) -> impl Iterator<Item = Hop<'a>> {
+        self.links(place, true).map(|link| match link {
+            Link::Field(name) => Hop::Field(name),
+            Link::Key(key) => Hop::Key(key),
+            Link::Index(index) => Hop::Index(index),
+            Link::Element { collection, slot } => {
+                let collection = &self.collections[collection as usize];
+                Hop::Element { sides: collection.sides, positions: collection.elements[slot as usize] }
+            }
+        })
+    }
+
+    /// The path that says which element. Unless `reveal`, it holds nothing sensitive.
+    pub fn path(&self, place: Place, reveal: bool) -> Path {
+        let step = |link: Link<'_>| match link {
+            Link::Field(name) => Some(Step::Field(name.into())),
+            Link::Key(key) => Some(Step::Key(key.into())),
+            Link::Index(index) => Some(Step::Index(index)),
+            Link::Element { collection, slot } => {
+                let Collection { sides, pairing, elements, labels: known } =
+                    &self.collections[collection as usize];
+                known[usize::from(reveal)].get_or_init(|| labels(*sides, pairing, elements, reveal))
+                    [slot as usize]
+                    .clone()
+            }
+        };
+        self.links(place, reveal).filter_map(step).collect::<Vec<_>>().into()
+    }
+
+    /// The path with names only. A map's key is a name only where no attribute follows it.
+    pub fn attribute(&self, place: Place, reveal: bool) -> String {
+        let mut text = String::with_capacity(48);
+        let mut end_of_fields = 0;
+        for link in self.links(place, reveal) {
+            let (Link::Field(name) | Link::Key(name)) = link else { continue };
+            let is_field = matches!(link, Link::Field(_));
+            if is_field {
+                text.truncate(end_of_fields);
+            }
+            text.extend((!text.is_empty()).then_some('.'));
+            text.push_str(name);
+            if is_field {
+                end_of_fields = text.len();
+            }
+        }
+        text
+    }
+
+    /// Every two collections that were paired on the way, with the pairing.
+    pub fn pairings(&self) -> impl Iterator<Item = ([View<'a>; 2], &Pairing)> {
+        self.collections.iter().map(|collection| (collection.sides, &collection.pairing))
+    }
+}
