@@ -1,0 +1,17 @@
+//! Values as JSON.
+
+mod cursor;
+pub(crate) mod mask;
+mod read;
+mod write;
+
+pub(crate) use cursor::Cursor;
+pub use cursor::{Span, as_text};
+pub(crate) use read::{Reader, entry_map, no_such_attribute, normalized_string};
+pub use read::{Reading, read};
+pub use write::{Style, to_string, write};
+
+/// The only key of the object that stands for an unknown.
+const UNKNOWN: &str = "$unknown";
+/// The only key of the object that stands for a masked secret.
+const SENSITIVE: &str = "$sensitive";

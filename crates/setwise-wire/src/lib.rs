@@ -1,0 +1,19 @@
+//! Terraform's formats, and setwise's own. Internal to setwise: depend on the `setwise` crate
+//! instead.
+//!
+//! Readers turn bytes into arenas and shapes in one pass, and skip what nobody asked for.
+//! An error names the place and the cause, and never quotes a value.
+
+mod catalog;
+pub mod json;
+pub mod msgpack;
+pub mod plan;
+pub mod report;
+pub mod rules;
+mod schema;
+pub mod state;
+mod suggest;
+
+pub use catalog::{Catalog, Mode};
+pub use schema::is_sdk_resource;
+pub use suggest::did_you_mean;

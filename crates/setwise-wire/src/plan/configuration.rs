@@ -1,0 +1,106 @@
+//! The `configuration` of a plan: where each resource's expressions lie.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use setwise_model::{Arena, Result, Shape, View, limits};
+
+use crate::json::{Cursor, Reading, Span, read};
+
+/// What the user wrote, as far as a plan tells. It leaves out `dynamic` blocks.
+#[derive(Debug, Default)]
+pub struct Configuration<'a> {
+    /// By address, without instance keys.
+    expressions: HashMap<Cow<'a, str>, Span<'a>, ahash::RandomState>,
+    sensitive_variables: Vec<Cow<'a, str>>,
+    pub(super) variables: Span<'a>,
+}
+
+impl<'a> Configuration<'a> {
+    pub(super) fn scan(&mut self, json: &mut Cursor<'a>) -> Result<()> {
+        json.record(
+            |json, key| if key == "root_module" { self.module(json, "", 0) } else { json.skip().map(drop) },
+        )
+    }
+
+    fn module(&mut self, json: &mut Cursor<'a>, prefix: &str, depth: usize) -> Result<()> {
+        let depth = limits::deeper(depth + 2)?;
+        json.record(|json, key| match &**key {
+            "resources" => json.list(|json| self.resource(json, prefix)),
+            "module_calls" => json.record(|json, name| {
+                json.record(|json, key| match &**key {
+                    "module" => self.module(json, &format!("{prefix}module.{name}."), depth),
+                    _ => json.skip().map(drop),
+                })
+            }),
+            "variables" if prefix.is_empty() => json.record(|json, name| {
+                json.record(|json, key| {
+                    let is_true = json.skip()?.text() == "true";
+                    self.sensitive_variables.extend((key == "sensitive" && is_true).then(|| name.clone()));
+                    Ok(())
+                })
+            }),
+            _ => json.skip().map(drop),
+        })
+    }
+
+    fn resource(&mut self, json: &mut Cursor<'a>, prefix: &str) -> Result<()> {
+        let (mut address, mut expressions) = (Cow::from(""), Span::new("{}"));
+        json.record(|json, key| match &**key {
+            "address" => json.string().map(|text| address = text),
+            "expressions" => json.skip().map(|span| expressions = span),
+            _ => json.skip().map(drop),
+        })?;
+        self.expressions.insert(
+            if prefix.is_empty() { address } else { format!("{prefix}{address}").into() },
+            expressions,
+        );
+        Ok(())
+    }
+
+    /// The expressions of the resource that an instance belongs to, for [`Shape::dynamic`].
+    pub fn expressions(&self, instance: &str) -> Result<Option<Arena>> {
+        let found = self.expressions.get(&*without_keys(instance));
+        found
+            .map(|&json| {
+                read(json, Shape::dynamic(), Reading::Terraform)
+                    .map_err(|error| error.in_field("expressions"))
+            })
+            .transpose()
+    }
+
+    /// Calls `visit` with the value of each root variable that is declared sensitive.
+    pub fn for_each_secret(&self, mut visit: impl FnMut(View<'_>)) -> Result<()> {
+        if self.sensitive_variables.is_empty() {
+            return Ok(());
+        }
+        let variables = read(self.variables, Shape::dynamic(), Reading::Terraform)
+            .map_err(|error| error.in_field("variables"))?;
+        let variables = View::root(&variables, Shape::dynamic());
+        self.sensitive_variables
+            .iter()
+            .filter_map(|name| variables.get(name)?.get("value"))
+            .for_each(&mut visit);
+        Ok(())
+    }
+}
+
+/// An address without its instance keys: `module.a["x.y"].t.n[0]` is `module.a.t.n`.
+pub fn without_keys(address: &str) -> Cow<'_, str> {
+    if !address.contains('[') {
+        return address.into();
+    }
+    let (mut in_key, mut in_quotes, mut escaped) = (false, false, false);
+    let outside_keys = |&c: &char| {
+        let was_in_key = in_key;
+        match c {
+            _ if escaped => escaped = false,
+            '\\' if in_quotes => escaped = true,
+            '"' if in_key => in_quotes = !in_quotes,
+            '[' | ']' if !in_quotes => in_key = c == '[',
+            _ => {}
+        }
+        !was_in_key && !in_key
+    };
+    address.chars().filter(outside_keys).collect()
+}

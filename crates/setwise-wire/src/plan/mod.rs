@@ -1,0 +1,120 @@
+//! The JSON form of a plan, from Terraform or OpenTofu.
+//!
+//! Scanning checks the syntax and notes where each value lies. A value is read only when its
+//! resource is examined, which may be on another thread, and `configuration` only on demand.
+
+mod change;
+mod configuration;
+
+use std::borrow::Cow;
+
+use setwise_model::{Error, ErrorKind, Result};
+
+pub use change::{Change, Resource, Values};
+pub use configuration::{Configuration, without_keys};
+
+use crate::catalog::check_format_version;
+use crate::json::{Cursor, Span};
+
+/// The part of a plan that a resource is listed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    /// What applying will do.
+    Changes,
+    /// What changed outside Terraform.
+    Drift,
+}
+
+/// A plan, but for its resources.
+#[derive(Debug, Default)]
+pub struct Plan<'a> {
+    /// The root module's outputs, by name.
+    pub outputs: Vec<(Cow<'a, str>, Change<'a>)>,
+    /// The address of each change that must wait for a later plan, and why.
+    pub deferred: Vec<(Cow<'a, str>, Cow<'a, str>)>,
+    /// The addresses of the actions that applying will invoke.
+    pub invocations: Vec<Cow<'a, str>>,
+    /// The addresses of the checks and conditions that do not hold.
+    pub failed_checks: Vec<Cow<'a, str>>,
+    /// Planning failed part of the way.
+    pub errored: bool,
+    /// Another plan will be needed after this one.
+    pub incomplete: bool,
+    /// What the user wrote.
+    pub configuration: Configuration<'a>,
+}
+
+impl<'a> Plan<'a> {
+    /// Scans a plan, handing over each resource as it is found.
+    pub fn scan(text: &'a str, mut found: impl FnMut(Section, Resource<'a>)) -> Result<Self> {
+        let mut plan = Self::default();
+        let (mut has_version, mut has_plan_part) = (false, false);
+        let mut json = Cursor::new(Span::new(text));
+        json.record(|json, key| {
+            has_plan_part |= matches!(
+                &**key,
+                "resource_changes"
+                    | "resource_drift"
+                    | "output_changes"
+                    | "planned_values"
+                    | "configuration"
+                    | "errored"
+            );
+            let mut resources = |json: &mut Cursor<'a>, section: Section| {
+                json.list(|json| Resource::scan(json).map(|resource| found(section, resource)))
+            };
+            match &**key {
+                "format_version" => check_format_version(json).map(|()| has_version = true)?,
+                "resource_changes" => resources(json, Section::Changes)?,
+                "resource_drift" => resources(json, Section::Drift)?,
+                "output_changes" => json.record(|json, name| {
+                    Change::scan(json).map(|change| plan.outputs.push((name.clone(), change)))
+                })?,
+                "deferred_changes" => {
+                    json.list(|json| deferral(json).map(|deferral| plan.deferred.push(deferral)))?
+                }
+                "action_invocations" => json.list(|json| {
+                    string_at(json, &["address"]).map(|address| plan.invocations.extend(address))
+                })?,
+                "checks" => {
+                    json.list(|json| failed_check(json).map(|address| plan.failed_checks.extend(address)))?
+                }
+                "errored" => plan.errored = json.flag()?,
+                "complete" => plan.incomplete = !json.take_null()? && !json.bool()?,
+                "configuration" => plan.configuration.scan(json)?,
+                "variables" => plan.configuration.variables = json.skip()?,
+                _ => _ = json.skip()?,
+            }
+            Ok(())
+        })?;
+        json.finish()?;
+        if !has_version || !has_plan_part {
+            return Err(Error::new(
+                ErrorKind::Syntax,
+                "not a plan: expected the output of `terraform show -json PLANFILE`",
+            ));
+        }
+        plan.outputs.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(plan)
+    }
+}
+
+/// The string that `keys` lead to inside the next value, if there is one.
+fn string_at<'a>(json: &mut Cursor<'a>, keys: &[&str]) -> Result<Option<Cow<'a, str>>> {
+    let Some((wanted, rest)) = keys.split_first() else { return json.optional_string() };
+    let mut found = None;
+    json.record(|json, key| {
+        if key == wanted { string_at(json, rest).map(|text| found = text) } else { json.skip().map(drop) }
+    })?;
+    Ok(found)
+}
+
+fn deferral<'a>(json: &mut Cursor<'a>) -> Result<(Cow<'a, str>, Cow<'a, str>)> {
+    let reason = string_at(&mut json.clone(), &["reason"])?;
+    Ok((string_at(json, &["resource_change", "address"])?.unwrap_or_default(), reason.unwrap_or_default()))
+}
+
+fn failed_check<'a>(json: &mut Cursor<'a>) -> Result<Option<Cow<'a, str>>> {
+    let failed = matches!(string_at(&mut json.clone(), &["status"])?.as_deref(), Some("fail" | "error"));
+    Ok(string_at(json, &["address", "to_display"])?.filter(|_| failed))
+}

@@ -1,0 +1,174 @@
+//! Compiles one block of Terraform's schema JSON to a shape.
+
+use jiter::Peek;
+use setwise_model::{Error, ErrorKind, Field, Flags, Result, Shape, Syntax, Type, limits};
+
+use crate::json::{Cursor, Span};
+
+fn malformed(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Schema, message)
+}
+
+/// Compiles a block, or a resource's `{"version": …, "block": …}`.
+pub(crate) fn compile(json: Span<'_>) -> Result<Shape> {
+    let mut shape = block(&mut Cursor::new(json), 0).map_err(as_schema_error)?;
+    mark_outputs(&mut shape);
+    shape.set_zero_distinct(false);
+    Ok(shape)
+}
+
+/// Compiles a type in Terraform's JSON notation, `depth` levels down in a value.
+pub(crate) fn compile_type(json: &str, depth: usize) -> Result<Shape> {
+    let mut cursor = Cursor::new(Span::new(json));
+    let shape = plain_type(&mut cursor, depth)?;
+    cursor.finish().map(|()| shape)
+}
+
+pub(crate) fn as_schema_error(error: Error) -> Error {
+    if error.kind() == ErrorKind::Value { error.of_kind(ErrorKind::Schema) } else { error }
+}
+
+/// Whether a resource looks like SDKv2's: that SDK adds an optional and computed `id`, and
+/// cannot declare a `nested_type`.
+pub fn is_sdk_resource(resource: &Shape) -> bool {
+    let id = resource.slot("id").map(|slot| resource.child(slot).flags);
+    let has_nested_type = |shape: &Shape| {
+        shape.flags.syntax == Syntax::Attribute
+            && shape.innermost().fields().iter().any(|field| field.shape.flags.syntax != Syntax::Member)
+    };
+    id.is_some_and(|id| id.optional && id.computed) && !resource.any(&has_nested_type)
+}
+
+fn mark_outputs(shape: &mut Shape) {
+    shape.flags.output = shape.flags.computed_only();
+    if !shape.flags.output {
+        shape.for_each_child(mark_outputs);
+    }
+}
+
+fn block(json: &mut Cursor<'_>, depth: usize) -> Result<Shape> {
+    let inner = limits::deeper(depth)?;
+    let (mut fields, mut wrapped) = (Vec::new(), None);
+    json.record(|json, key| match &**key {
+        "attributes" => named(json, &mut fields, |json| attribute(json, inner)),
+        "block_types" => named(json, &mut fields, |json| nested(json, inner, Syntax::Block)),
+        "block" if depth == 0 => block(json, inner).map(|shape| wrapped = Some(shape)),
+        _ => json.skip().map(drop),
+    })?;
+    wrapped.map_or_else(|| object(fields), Ok)
+}
+
+fn named(
+    json: &mut Cursor<'_>,
+    fields: &mut Vec<Field>,
+    mut read: impl FnMut(&mut Cursor<'_>) -> Result<Shape>,
+) -> Result<()> {
+    json.record(|json, name| read(json).map(|shape| fields.push(Field::new(name, shape))))
+}
+
+fn object(mut fields: Vec<Field>) -> Result<Shape> {
+    fields.sort_by(|a, b| a.name.cmp(&b.name));
+    if let Some(pair) = fields.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        return Err(malformed("is both an attribute and a block").in_field(&pair[0].name));
+    }
+    fields.shrink_to_fit();
+    Ok(Shape::new(Type::Object(fields)))
+}
+
+fn attribute(json: &mut Cursor<'_>, depth: usize) -> Result<Shape> {
+    let mut flags = Flags { syntax: Syntax::Attribute, ..Flags::default() };
+    let (mut shape, mut float) = (None, false);
+    json.record(|json, key| {
+        match &**key {
+            "type" | "nested_type" if json.take_null()? => {}
+            "type" | "nested_type" if shape.is_some() => {
+                return Err(malformed("an attribute has a `type` or a `nested_type`, not both"));
+            }
+            "type" => shape = Some(plain_type(json, depth)?),
+            "nested_type" => shape = Some(nested(json, depth, Syntax::Attribute)?),
+            "required" => flags.required = json.flag()?,
+            "optional" => flags.optional = json.flag()?,
+            "computed" => flags.computed = json.flag()?,
+            "sensitive" => flags.sensitive = json.flag()?,
+            "write_only" => flags.write_only = json.flag()?,
+            "float" => float = json.flag()?,
+            _ => _ = json.skip()?,
+        }
+        Ok(())
+    })?;
+    let mut shape = shape.ok_or_else(|| malformed("an attribute needs a `type` or a `nested_type`"))?;
+    shape.flags = Flags { at_most_one: shape.flags.at_most_one, ..flags };
+    let innermost = shape.innermost_mut();
+    innermost.flags.float = float && matches!(innermost.ty, Type::Number);
+    Ok(shape)
+}
+
+/// A block type or a `nested_type`.
+fn nested(json: &mut Cursor<'_>, depth: usize, syntax: Syntax) -> Result<Shape> {
+    let inner = limits::deeper(depth)?;
+    let (mut mode, mut element, mut fields) = (None, None, Vec::new());
+    let mut flags = Flags { syntax, ..Flags::default() };
+    json.record(|json, key| {
+        match (&**key, syntax) {
+            ("nesting_mode", _) => mode = Some(json.string()?),
+            ("max_items", _) => flags.at_most_one = json.skip()?.text() == "1",
+            ("block", Syntax::Block) => element = Some(block(json, inner)?),
+            ("attributes", Syntax::Attribute) => {
+                named(json, &mut fields, |json| attribute(json, limits::deeper(inner)?))?
+            }
+            _ => _ = json.skip()?,
+        }
+        Ok(())
+    })?;
+    let element = element.map_or_else(|| object(fields), Ok)?;
+    flags.group = mode.as_deref() == Some("group");
+    let ty = match mode.as_deref() {
+        Some("single" | "group") => element.ty,
+        Some("list") => Type::List(Box::new(element)),
+        Some("set") => Type::Set(Box::new(element)),
+        Some("map") => Type::Map(Box::new(element)),
+        _ => return Err(malformed("expected single, group, list, set or map").in_field("nesting_mode")),
+    };
+    Ok(Shape { flags, ..Shape::new(ty) })
+}
+
+fn plain_type(json: &mut Cursor<'_>, depth: usize) -> Result<Shape> {
+    let unknown = || {
+        malformed("expected string, number, bool, dynamic, or an array for list, set, map, object or tuple")
+    };
+    if json.peek()? != Peek::Array {
+        return match json.str()? {
+            "string" => Ok(Shape::new(Type::String)),
+            "number" => Ok(Shape::new(Type::Number)),
+            "bool" => Ok(Shape::new(Type::Bool)),
+            "dynamic" => Ok(Shape::new(Type::Dynamic)),
+            _ => Err(unknown()),
+        };
+    }
+    let inner = limits::deeper(depth)?;
+    let (mut kind, mut shape) = (None, None);
+    json.members(|json, index| {
+        let member = |json: &mut Cursor<'_>| plain_type(json, inner).map(Box::new);
+        match (index, kind.as_deref()) {
+            (0, _) => kind = Some(json.string()?),
+            (1, Some("list")) => shape = Some(Shape::new(Type::List(member(json)?))),
+            (1, Some("set")) => shape = Some(Shape::new(Type::Set(member(json)?))),
+            (1, Some("map")) => shape = Some(Shape::new(Type::Map(member(json)?))),
+            (1, Some("object")) => {
+                let mut fields = Vec::new();
+                named(json, &mut fields, |json| plain_type(json, inner))?;
+                shape = Some(object(fields)?);
+            }
+            (1, Some("tuple")) => {
+                let mut members = Vec::new();
+                json.list(|json| plain_type(json, inner).map(|member| members.push(member)))?;
+                shape = Some(Shape::new(Type::Tuple(members)));
+            }
+            // The names of an object's optional attributes.
+            (2, Some("object")) => _ = json.skip()?,
+            _ => return Err(unknown()),
+        }
+        Ok(())
+    })?;
+    shape.ok_or_else(unknown)
+}

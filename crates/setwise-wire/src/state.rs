@@ -1,0 +1,156 @@
+//! State: the file that Terraform stores, and the form that `terraform show -json` prints.
+
+use std::borrow::Cow;
+
+use setwise_model::{Arena, Error, ErrorKind, Kind, Result, Shape, View, limits};
+
+use crate::Mode;
+use crate::catalog::check_format_version;
+use crate::json::mask::Mask;
+use crate::json::{Cursor, Reader, Reading, Span, read};
+
+/// One resource instance.
+#[derive(Clone, Debug, Default)]
+pub struct Instance<'a> {
+    /// Its full address.
+    pub address: String,
+    /// Resource or data source.
+    pub mode: Mode,
+    /// Its type.
+    pub type_name: Cow<'a, str>,
+    /// Its provider's address.
+    pub provider: Cow<'a, str>,
+    value: Span<'a>,
+    /// From `show -json`: a mask.
+    sensitive_values: Span<'a>,
+    /// From a state file: a list of paths.
+    sensitive_attributes: Span<'a>,
+}
+
+/// Whether a JSON document is a state, in either form, as opposed to a value or a plan.
+pub fn is_state(text: &str) -> bool {
+    let mut keys = Vec::new();
+    let scanned =
+        Cursor::new(Span::new(text)).record(|json, key| json.skip().map(|_| keys.push(key.clone())));
+    let has = |name: &str| keys.iter().any(|key| key == name);
+    let only_version = keys.iter().all(|key| key == "format_version" || key == "terraform_version");
+    scanned.is_ok()
+        && ((has("lineage") && has("serial")) || (has("format_version") && (has("values") || only_version)))
+}
+
+/// The instances of a state, in its order.
+pub fn scan(text: &str) -> Result<Vec<Instance<'_>>> {
+    let mut instances = Vec::new();
+    let mut json = Cursor::new(Span::new(text));
+    json.record(|json, key| match &**key {
+        "format_version" => check_format_version(json),
+        "version" if json.number()? == "4" => Ok(()),
+        "version" => Err(Error::new(
+            ErrorKind::Syntax,
+            "only state version 4 is supported; `terraform show -json` reads older ones",
+        )),
+        "encrypted_data" => {
+            Err(Error::new(ErrorKind::Syntax, "the state is encrypted; give the output of `tofu show -json`"))
+        }
+        "resources" => json.list(|json| stored_resource(json, &mut instances)),
+        "values" => json.record(|json, key| match &**key {
+            "root_module" => shown_module(json, &mut instances, 0),
+            _ => json.skip().map(drop),
+        }),
+        _ => json.skip().map(drop),
+    })?;
+    json.finish().map(|()| instances)
+}
+
+fn shown_module<'a>(json: &mut Cursor<'a>, instances: &mut Vec<Instance<'a>>, depth: usize) -> Result<()> {
+    let depth = limits::deeper(depth + 1)?;
+    json.record(|json, key| match &**key {
+        "child_modules" => json.list(|json| shown_module(json, instances, depth)),
+        "resources" => json.list(|json| {
+            let (mut instance, mut deposed) = (Instance::default(), None);
+            json.record(|json, key| match &**key {
+                "address" => json.string().map(|address| instance.address = address.into()),
+                "deposed_key" => json.optional_string().map(|key| deposed = key),
+                "values" => json.skip().map(|value| instance.value = value),
+                "sensitive_values" => json.skip().map(|mask| instance.sensitive_values = mask),
+                _ => instance.read_common(json, key),
+            })?;
+            instance.address.extend(deposed.map(|key| format!(" (deposed {key})")));
+            instances.push(instance);
+            Ok(())
+        }),
+        _ => json.skip().map(drop),
+    })
+}
+
+fn stored_resource<'a>(json: &mut Cursor<'a>, instances: &mut Vec<Instance<'a>>) -> Result<()> {
+    let (mut common, mut module, mut name) = (Instance::default(), None, Cow::from(""));
+    let first = instances.len();
+    json.record(|json, key| match &**key {
+        "module" => json.optional_string().map(|text| module = text),
+        "name" => json.string().map(|text| name = text),
+        "instances" => json.list(|json| stored_instance(json).map(|instance| instances.push(instance))),
+        _ => common.read_common(json, key),
+    })?;
+    let module =
+        module.filter(|module| !module.is_empty()).map(|module| format!("{module}.")).unwrap_or_default();
+    let mode = if common.mode == Mode::Data { "data." } else { "" };
+    for instance in &mut instances[first..] {
+        instance.address.insert_str(0, &format!("{module}{mode}{}.{name}", common.type_name));
+        (instance.mode, instance.type_name, instance.provider) =
+            (common.mode, common.type_name.clone(), common.provider.clone());
+    }
+    Ok(())
+}
+
+/// The address holds only what follows the resource's name.
+fn stored_instance<'a>(json: &mut Cursor<'a>) -> Result<Instance<'a>> {
+    let mut instance = Instance::default();
+    json.record(|json, key| match &**key {
+        "index_key" if json.take_null()? => Ok(()),
+        "index_key" => json.skip().map(|key| instance.address.insert_str(0, &format!("[{}]", key.text()))),
+        "deposed" => json
+            .optional_string()
+            .map(|key| instance.address.extend(key.map(|key| format!(" (deposed {key})")))),
+        "attributes" => json.skip().map(|value| instance.value = value),
+        "attributes_flat" => Err(Error::new(
+            ErrorKind::Syntax,
+            "the flat form of Terraform 0.11 is not supported; refresh the state first",
+        )),
+        "sensitive_attributes" => json.skip().map(|paths| instance.sensitive_attributes = paths),
+        _ => json.skip().map(drop),
+    })?;
+    Ok(instance)
+}
+
+impl<'a> Instance<'a> {
+    fn read_common(&mut self, json: &mut Cursor<'a>, key: &str) -> Result<()> {
+        match key {
+            "mode" => self.mode = if json.str()? == "data" { Mode::Data } else { Mode::Managed },
+            "type" => self.type_name = json.string()?,
+            "provider_name" => self.provider = json.string()?,
+            // Written as `provider["address"].alias`.
+            "provider" => self.provider = json.str()?.split('"').nth(1).unwrap_or_default().to_owned().into(),
+            _ => _ = json.skip()?,
+        }
+        Ok(())
+    }
+
+    /// Reads the value. A state file's sensitive path marks all of its top-level attribute.
+    pub fn value(&self, shape: &Shape) -> Result<Arena> {
+        let mut reader = Reader::new(self.value, Reading::Terraform);
+        let root = reader.document(self.value, shape)?;
+        let mut root = Mask::Sensitive.apply(&mut reader.out, root, shape, self.sensitive_values)?;
+        let paths = read(self.sensitive_attributes, Shape::dynamic(), Reading::Terraform)?;
+        for path in View::root(&paths, Shape::dynamic()).children() {
+            let attribute = path.children().next().and_then(|step| shape.slot(step.get("value")?.text()));
+            match attribute.filter(|_| root.kind() == Kind::Object) {
+                Some(slot) => {
+                    reader.out.set(root, slot, reader.out.arena().children(root)[slot].marked(true))
+                }
+                None => root = root.marked(true),
+            }
+        }
+        Ok(reader.out.finish(root))
+    }
+}
