@@ -1,0 +1,143 @@
+//! What differs between two values.
+
+use std::fmt;
+
+use setwise_reconcile::{Entry, Trail};
+pub use setwise_reconcile::{Noise, Op};
+use setwise_wire::report::{self, Object};
+use setwise_zero::{Comparer, Lens};
+
+use crate::value::alike;
+use crate::{Result, ValueRef};
+
+/// Whether two values differ only in set order, null against zero, computed-only attributes,
+/// or what a rule excuses. An unknown is equivalent only to an unknown. Near linear.
+///
+/// ```
+/// let schema = setwise::Schema::from_json(r#"{"attributes": {"ttl": {"type": "number", "optional": true}}}"#)?;
+/// let (unset, zero, five) = (schema.read_json("{}")?, schema.read_json(r#"{"ttl": 0}"#)?, schema.read_json(r#"{"ttl": 5}"#)?);
+/// assert!(setwise::equivalent(&unset, &zero)?);
+/// assert!(!setwise::equivalent(&five, &zero)?);
+/// # Ok::<(), setwise::Error>(())
+/// ```
+pub fn equivalent<'a>(a: impl Into<ValueRef<'a>>, b: impl Into<ValueRef<'a>>) -> Result<bool> {
+    let (a, b) = alike(a, b)?;
+    Ok(Comparer::default().same(Lens::Meaning, a, b))
+}
+
+/// Every difference between two values, with real changes apart from noise. Nothing is hidden:
+/// applying both to `before` gives `after`.
+///
+/// ```
+/// let schema = setwise::Schema::from_json(r#"{"attributes": {"note": {"type": "string"}, "ttl": {"type": "number"}}}"#)?;
+/// let (before, after) = (schema.read_json(r#"{"note": "", "ttl": 5}"#)?, schema.read_json(r#"{"ttl": 0}"#)?);
+/// let diff = setwise::diff(&before, &after)?;
+/// assert_eq!(diff.changes().map(|change| change.attribute()).collect::<Vec<_>>(), ["ttl"]);
+/// assert_eq!(diff.noise().map(|flip| flip.noise()).collect::<Vec<_>>(), [Some(setwise::Noise::Zero)]);
+/// # Ok::<(), setwise::Error>(())
+/// ```
+pub fn diff<'a>(before: impl Into<ValueRef<'a>>, after: impl Into<ValueRef<'a>>) -> Result<Diff<'a>> {
+    let (before, after) = alike(before, after)?;
+    Ok(Diff { diff: setwise_reconcile::diff(before, after), reveal: false })
+}
+
+/// The result of [`diff`].
+pub struct Diff<'a> {
+    diff: setwise_reconcile::Diff<'a>,
+    reveal: bool,
+}
+
+impl Diff<'_> {
+    /// Lets paths and JSON hold sensitive values, and lists a sensitive map entry by entry.
+    #[must_use]
+    pub fn show_sensitive(self) -> Self {
+        Self { reveal: true, ..self }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = Change<'_>> {
+        self.diff.shown(self.reveal).map(|entry| Change {
+            entry,
+            trail: &self.diff.trail,
+            reveal: self.reveal,
+        })
+    }
+
+    /// The real changes.
+    pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
+        self.entries().filter(|change| change.entry.noise.is_none())
+    }
+
+    /// The other differences.
+    pub fn noise(&self) -> impl Iterator<Item = Change<'_>> {
+        self.entries().filter(|change| change.entry.noise.is_some())
+    }
+
+    /// Whether pairing reached a bound on work, so that an edit may show as a removal and an addition.
+    pub fn hit_bound(&self) -> bool {
+        !self.diff.bounded.is_empty()
+    }
+
+    /// What `setwise diff --format json` prints.
+    pub fn to_json(&self) -> String {
+        let mut out = String::new();
+        Object::write(&mut out, |object| report::diff(object, &self.diff, self.reveal));
+        out
+    }
+}
+
+impl fmt::Debug for Diff<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_json())
+    }
+}
+
+/// One difference.
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    entry: Entry<'a>,
+    trail: &'a Trail<'a>,
+    reveal: bool,
+}
+
+impl<'a> Change<'a> {
+    /// What happened.
+    pub fn op(&self) -> Op {
+        self.entry.op
+    }
+
+    /// Why it is no real change, if it is not.
+    pub fn noise(&self) -> Option<Noise> {
+        self.entry.noise
+    }
+
+    /// Where, saying which element: `probe[name="api"].timeout`.
+    pub fn path(&self) -> String {
+        self.trail.path(self.entry.place, self.reveal).to_string()
+    }
+
+    /// Where, with names only: `probe.timeout`.
+    pub fn attribute(&self) -> String {
+        self.trail.attribute(self.entry.place, self.reveal)
+    }
+
+    /// The earlier value; null for an addition, and for a sensitive map that is not shown.
+    pub fn before(&self) -> ValueRef<'a> {
+        ValueRef(self.entry.before)
+    }
+
+    /// The later value; null for a removal, and for a sensitive map that is not shown.
+    pub fn after(&self) -> ValueRef<'a> {
+        ValueRef(self.entry.after)
+    }
+
+    /// Whether the values are sensitive as a whole.
+    pub fn is_sensitive(&self) -> bool {
+        self.entry.is_sensitive()
+    }
+}
+
+impl fmt::Debug for Change<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {}: {} -> {}", self.op(), self.path(), self.before(), self.after())
+    }
+}

@@ -1,0 +1,53 @@
+//! Pairs, hashes and reconciles the nested blocks of Terraform values.
+//!
+//! Terraform identifies a set element by its whole value and a list element by its position,
+//! and SDKv2 cannot tell null from zero. setwise pairs each element with its counterpart, then
+//! compares field by field, knowing which zeros mean something.
+//!
+//! ```
+//! let schema = setwise::Schema::from_json(r#"{"attributes": {"probe": {"optional": true,
+//!     "type": ["set", ["object", {"name": "string", "timeout": "number"}]]}}}"#)?;
+//! let before = schema.read_json(r#"{"probe": [{"name": "api", "timeout": 30}, {"name": "web", "timeout": 0}]}"#)?;
+//! let after = schema.read_json(r#"{"probe": [{"name": "web"}, {"name": "api", "timeout": 20}]}"#)?;
+//!
+//! let diff = setwise::diff(&before, &after)?;
+//! let paths: Vec<String> = diff.changes().map(|change| change.path()).collect();
+//! assert_eq!(paths, [r#"probe[name="api"].timeout"#]);
+//! # Ok::<(), setwise::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | see what changed | [`diff`], [`equivalent`] |
+//! | choose API calls for a collection | [`pair`] |
+//! | store what the API returned | [`refresh`] |
+//! | plan | [`propose`], [`carry_stable`] |
+//! | build a request | [`patch`], [`prune`], [`drop_phantoms`] |
+//! | find out why a result is inconsistent | [`check`] |
+//! | get the SDK's codes and order | [`sdk`] |
+//! | say what a schema cannot | [`Rules`] |
+//!
+//! The values in one call must come from one [`Schema`] or its clones. Every operation accepts
+//! an unknown at any depth. Errors, reports, `Display` and `Debug` mask sensitive values; a
+//! value's own `to_json` and `to_msgpack` do not, since they are for sending it on.
+
+mod check;
+mod diff;
+mod error;
+mod pair;
+mod patch;
+mod reconcile;
+mod rules;
+mod schema;
+pub mod sdk;
+mod value;
+
+pub use check::{Check, Violation, check};
+pub use diff::{Change, Diff, Noise, Op, diff, equivalent};
+pub use error::{Error, ErrorKind, Result};
+pub use pair::{Pair, Pairing, Stage, pair};
+pub use patch::{Patch, patch};
+pub use reconcile::{Phantoms, carry_stable, drop_phantoms, predict_phantoms, propose, prune, refresh};
+pub use rules::{Compare, Rule, Rules, Zero};
+pub use schema::Schema;
+pub use value::{Value, ValueRef};

@@ -1,0 +1,188 @@
+//! Rules: what a schema cannot say.
+
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use setwise_wire::json::as_text;
+use setwise_wire::rules::{self, Hash, Setting};
+
+use crate::error::Public;
+use crate::sdk::HashField;
+use crate::{Result, ValueRef};
+
+/// One declaration that drives every operation. Merge it in with [`Schema::with_rules`].
+///
+/// ```
+/// use setwise::{Rule, Rules};
+///
+/// let from_file = Rules::from_json(r#"{"rule": [{"path": "account", "key": ["login"]}]}"#)?;
+/// let rules = from_file.with(Rule::at("account.password").local());
+/// # Ok::<(), setwise::Error>(())
+/// ```
+///
+/// [`Schema::with_rules`]: crate::Schema::with_rules
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub(crate) rules: Vec<rules::Rule>,
+}
+
+impl Rules {
+    /// No rules.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads a rules file: a `[[rule]]` table for each rule.
+    #[cfg(feature = "toml")]
+    pub fn from_toml(toml: impl AsRef<[u8]>) -> Result<Self> {
+        Ok(Self { rules: as_text(toml.as_ref()).and_then(rules::from_toml).public()? })
+    }
+
+    /// Reads the same structure as JSON: `{"rule": [...]}`.
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self> {
+        Ok(Self { rules: as_text(json.as_ref()).and_then(rules::from_json).public()? })
+    }
+
+    /// Adds a rule.
+    #[must_use]
+    pub fn with(mut self, rule: Rule) -> Self {
+        self.rules.push(rule.0);
+        self
+    }
+}
+
+/// Whether null and zero differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Zero {
+    /// They are the same, as SDKv2 has it. The default.
+    Same,
+    /// They differ.
+    Distinct,
+}
+
+/// How two strings compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compare {
+    /// Without regard to letter case.
+    IgnoreCase,
+    /// As JSON documents: key order, white space and the spelling of numbers do not count.
+    Json,
+}
+
+/// One rule. Each method is a key of the rules file.
+///
+/// ```
+/// use setwise::{Compare, Rule, Rules, Schema};
+///
+/// let schema = Schema::from_json(r#"{"attributes": {"region": {"type": "string", "optional": true}}}"#)?
+///     .with_rules(&Rules::new().with(Rule::at("region").compare(Compare::IgnoreCase)))?;
+/// let [a, b] = [r#"{"region": "EU"}"#, r#"{"region": "eu"}"#].map(|json| schema.read_json(json));
+/// assert!(setwise::equivalent(&a?, &b?)?);
+/// # Ok::<(), setwise::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Rule(rules::Rule);
+
+impl Rule {
+    /// A rule for a path of dotted names, without indexes. The empty path is the whole resource.
+    pub fn at(path: &str) -> Self {
+        Self(rules::Rule { path: path.into(), ..rules::Rule::default() })
+    }
+
+    fn set(mut self, setting: Setting) -> Self {
+        self.0.settings.push(setting);
+        self
+    }
+
+    /// Limits the rule to the resource types that match; `*` matches any text.
+    pub fn resource(mut self, pattern: &str) -> Self {
+        self.0.resource = Some(pattern.into());
+        self
+    }
+
+    /// The attributes that identify an element of this collection.
+    pub fn key(self, attributes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.set(Setting::Key(attributes.into_iter().map(Into::into).collect()))
+    }
+
+    /// The order of this list means nothing.
+    pub fn unordered(self) -> Self {
+        self.set(Setting::Ordered(false))
+    }
+
+    /// Whether null and zero differ, here and below.
+    pub fn zero(self, zero: Zero) -> Self {
+        self.set(Setting::ZeroDistinct(zero == Zero::Distinct))
+    }
+
+    /// How these strings compare, for identity too.
+    pub fn compare(self, compare: Compare) -> Self {
+        self.set(Setting::Compare(match compare {
+            Compare::IgnoreCase => setwise_model::Compare::IgnoreCase,
+            Compare::Json => setwise_model::Compare::Json,
+        }))
+    }
+
+    /// The API never returns this attribute.
+    pub fn local(self) -> Self {
+        self.set(Setting::Local(true))
+    }
+
+    /// The API returns `placeholder` in place of this attribute.
+    pub fn mask(self, placeholder: &str) -> Self {
+        self.set(Setting::Mask(placeholder.into()))
+    }
+
+    /// The server adds elements that hold what `json` does, such as `{"label": "implicit"}`.
+    pub fn ignore(self, json: &str) -> Self {
+        self.set(Setting::Ignore(json.trim().into()))
+    }
+
+    /// A null in configuration stands for the value that `json` spells.
+    pub fn default(self, json: &str) -> Self {
+        self.set(Setting::Default(json.into()))
+    }
+
+    /// This computed value lasts as long as its element.
+    pub fn stable(self) -> Self {
+        self.set(Setting::Stable(true))
+    }
+
+    /// These numbers are SDKv2's `TypeFloat`.
+    pub fn float(self) -> Self {
+        self.set(Setting::Float(true))
+    }
+
+    /// This set uses the SDK's `HashString`.
+    pub fn hash_string(self) -> Self {
+        self.set(Setting::Hash(Hash::String))
+    }
+
+    /// This set uses the SDK's `HashInt`.
+    pub fn hash_int(self) -> Self {
+        self.set(Setting::Hash(Hash::Int))
+    }
+
+    /// This set's code is the CRC-32 of these fields, joined.
+    pub fn hash_fields(self, fields: impl IntoIterator<Item = HashField>) -> Self {
+        self.set(Setting::Hash(Hash::Recipe(fields.into_iter().map(|field| field.0).collect())))
+    }
+
+    /// This set's code is what `function` returns for the element, whose nulls are not filled.
+    pub fn hash_with(
+        self,
+        function: impl Fn(ValueRef<'_>) -> u32 + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        self.set(Setting::Hash(Hash::Callback(Arc::new(move |element| function(ValueRef(element))))))
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

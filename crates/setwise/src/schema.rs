@@ -1,0 +1,113 @@
+//! A compiled schema, and reading values with it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use setwise_model::{Arena, Shape};
+use setwise_wire::json::{self, Reading, Span};
+use setwise_wire::rules::{self, Fit};
+use setwise_wire::{Catalog, msgpack};
+
+use crate::error::Public;
+use crate::{Result, Rules, Value};
+
+/// The schema of one resource type or block, compiled once. Cloning is cheap.
+///
+/// ```
+/// let schema = setwise::Schema::from_json(r#"{"attributes": {"name": {"type": "string", "required": true}}}"#)?;
+/// let value = schema.read_json(r#"{"name": "web"}"#)?;
+/// assert_eq!(schema.read_msgpack(&value.to_msgpack()?)?.to_json(), r#"{"name":"web"}"#);
+/// # Ok::<(), setwise::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Schema {
+    pub(crate) shape: Arc<Shape>,
+    type_name: Option<Arc<str>>,
+}
+
+impl Schema {
+    /// Compiles one bare block of Terraform's schema JSON, or the output of
+    /// `terraform providers schema -json` if that has only one type.
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self> {
+        Self::select(json.as_ref(), None)
+    }
+
+    /// Compiles one type from the output of `terraform providers schema -json`; put `data.`
+    /// before the name of a data source. Given a bare block, it only names the block's type,
+    /// which rules with a `resource` need.
+    pub fn for_type(json: impl AsRef<[u8]>, type_name: &str) -> Result<Self> {
+        Self::select(json.as_ref(), Some(type_name))
+    }
+
+    fn select(json: &[u8], wanted: Option<&str>) -> Result<Self> {
+        let (type_name, shape) = json::as_text(json)
+            .and_then(Catalog::scan)
+            .and_then(|catalog| catalog.select(wanted))
+            .public()?;
+        Ok(Self { shape: Arc::new(shape), type_name: type_name.map(Arc::from) })
+    }
+
+    /// A new schema with the rules for its type merged in. A rule that cannot apply is an error.
+    pub fn with_rules(&self, rules: &Rules) -> Result<Self> {
+        let mut shape = Shape::clone(&self.shape);
+        rules::apply(&mut shape, &rules.rules, self.type_name.as_deref(), Fit::OneType).public()?;
+        Ok(Self { shape: Arc::new(shape), type_name: self.type_name.clone() })
+    }
+
+    /// What is allowed but risky in the rules: each configurable attribute that a hash recipe
+    /// leaves out, since the SDK does not see edits to it.
+    pub fn warnings(&self) -> Vec<String> {
+        setwise_hash::recipe_warnings(&self.shape)
+    }
+
+    /// Reads a value. A missing attribute is null, and `{"$unknown": true}` is an unknown.
+    pub fn read_json(&self, json: impl AsRef<[u8]>) -> Result<Value> {
+        self.read(json.as_ref(), Reading::ValueFile)
+    }
+
+    /// Reads a value as Go code would hand it to a hash function, for [`Hasher::direct`]: text
+    /// is not put in Unicode NFC, keys that the schema lacks are ignored, and a number may be
+    /// `"NaN"`.
+    ///
+    /// [`Hasher::direct`]: crate::sdk::Hasher::direct
+    pub fn read_json_verbatim(&self, json: impl AsRef<[u8]>) -> Result<Value> {
+        self.read(json.as_ref(), Reading::Direct)
+    }
+
+    fn read(&self, json: &[u8], reading: Reading) -> Result<Value> {
+        self.value(json::as_text(json).and_then(|text| json::read(Span::new(text), &self.shape, reading)))
+    }
+
+    /// Reads the MessagePack of a `DynamicValue`, as the plugin protocol carries it.
+    pub fn read_msgpack(&self, bytes: &[u8]) -> Result<Value> {
+        self.value(msgpack::read(bytes, &self.shape))
+    }
+
+    /// Reads a Rust value by way of its JSON form.
+    ///
+    /// ```
+    /// #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    /// struct Volume { size: u64 }
+    ///
+    /// let schema = setwise::Schema::from_json(r#"{"attributes": {"size": {"type": "number"}}}"#)?;
+    /// let value = schema.read_serde(&Volume { size: u64::MAX })?;
+    /// assert_eq!(value.to_serde::<Volume>()?, Volume { size: u64::MAX });
+    /// # Ok::<(), setwise::Error>(())
+    /// ```
+    #[cfg(feature = "serde")]
+    pub fn read_serde(&self, value: &(impl serde::Serialize + ?Sized)) -> Result<Value> {
+        let json =
+            serde_json::to_vec(value).map_err(|_| crate::Error::value("the value has no JSON form"))?;
+        self.read_json(json)
+    }
+
+    pub(crate) fn value(&self, arena: setwise_model::Result<Arena>) -> Result<Value> {
+        Ok(Value { schema: self.clone(), arena: arena.public()? })
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Schema").field("type_name", &self.type_name).finish_non_exhaustive()
+    }
+}
