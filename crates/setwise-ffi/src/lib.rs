@@ -1,0 +1,26 @@
+//! The C and WebAssembly boundary of setwise: compile a schema to a handle, run an operation on
+//! bytes, get bytes or a structured error, free.
+//!
+//! # Guarantees
+//!
+//! - No panic crosses it. Natively a panic becomes an `internal` error. In WebAssembly it is a
+//!   trap, and the host must discard the instance.
+//! - A null pointer, an unknown constant or a wrong number of inputs is a `usage` error.
+//! - Nothing that the caller passes in is kept after the call returns.
+//!
+//! The doc comments of the public items are also those of `include/setwise.h`.
+
+mod constants;
+#[allow(unsafe_code)]
+mod exports;
+mod failure;
+#[cfg(target_arch = "wasm32")]
+#[allow(unsafe_code)]
+mod host_memory;
+mod operations;
+
+pub use constants::*;
+pub use exports::{
+    SetwiseBuffer, SetwiseInput, SetwiseSchema, setwise_buffer_free, setwise_compile, setwise_run,
+    setwise_schema_free,
+};

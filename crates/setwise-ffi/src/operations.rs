@@ -1,0 +1,117 @@
+//! What each call does, in safe code: bytes in, bytes out.
+
+use setwise::{Pair, Pairing, Rules, Schema, Value, ValueRef};
+
+use crate::constants::*;
+use crate::failure::Failure;
+
+type Result<T> = std::result::Result<T, Failure>;
+
+pub(crate) struct Input<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) format: u32,
+}
+
+enum Format {
+    Json,
+    MsgPack,
+}
+
+impl Format {
+    fn new(constant: u32) -> Result<Self> {
+        match constant {
+            SETWISE_FORMAT_JSON => Ok(Self::Json),
+            SETWISE_FORMAT_MSGPACK => Ok(Self::MsgPack),
+            _ => Err(Failure::usage(format!("there is no format {constant}"))),
+        }
+    }
+}
+
+pub(crate) fn compile(block: &[u8], rules: &[u8], resource_type: &[u8]) -> Result<Schema> {
+    let schema = match text(resource_type, "resource type")? {
+        "" => Schema::from_json(block)?,
+        name => Schema::for_type(block, name)?,
+    };
+    if rules.is_empty() { Ok(schema) } else { Ok(schema.with_rules(&Rules::from_json(rules)?)?) }
+}
+
+pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output: u32) -> Result<Vec<u8>> {
+    let output = Format::new(output)?;
+    let read = |input: &Input<'_>| -> Result<Value> {
+        Ok(match Format::new(input.format)? {
+            Format::Json => schema.read_json(input.bytes)?,
+            Format::MsgPack => schema.read_msgpack(input.bytes)?,
+        })
+    };
+    let write = |value: Value| -> Result<Vec<u8>> {
+        Ok(match output {
+            Format::Json => value.to_json().into(),
+            Format::MsgPack => value.to_msgpack()?,
+        })
+    };
+    match (operation, inputs) {
+        (SETWISE_OP_PRUNE, [value]) => write(setwise::prune(&read(value)?)?),
+        (SETWISE_OP_PAIR, [before, after, path]) => {
+            let (before, after, path) = (read(before)?, read(after)?, text(path.bytes, "path")?);
+            let pairing = setwise::pair(follow(&before, path)?, follow(&after, path)?)
+                .map_err(|error| Failure::from(error).at(path))?;
+            Ok(pairing_json(&pairing).into())
+        }
+        (SETWISE_OP_CARRY_STABLE, [prior, config, planned]) => {
+            write(setwise::carry_stable(&read(prior)?, &read(config)?, &read(planned)?)?)
+        }
+        (_, [a, b]) => {
+            let (a, b) = (&read(a)?, &read(b)?);
+            let json = match operation {
+                SETWISE_OP_DROP_PHANTOMS => return write(setwise::drop_phantoms(a, b)?),
+                SETWISE_OP_REFRESH => return write(setwise::refresh(a, b)?),
+                SETWISE_OP_PROPOSE => return write(setwise::propose(a, b)?),
+                SETWISE_OP_EQUIVALENT => setwise::equivalent(a, b)?.to_string(),
+                SETWISE_OP_DIFF => setwise::diff(a, b)?.to_json(),
+                SETWISE_OP_CHECK => setwise::check(a, b)?.to_json(),
+                SETWISE_OP_MERGE_PATCH => setwise::patch(a, b)?.merge_patch().to_json(),
+                SETWISE_OP_JSON_PATCH => setwise::patch(a, b)?.to_json_patch(),
+                SETWISE_OP_UPDATE_MASK => serde_json::to_string(&setwise::patch(a, b)?.update_mask())
+                    .map_err(|_| Failure::internal("the update mask has no JSON form"))?,
+                _ => return Err(no_such_operation(operation, inputs)),
+            };
+            Ok(json.into())
+        }
+        _ => Err(no_such_operation(operation, inputs)),
+    }
+}
+
+fn no_such_operation(operation: u32, inputs: &[Input<'_>]) -> Failure {
+    Failure::usage(format!("there is no operation {operation} that takes {} inputs", inputs.len()))
+}
+
+fn text<'a>(bytes: &'a [u8], what: &str) -> Result<&'a str> {
+    str::from_utf8(bytes).map_err(|_| Failure::usage(format!("the {what} is not UTF-8")))
+}
+
+/// Follows dotted names, map keys and indexes, as in `spec.0.metric`.
+fn follow<'a>(value: &'a Value, path: &str) -> Result<ValueRef<'a>> {
+    path.split('.').try_fold(value.root(), |value, step| {
+        let element = step.parse().ok().and_then(|index| value.members().nth(index));
+        element.map_or_else(|| value.get(step), Ok).map_err(|error| Failure::from(error).at(path))
+    })
+}
+
+fn pairing_json(pairing: &Pairing<'_>) -> String {
+    fn joined<T>(items: impl Iterator<Item = T>, write: fn(T) -> String) -> String {
+        items.map(write).collect::<Vec<_>>().join(",")
+    }
+    let pair = |pair: Pair<'_>| {
+        let (before, after) = pair.indexes();
+        format!(r#"{{"before":{before},"after":{after}}}"#)
+    };
+    let index = |(index, _): (usize, ValueRef<'_>)| index.to_string();
+    format!(
+        r#"{{"unchanged":[{}],"changed":[{}],"added":[{}],"removed":[{}],"unknown":{}}}"#,
+        joined(pairing.unchanged(), pair),
+        joined(pairing.changed(), pair),
+        joined(pairing.added(), index),
+        joined(pairing.removed(), index),
+        pairing.is_unknown()
+    )
+}
