@@ -32,6 +32,11 @@ impl Path {
         &self.0
     }
 
+    /// The steps, outermost first, as a vector.
+    pub fn into_steps(self) -> Vec<Step> {
+        self.0
+    }
+
     /// Adds an outermost step.
     pub fn prepend(&mut self, step: Step) {
         self.0.insert(0, step);

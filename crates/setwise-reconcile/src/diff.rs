@@ -7,7 +7,7 @@
 //! - Reordering a set changes neither the entries nor their order.
 
 use setwise_match::{Order, Pair, Pairing, Positions, moves, pair};
-use setwise_model::{Kind, Naming, Syntax, Type, View, zip_named};
+use setwise_model::{Kind, Naming, Node, Shape, Syntax, Type, View, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
 use smallvec::SmallVec;
 
@@ -80,6 +80,14 @@ pub struct Diff<'a> {
 }
 
 impl<'a> Diff<'a> {
+    /// One update of a whole value, of which nothing more may be said.
+    pub fn of_secret(shape: &'a Shape, becomes_unknown: bool) -> Self {
+        let before = View::empty(shape, Kind::Absent).marked(true);
+        let after = if becomes_unknown { View::new(before.arena(), shape, Node::UNKNOWN) } else { before };
+        let entry = Entry { place: Place::ROOT, op: Op::Update, noise: None, before, after };
+        Self { entries: vec![entry], ..Self::default() }
+    }
+
     /// Whether any entry is a real change.
     pub fn has_changes(&self) -> bool {
         self.entries.iter().any(|entry| entry.noise.is_none())

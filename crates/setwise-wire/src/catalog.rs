@@ -107,9 +107,13 @@ impl<'a> Catalog<'a> {
         types
     }
 
-    /// Compiles a type, if the file has it. Among providers with a type of that name, the one
-    /// whose address ends most like `provider` wins: the two registries differ only in the host.
+    /// Compiles a type, if the file has it; a bare block stands for any type. Among providers
+    /// with a type of that name, the one whose address ends most like `provider` wins, since
+    /// the two registries differ only in the host.
     pub fn compile(&self, name: &str, mode: Mode, provider: &str) -> Result<Option<Shape>> {
+        if let Some(bare) = self.bare {
+            return schema::compile(bare).map(Some);
+        }
         let likeness = |entry: &&Entry<'_>| {
             entry.provider.rsplit('/').zip(provider.rsplit('/')).take_while(|(a, b)| a == b).count()
         };

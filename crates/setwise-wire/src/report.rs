@@ -54,7 +54,7 @@ impl<'o> Object<'o> {
 
     /// An array of strings.
     pub fn texts(&mut self, key: &str, items: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.array(key, items, |out, text| push_quoted(out, text.as_ref()));
+        texts(self.key(key), items);
     }
 
     fn value(&mut self, key: &str, value: View<'_>, reveal: bool) {
@@ -65,6 +65,11 @@ impl<'o> Object<'o> {
         self.text("path", &trail.path(place, reveal).to_string());
         self.text("attribute", &trail.attribute(place, reveal));
     }
+}
+
+/// Appends an array of strings.
+pub fn texts(out: &mut String, items: impl IntoIterator<Item = impl AsRef<str>>) {
+    array(out, items, |out, text| push_quoted(out, text.as_ref()));
 }
 
 fn array<T>(out: &mut String, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut String, T)) {

@@ -7,7 +7,7 @@ use setwise_model::{Arena, Error, ErrorKind, Kind, Result, Shape, View, limits};
 use crate::Mode;
 use crate::catalog::check_format_version;
 use crate::json::mask::Mask;
-use crate::json::{Cursor, Reader, Reading, Span, read};
+use crate::json::{Cursor, Reader, Reading, Span, read, top_level_keys};
 
 /// One resource instance.
 #[derive(Clone, Debug, Default)]
@@ -29,13 +29,10 @@ pub struct Instance<'a> {
 
 /// Whether a JSON document is a state, in either form, as opposed to a value or a plan.
 pub fn is_state(text: &str) -> bool {
-    let mut keys = Vec::new();
-    let scanned =
-        Cursor::new(Span::new(text)).record(|json, key| json.skip().map(|_| keys.push(key.clone())));
+    let keys = top_level_keys(text).unwrap_or_default();
     let has = |name: &str| keys.iter().any(|key| key == name);
     let only_version = keys.iter().all(|key| key == "format_version" || key == "terraform_version");
-    scanned.is_ok()
-        && ((has("lineage") && has("serial")) || (has("format_version") && (has("values") || only_version)))
+    (has("lineage") && has("serial")) || (has("format_version") && (has("values") || only_version))
 }
 
 /// The instances of a state, in its order.

@@ -16,6 +16,13 @@ pub fn as_text(bytes: &[u8]) -> Result<&str> {
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
+/// The keys of the JSON object that is all of `text`, if it is one.
+pub fn top_level_keys(text: &str) -> Option<Vec<Cow<'_, str>>> {
+    let (mut json, mut keys) = (Cursor::new(Span::new(text)), Vec::new());
+    json.record(|json, key| json.skip().map(|_| keys.push(key.clone()))).and_then(|()| json.finish()).ok()?;
+    Some(keys)
+}
+
 /// One JSON value inside a document, not yet read.
 #[derive(Clone, Copy)]
 pub struct Span<'a> {

@@ -154,7 +154,11 @@ impl Reader {
             match slot {
                 None if self.reading == Reading::Direct => _ = json.skip()?,
                 None => {
-                    return Err(no_such_attribute(&key, fields, secret && self.reading != Reading::Terraform));
+                    return Err(no_such_attribute(
+                        &key,
+                        fields,
+                        secret && self.reading != Reading::Terraform,
+                    ));
                 }
                 Some(slot) if self.out.arena().children(object)[slot].kind() != Kind::Absent => {
                     return Err(json.repeated_key().in_field(&key));

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use jiter::Peek;
 use setwise_model::{Arena, Error, ErrorKind, Result, Shape, Step};
-use smallvec::SmallVec;
 
 use crate::Mode;
 use crate::json::mask::{Mask, mark_by_names};
@@ -35,7 +34,7 @@ pub struct Resource<'a> {
 #[derive(Debug, Default)]
 pub struct Change<'a> {
     /// Such as `["delete", "create"]`.
-    pub actions: SmallVec<[Cow<'a, str>; 2]>,
+    pub actions: Vec<Cow<'a, str>>,
     /// The attributes that force a replacement.
     pub replace_paths: Vec<Vec<Step>>,
     /// For an import, the ID; it is empty if unknown or if the import is by identity.

@@ -1,0 +1,87 @@
+//! Finds the copies of secrets that a plan leaves unmarked.
+//!
+//! Terraform marks a place, not a value, so a provider's echo of a secret (`tags_all`, a
+//! rendered template, the drift section) has no mark. Any string that contains one gets it.
+
+use std::collections::BTreeSet;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use setwise_model::{Error, ErrorKind, Kind, Result, Shape, View};
+use setwise_wire::plan::{Change, Plan, Resource, Section, Values};
+
+use super::Schemas;
+
+/// A shorter secret, such as `true` or `admin`, would be found in unrelated values.
+const SHORTEST: usize = 8;
+/// Of a longer secret only the middle is searched for, which keeps the automaton small.
+const LONGEST: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Secrets(Option<AhoCorasick>);
+
+impl Secrets {
+    pub(super) fn gather(
+        plan: &Plan<'_>,
+        resources: &[(Section, Resource<'_>)],
+        schemas: &Schemas<'_>,
+    ) -> Result<Self> {
+        let mut found = BTreeSet::new();
+        plan.configuration.for_each_secret(|value| collect(value.marked(true), false, &mut found))?;
+        let mut search = |change: &Change<'_>, schema: Option<&Shape>| {
+            let typed = schema.and_then(|shape| Some((shape, change.values(shape, None).ok()?)));
+            let untyped =
+                || Some((Shape::untyped(false), change.values(Shape::untyped(false), schema).ok()?));
+            // What cannot be read fails later if it is to be shown, with its address.
+            if let Some((shape, values)) = typed.or_else(untyped) {
+                [&values.before, &values.after]
+                    .into_iter()
+                    .for_each(|value| collect(View::root(value, shape), false, &mut found));
+            }
+        };
+        for (_, resource) in resources {
+            let known = schemas.get(&resource.type_name, resource.mode, &resource.provider);
+            if known.is_some_and(|known| known.has_secrets) || resource.change.has_marks() {
+                search(&resource.change, known.map(|known| &known.shape));
+            }
+        }
+        plan.outputs
+            .iter()
+            .filter(|(_, change)| change.has_marks())
+            .for_each(|(_, change)| search(change, None));
+        if found.is_empty() {
+            return Ok(Self(None));
+        }
+        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&found);
+        automaton
+            .map(|automaton| Self(Some(automaton)))
+            .map_err(|error| Error::new(ErrorKind::Limit, format!("too many secrets: {error}")))
+    }
+
+    pub(super) fn appear_in(&self, text: &str) -> bool {
+        text.len() >= SHORTEST && self.0.as_ref().is_some_and(|automaton| automaton.is_match(text))
+    }
+
+    pub(super) fn mark_copies(&self, values: &mut Values) {
+        if self.0.is_some() {
+            values.before.mark_strings(|text| self.appear_in(text));
+            values.after.mark_strings(|text| self.appear_in(text));
+        }
+    }
+}
+
+/// One secret marks a whole set of blocks, so most of what such a set holds is no secret.
+fn collect(value: View<'_>, in_marked_set: bool, found: &mut BTreeSet<Vec<u8>>) {
+    let is_declared = value.shape().flags.sensitive;
+    let may_be_set =
+        value.kind() == Kind::Set || (value.kind() == Kind::List && value.shape().is_schemaless());
+    let is_marked_set = value.is_sensitive() && may_be_set && value.children().any(View::has_names);
+    let in_marked_set = (in_marked_set || is_marked_set) && !is_declared;
+    if value.kind() == Kind::String && value.is_sensitive() && !in_marked_set {
+        let secret = value.text().trim().as_bytes();
+        let start = secret.len().saturating_sub(LONGEST) / 2;
+        found.extend(
+            (secret.len() >= SHORTEST).then(|| secret[start..secret.len().min(start + LONGEST)].to_vec()),
+        );
+    }
+    value.children().for_each(|child| collect(child, in_marked_set, found));
+}

@@ -1,0 +1,39 @@
+//! Why a command could not answer.
+
+use std::fmt;
+
+use crate::render::push_printable;
+
+/// A file, what is wrong with it, and what to do. It is safe to print on a terminal.
+#[derive(Debug)]
+pub struct Failure {
+    file: String,
+    cause: String,
+    advice: Vec<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(file: &str, cause: impl fmt::Display) -> Self {
+        Self { file: file.into(), cause: cause.to_string(), advice: Vec::new() }
+    }
+
+    /// Adds lines below the message.
+    pub(crate) fn advising(mut self, lines: &str) -> Self {
+        self.advice.extend(lines.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned));
+        self
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        push_printable(&mut text, &format!("{}: {}", self.file, self.cause));
+        for line in &self.advice {
+            text.push_str("\n  ");
+            push_printable(&mut text, line);
+        }
+        f.write_str(&text)
+    }
+}
+
+impl std::error::Error for Failure {}

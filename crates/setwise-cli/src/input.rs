@@ -1,0 +1,104 @@
+//! Reads the files that a command is given.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use setwise_model::limits;
+use setwise_wire::Catalog;
+use setwise_wire::rules::{self, Rule};
+
+use crate::{Failure, mistaken};
+
+const STDIN: &str = "standard input";
+
+/// The text of an input, and what to call it in a message.
+#[derive(Clone, Debug)]
+pub struct Source<'a> {
+    /// The file's name.
+    pub name: &'a str,
+    /// Its content.
+    pub text: Cow<'a, str>,
+}
+
+impl Source<'_> {
+    pub(crate) fn failure(&self, cause: impl std::fmt::Display) -> Failure {
+        Failure::new(self.name, cause)
+    }
+
+    pub(crate) fn catalog(&self) -> Result<Catalog<'_>, Failure> {
+        Catalog::scan(&self.text).map_err(|error| mistaken::not_a_schema(self, &error))
+    }
+
+    /// A TOML document cannot begin with a brace, so the name of the file does not matter.
+    pub(crate) fn rules(&self) -> Result<Vec<Rule>, Failure> {
+        let read = if self.text.trim_start().starts_with('{') { rules::from_json } else { rules::from_toml };
+        read(&self.text).map_err(|error| self.failure(error))
+    }
+}
+
+pub(crate) struct File {
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+}
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(crate) fn check_one_stdin<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> Result<(), Failure> {
+    match paths.filter(|path| is_stdin(path)).count() {
+        0 => Ok(()),
+        1 if io::stdin().is_terminal() => {
+            Err(Failure::new(STDIN, "is a terminal; name a file, or pipe one in")
+                .advising("For example: terraform show -json tfplan | setwise explain"))
+        }
+        1 => Ok(()),
+        _ => Err(Failure::new(STDIN, "is named more than once; only one input can come from it")),
+    }
+}
+
+impl File {
+    pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
+        let name = if is_stdin(path) { STDIN.into() } else { path.display().to_string() };
+        let read = || {
+            if is_stdin(path) {
+                return read_limited(io::stdin().lock(), 0);
+            }
+            let file = std::fs::File::open(path)?;
+            let size = file.metadata()?.len();
+            read_limited(file, size)
+        };
+        let bytes = read().map_err(|error| Failure::new(&name, error))?;
+        Ok(Self { name, bytes })
+    }
+
+    /// The bytes as UTF-8, or as the UTF-16 that a byte order mark announces.
+    pub(crate) fn text(&self) -> Result<Source<'_>, Failure> {
+        match encoding_rs::UTF_8.decode(&self.bytes) {
+            (text, _, false) if !text.starts_with('\0') && text.as_bytes().get(1) != Some(&0) => {
+                Ok(Source { name: &self.name, text })
+            }
+            _ => Err(Failure::new(&self.name, "not UTF-8 text, nor UTF-16 with a byte order mark")
+                .advising("Save it as UTF-8.")),
+        }
+    }
+}
+
+/// Reads to the end, or stops as soon as the input is known to be too large.
+pub(crate) fn read_limited(mut from: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    const STEP: usize = 16 << 20;
+    limits::check_size(expected).map_err(io::Error::other)?;
+    let mut bytes = Vec::new();
+    let mut room = (expected as usize + 1).max(1 << 16);
+    loop {
+        // Growing by doubling could ask for twice the limit.
+        bytes.try_reserve_exact(room)?;
+        let read = from.by_ref().take(room as u64).read_to_end(&mut bytes)?;
+        limits::check_size(bytes.len() as u64).map_err(io::Error::other)?;
+        if read < room {
+            return Ok(bytes);
+        }
+        room = bytes.len().min(STEP);
+    }
+}

@@ -1,0 +1,101 @@
+//! The inside of the `setwise` command, for its tests and fuzz targets. It promises nothing:
+//! depend on the command line, or on the `setwise` crate.
+
+#![doc(hidden)]
+
+mod args;
+pub mod commands;
+pub mod explain;
+mod failure;
+mod input;
+mod mistaken;
+mod render;
+mod saved_plan;
+
+pub use args::{Cli, Format, PatchForm};
+pub use failure::Failure;
+pub use input::Source;
+
+use args::{Command, ExplainArgs};
+use clap::CommandFactory;
+use input::File;
+
+/// What a command has to say. Nothing is printed until all of it is known to be right.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// For standard output, in pieces.
+    pub output: Vec<String>,
+    /// For standard error.
+    pub warnings: Vec<String>,
+    /// Whether to exit with 1.
+    pub found_something: bool,
+}
+
+/// How results are shown.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    /// Text, JSON or Markdown.
+    pub format: Format,
+    /// Colour text with terminal escapes.
+    pub color: bool,
+    /// List noise, and every element of a repeated edit.
+    pub all: bool,
+    /// Show sensitive values.
+    pub reveal: bool,
+}
+
+/// Runs a command.
+pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
+    let look = |all: bool| Look {
+        format: cli.format,
+        color: color && cli.format == Format::Text,
+        all,
+        reveal: cli.show_sensitive,
+    };
+    match &cli.command {
+        Command::Explain(args) => run_explain(args, look(args.all)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "setwise", &mut script);
+            Ok(Outcome { output: vec![String::from_utf8_lossy(&script).into_owned()], ..Outcome::default() })
+        }
+        Command::Value(command) => {
+            let (operation, args, paths) = command.parts();
+            input::check_one_stdin(paths.iter().copied().chain([&args.schema]).chain(&args.rules))?;
+            let (schema, rules) =
+                (File::read(&args.schema)?, args.rules.as_deref().map(File::read).transpose()?);
+            let values: Vec<File> = paths.iter().map(|path| File::read(path)).collect::<Result<_, _>>()?;
+            let values: Vec<_> = values.iter().map(File::text).collect::<Result<_, _>>()?;
+            let request = commands::Request {
+                operation,
+                schema: schema.text()?,
+                type_name: args.type_name.as_deref(),
+                rules: rules.as_ref().map(File::text).transpose()?,
+                values,
+            };
+            commands::run(&request, look(command.lists_all()))
+        }
+    }
+}
+
+fn run_explain(args: &ExplainArgs, look: Look) -> Result<Outcome, Failure> {
+    input::check_one_stdin([&args.plan].into_iter().chain(&args.schema).chain(&args.rules))?;
+    let mut schema = args.schema.as_deref().map(File::read).transpose()?;
+    let rules = args.rules.as_deref().map(File::read).transpose()?;
+    let mut plan = File::read(&args.plan)?;
+    if saved_plan::is_one(&plan) {
+        let program = saved_plan::Program::choose(args)?;
+        plan = program.show(&args.plan)?;
+        schema = Some(schema.map_or_else(|| program.schema(), Ok)?);
+    }
+    let request = explain::Request {
+        plan: plan.text()?,
+        schema: schema.as_ref().map(File::text).transpose()?,
+        rules: rules.as_ref().map(File::text).transpose()?,
+        addresses: &args.addresses,
+        markdown_limit: args.max_bytes,
+    };
+    let mut outcome = explain::run(&request, look)?;
+    outcome.found_something &= args.detailed_exitcode;
+    Ok(outcome)
+}

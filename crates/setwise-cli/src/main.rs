@@ -1,0 +1,44 @@
+//! The `setwise` command: turns an outcome into output and an exit code.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use setwise_cli::{Cli, Outcome};
+
+const BAD_INPUT: u8 = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let color =
+        cli.color.applies(anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never);
+    let printed = setwise_cli::run(cli, color).map_err(|failure| failure.to_string()).and_then(|outcome| {
+        outcome.warnings.iter().for_each(|warning| complain("warning", warning));
+        match print(&outcome, color) {
+            // The reader has seen all that it wants.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(format!("standard output: {error}"))
+            }
+            _ => Ok(u8::from(outcome.found_something)),
+        }
+    });
+    ExitCode::from(printed.unwrap_or_else(|message| {
+        complain("error", &message);
+        BAD_INPUT
+    }))
+}
+
+fn print(outcome: &Outcome, color: bool) -> io::Result<()> {
+    let mut stdout: Box<dyn Write> = if color {
+        Box::new(anstream::AutoStream::always(io::stdout().lock()))
+    } else {
+        Box::new(io::stdout().lock())
+    };
+    outcome.output.iter().try_for_each(|piece| stdout.write_all(piece.as_bytes()))?;
+    stdout.flush()
+}
+
+fn complain(level: &str, message: &str) {
+    // With standard error gone, the exit code is all that can be said.
+    _ = writeln!(io::stderr(), "{level}: {message}");
+}
