@@ -12,6 +12,7 @@ mod patch;
 mod phantoms;
 mod propose;
 mod refresh;
+mod settled;
 mod survey;
 mod trail;
 

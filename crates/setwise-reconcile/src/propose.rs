@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use setwise_match::{Pairing, key_of, pair};
 use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
-use setwise_zero::{Comparer, Lens};
+use setwise_zero::Comparer;
 
 use crate::fill::with_defaults;
 use crate::refresh::counterpart;
+use crate::settled::{is_settled, is_unset};
 
 /// The plan for `config`. If that changes nothing but what the provider computes, it is
 /// `prior`; otherwise unset computed attributes are unknown, unless `stable`.
@@ -22,33 +23,6 @@ pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Arena> {
         plan(&mut comparer, &mut out, Some(prior), config)?
     };
     Ok(out.finish(root))
-}
-
-fn is_unset(config: View<'_>) -> bool {
-    config.is_null() && config.shape().flags.computed
-}
-
-/// Whether `config`, with prior's values for what it leaves to the provider, is exactly prior.
-fn is_settled<'a>(comparer: &mut Comparer<'a>, prior: View<'a>, config: View<'a>) -> bool {
-    if config.shape().flags.write_only {
-        return prior.is_null();
-    } else if is_unset(config) {
-        return !prior.holds_unknown();
-    } else if config.is_unknown() || prior.count() != config.count() {
-        return false;
-    } else if config.count() == 0 || prior.kind() != config.kind() {
-        return comparer.same(Lens::Exact, prior, config);
-    } else if config.kind() != Kind::Set {
-        return (0..config.count()).all(|index| {
-            counterpart(prior, config, index)
-                .is_some_and(|partner| is_settled(comparer, partner, config.child(index)))
-        });
-    }
-    let pairing = pair(comparer, prior, config);
-    pairing.added().next().is_none()
-        && pairing
-            .pairs()
-            .all(|pair| is_settled(comparer, prior.child(pair.before), config.child(pair.after)))
 }
 
 /// `prior` is `None` where there is no partner whose values can be relied on.

@@ -1,0 +1,53 @@
+//! Faults that the laws or the fuzzer found, each with the right answer.
+
+use setwise::{Rules, Schema, Value};
+
+fn schema(attributes: &str, rules: &str) -> Schema {
+    let rules = Rules::from_json(format!(r#"{{"rule": [{rules}]}}"#)).unwrap();
+    Schema::from_json(format!(r#"{{"attributes": {{{attributes}}}}}"#)).unwrap().with_rules(&rules).unwrap()
+}
+
+/// A schema whose attribute `s` is a set of elements with these attributes.
+fn set_of(attributes: &str, rules: &str) -> Schema {
+    let set = r#""s": {"optional": true, "nested_type": {"nesting_mode": "set", "attributes": {@}}}"#;
+    schema(&set.replace('@', attributes), rules)
+}
+
+fn read<const N: usize>(schema: &Schema, values: [&str; N]) -> [Value; N] {
+    values.map(|json| schema.read_json(json).unwrap())
+}
+
+#[test]
+fn an_unchanged_configuration_settles_although_its_elements_look_alike() {
+    let schema = set_of(
+        r#""note": {"type": "string", "optional": true}, "port": {"type": "number", "optional": true, "computed": true}"#,
+        "",
+    );
+    let config = r#"{"s": [{"note": null}, {"note": ""}]}"#;
+    for prior in [
+        r#"{"s":[{"note":"","port":1},{"note":null,"port":2}]}"#,
+        r#"{"s":[{"note":"","port":2},{"note":null,"port":1}]}"#,
+    ] {
+        let [state, config] = read(&schema, [prior, config]);
+        assert_eq!(setwise::propose(&state, &config).unwrap().to_json(), prior);
+    }
+}
+
+#[test]
+fn the_phantom_that_stands_for_several_does_not_depend_on_their_order() {
+    let schema = set_of(
+        r#""id": {"type": "string", "computed": true}, "tags": {"type": ["map", "string"], "optional": true}"#,
+        "",
+    );
+    let (a, b) = (r#"{"id": "a", "tags": {"k": "1"}}"#, r#"{"id": "b", "tags": {"k": "2"}}"#);
+    let [first, second] = [[a, b], [b, a]].map(|[x, y]| {
+        let [prior, planned] = read(&schema, [&format!(r#"{{"s": [{x}, {y}]}}"#), r#"{"s": []}"#]);
+        let phantoms = setwise::predict_phantoms(&prior, &planned).unwrap();
+        phantoms
+            .sets()
+            .flat_map(|(_, set)| set.members())
+            .map(|phantom| phantom.to_json())
+            .collect::<Vec<_>>()
+    });
+    assert_eq!((first.len(), &first), (1, &second));
+}
