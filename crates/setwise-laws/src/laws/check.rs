@@ -1,0 +1,25 @@
+//! Terraform's verdict on a result.
+
+use setwise_reconcile::check;
+
+use crate::case::Case;
+use crate::generate::{self, Dice, Palette};
+use crate::reference::is_compatible;
+
+/// `check` finds a violation exactly if trying all pairs does.
+pub fn agrees_with_all_pairs(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let case = Case::any(dice);
+    let palette = Palette::any(dice);
+    // A plan is most often its result with some parts unknown, and a result is most often right.
+    let mut applied = generate::value(dice, &case.spec, palette);
+    let planned = generate::blurred(dice, &case.spec, &applied, palette);
+    if dice.one_in(2) {
+        applied = generate::edited(dice, &case.spec, &applied, palette);
+    }
+    let applied = generate::shuffled(dice, &applied);
+    let (a, b) = (case.read(&planned), case.read(&applied));
+    let found = check(case.view(&a), case.view(&b)).unwrap();
+    assert_eq!(found.violations.is_empty(), is_compatible(&case.spec, &planned, &applied));
+    assert_eq!(found.shown(false).next().is_none(), found.violations.is_empty());
+}

@@ -1,0 +1,40 @@
+//! SDKv2's hashing.
+
+use setwise_hash::{Hasher, Mode, Set};
+use setwise_model::ErrorKind;
+
+use crate::case::Case;
+use crate::generate::{self, Dice, Palette};
+use crate::reference::{Sdk, Unhashable};
+use crate::tree::Tree;
+
+/// Each element's text and code, and the set's order and survivors, are those of the plain
+/// implementation; where that fails, so does setwise.
+pub fn equals_the_reference(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let sdk = Sdk { direct: dice.one_in(2), narrow: dice.one_in(4) };
+    let spec = generate::sdk_set(dice);
+    let case = Case::with_rules(dice, spec);
+    let palette = if dice.one_in(8) { Palette::UNKNOWNS } else { Palette::KNOWN };
+    let spec = case.spec.named("s");
+    let members = generate::value(dice, spec, palette);
+    let arena = case.read(&Tree::Map([("s".into(), members.clone())].into()));
+    let set = case.view(&arena).child(0);
+
+    let mut hasher = Hasher::new(set.shape(), Mode { direct: sdk.direct, narrow: sdk.narrow }).unwrap();
+    let refusal = |error: setwise_model::Error| {
+        assert_eq!(error.kind(), ErrorKind::Hash);
+        Unhashable
+    };
+    for (element, tree) in set.children().zip(members.members()) {
+        let hashed = hasher.code(element).map(|code| code.map(|code| (hasher.text().to_owned(), code)));
+        assert_eq!(hashed.map_err(refusal), sdk.element(spec, tree), "direct: {}", sdk.direct);
+    }
+    let listed = Set::new(&hasher, set).map(|set| {
+        set.list().map(|(code, element)| (code.to_string(), Tree::of(element))).collect::<Vec<_>>()
+    });
+    let expected = sdk
+        .listed(spec, &members)
+        .map(|listed| listed.into_iter().map(|(code, element)| (code, element.clone())).collect());
+    assert_eq!(listed.map_err(refusal), expected);
+}

@@ -1,0 +1,81 @@
+//! Patches and pruning.
+
+use serde_json::Value;
+use setwise_reconcile::{edits, patch};
+use setwise_wire::json::{self, Reading, Span, Style};
+use setwise_wire::report;
+use setwise_zero::prune;
+
+use crate::case::Case;
+use crate::generate::{self, Dice, Palette};
+use crate::reference::meaning;
+use crate::spec::{Spec, Type};
+use crate::tree::Tree;
+
+fn revealed() -> Style {
+    Style { reveal: true, ..Style::default() }
+}
+
+/// Applying `patch(a, b)` to `a` gives a value equivalent to `b`, null map entries aside, which a
+/// merge patch cannot express. The RFC 6902 form does the same. No unknown is ever sent.
+pub fn reproduces_the_plan(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let case = Case::any(dice);
+    let prior = generate::value(dice, &case.spec, Palette::KNOWN);
+    let palette = if dice.one_in(4) { Palette::UNKNOWNS } else { Palette::KNOWN };
+    let mut planned = generate::edited(dice, &case.spec, &prior, palette);
+    if dice.one_in(2) {
+        planned = generate::respelled(dice, &case.spec, &planned);
+    }
+    let (a, b) = (case.read(&prior), case.read(&planned));
+    let sent = patch(case.view(&a), case.view(&b)).unwrap();
+    assert!(!case.view(&sent).holds_unknown());
+
+    let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    let merge_patch = parse(&json::to_string(case.view(&sent), revealed()));
+    let mut merged = parse(&prior.to_json());
+    let mut patched = merged.clone();
+    json_patch::merge(&mut merged, &merge_patch);
+    let operations = report::json_patch(&edits(case.view(&a), case.view(&sent), true), true);
+    let applied =
+        json_patch::patch(&mut patched, &serde_json::from_str::<json_patch::Patch>(&operations).unwrap());
+    assert!(applied.is_ok(), "{operations}: {applied:?}");
+    assert_eq!(merged, patched, "{operations}");
+
+    if !planned.holds_unknown() {
+        let result = json::read(Span::new(&merged.to_string()), &case.shape, Reading::ValueFile).unwrap();
+        let [result, planned] = [case.tree(&result), planned]
+            .map(|value| meaning(&case.spec, &case.spec.rewritten(&value, &mut drop_null_entries)));
+        assert_eq!(result, planned, "{merge_patch}");
+    }
+}
+
+fn drop_null_entries(spec: &Spec, value: &mut Tree) {
+    if let (Type::Map(_) | Type::Dynamic, Tree::Map(entries)) = (&spec.ty, value) {
+        entries.retain(|_, entry| !entry.is_null());
+    }
+}
+
+/// Pruning keeps the meaning and every required attribute, leaves no other attribute that says
+/// nothing, and changes nothing the second time.
+pub fn pruning_is_idempotent(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let case = Case::any(dice);
+    let palette = Palette::any(dice);
+    let value = generate::value(dice, &case.spec, palette);
+    let once = prune(case.view(&case.read(&value))).unwrap();
+    let twice = prune(case.view(&once)).unwrap();
+    assert_eq!(json::to_string(case.view(&twice), revealed()), json::to_string(case.view(&once), revealed()));
+
+    let expected = case.spec.rewritten(&value, &mut |spec, part| {
+        if let (Type::Object(_), Tree::Map(fields)) = (&spec.ty, part) {
+            fields.retain(|name, value| {
+                let field = spec.named(name);
+                field.required || !(value.is_null() || (field.is_zero(value) && !field.distinct))
+            });
+        }
+    });
+    let parse = |text: String| serde_json::from_str::<Value>(&text).unwrap();
+    assert_eq!(parse(json::to_string(case.view(&once), revealed())), parse(expected.to_json()));
+    assert_eq!(meaning(&case.spec, &case.tree(&once)), meaning(&case.spec, &value));
+}

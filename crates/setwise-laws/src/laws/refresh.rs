@@ -1,0 +1,95 @@
+//! The state to store after a read.
+
+use setwise_reconcile::refresh;
+
+use crate::case::Case;
+use crate::generate::{self, Dice, Palette};
+use crate::reference::{meaning, meaning_of_surface};
+use crate::spec::{PLACEHOLDER, Spec};
+use crate::tree::Tree;
+
+fn refreshed(case: &Case, prior: &Tree, remote: &Tree) -> Tree {
+    let (prior, remote) = (case.read(prior), case.read(remote));
+    case.tree(&refresh(case.view(&prior), case.view(&remote)).unwrap())
+}
+
+/// `refresh(x, x)` is `x`, down to the order of its sets. If remote is only equivalent to prior,
+/// the result is prior but for computed-only attributes.
+pub fn keeps_what_did_not_change(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let case = Case::any(dice);
+    let palette = Palette { typed: false, ..Palette::any(dice) };
+    let prior = generate::value(dice, &case.spec, palette);
+    assert_eq!(refreshed(&case, &prior, &prior), prior);
+
+    // An `ignore` rule may look at computed-only attributes, which equivalence does not.
+    let looks_deeper = |spec: &Spec| {
+        spec.rule
+            .ignore
+            .iter()
+            .any(|(name, _)| name.is_some_and(|name| spec.member(0).named(name).computed_only()))
+    };
+    if !prior.holds_unknown() && !case.spec.any(&looks_deeper) {
+        let remote = generate::respelled(dice, &case.spec, &prior);
+        let configurable = |value: &Tree| {
+            let blank = &mut |spec: &Spec, part: &mut Tree| {
+                if spec.computed_only() {
+                    *part = Tree::Null;
+                }
+            };
+            case.spec.rewritten(value, blank).sorted()
+        };
+        assert_eq!(configurable(&refreshed(&case, &prior, &remote)), configurable(&prior));
+    }
+}
+
+/// The result is equivalent to remote and has its computed-only values, except for `local`
+/// attributes, those that came back masked, and the elements that `ignore` describes.
+pub fn never_masks_drift(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let case = Case::any(dice);
+    let palette = Palette::any(dice);
+    let prior = generate::value(dice, &case.spec, palette);
+    let drifted = generate::edited(dice, &case.spec, &prior, palette);
+    let remote = generate::respelled(dice, &case.spec, &drifted);
+
+    let mut masked: Vec<*const Spec> = Vec::new();
+    case.spec.rewritten(&remote, &mut |spec, part| {
+        if spec.rule.mask && *part == Tree::Text(PLACEHOLDER.into()) {
+            masked.push(spec);
+        }
+    });
+    let [result, remote] = [refreshed(&case, &prior, &remote), remote].map(|mut value| {
+        keep_reported(&case.spec, &mut value, &masked);
+        value
+    });
+    assert_eq!(result, remote);
+}
+
+/// Reduces a value to the meaning of what the API has the last word on.
+fn keep_reported(spec: &Spec, value: &mut Tree, masked: &[*const Spec]) {
+    if spec.rule.local || masked.contains(&std::ptr::from_ref(spec)) {
+        *value = Tree::Null;
+    } else if spec.computed_only() {
+        *value = value.sorted();
+    } else {
+        if let (Some(pattern), Tree::List(members) | Tree::Set(members)) = (&spec.rule.ignore, &mut *value) {
+            members.retain(|member| !is_described(spec.member(0), member, pattern));
+        }
+        spec.for_each_child(value, |spec, child| keep_reported(spec, child, masked));
+        if spec.rule.ignore.is_some() && spec.is_zero(value) {
+            *value = Tree::Null;
+        }
+        meaning_of_surface(spec, value);
+    }
+}
+
+fn is_described(element: &Spec, member: &Tree, (name, wanted): &(Option<&str>, Tree)) -> bool {
+    let (spec, value) = match (name, member) {
+        (Some(name), Tree::Map(_)) => (element.named(name), member.get(name)),
+        (Some(_), _) => return false,
+        (None, _) => (element, member),
+    };
+    let spec = Spec { computed: false, ..spec.clone() };
+    meaning(&spec, value) == meaning(&spec, wanted)
+}

@@ -1,0 +1,56 @@
+//! The order of a set means nothing.
+
+use setwise_model::Arena;
+use setwise_reconcile::{check, diff, drop_phantoms, patch, predict_phantoms, propose, refresh};
+use setwise_wire::json::{self, Style};
+use setwise_wire::report::{self, Object};
+use setwise_zero::prune;
+
+use crate::case::Case;
+use crate::generate::{self, Dice, Palette};
+
+/// Shuffling the sets of the inputs changes no byte of a report, and only the order of the sets
+/// in a result that is a value.
+pub fn changes_nothing(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let case = Case::any(dice);
+    let palette = Palette::any(dice);
+    let before = generate::value(dice, &case.spec, palette);
+    let mut after = generate::edited(dice, &case.spec, &before, palette);
+    if dice.one_in(2) {
+        after = generate::respelled(dice, &case.spec, &after);
+    }
+    let first = results(&case, [&before, &after].map(|value| case.read(value)));
+    let second = results(&case, [&before, &after].map(|value| case.read(&generate::shuffled(dice, value))));
+    first.iter().zip(&second).for_each(|(a, b)| assert_eq!(a, b));
+}
+
+fn results(case: &Case, inputs: [Arena; 2]) -> Vec<String> {
+    let [a, b] = [case.view(&inputs[0]), case.view(&inputs[1])];
+    let mut results = Vec::new();
+    let (differences, verdict) = (diff(a, b), check(b, a).unwrap());
+    for reveal in [false, true] {
+        let mut text = String::new();
+        Object::write(&mut text, |object| report::diff(object, &differences, reveal));
+        Object::write(&mut text, |object| report::check(object, &verdict, reveal));
+        results.push(text);
+    }
+    let style = Style { reveal: true, sorted_sets: true, ..Style::default() };
+    let values = [
+        ("refresh", refresh(a, b)),
+        ("propose", propose(a, b)),
+        ("patch", patch(a, b)),
+        ("drop-phantoms", drop_phantoms(b, a)),
+        ("prune", prune(a)),
+    ];
+    for (name, value) in values {
+        results.push(format!("{name} {}", json::to_string(case.view(&value.unwrap()), style)));
+    }
+    let forecast = predict_phantoms(a, b).unwrap();
+    let phantoms = forecast.sets.iter().map(|set| {
+        let elements = json::to_string(setwise_model::View::root(&set.elements, set.shape), style);
+        format!("{} {elements};", forecast.trail.path(set.place, true))
+    });
+    results.push(format!("phantoms {}", phantoms.collect::<String>()));
+    results
+}

@@ -1,0 +1,13 @@
+//! Plain implementations, written for being obviously right and not for speed.
+
+mod compatible;
+mod hash;
+mod meaning;
+mod msgpack;
+mod replay;
+
+pub(crate) use compatible::is_compatible;
+pub(crate) use hash::{Sdk, Unhashable};
+pub(crate) use meaning::{meaning, meaning_of_surface};
+pub(crate) use msgpack::msgpack;
+pub(crate) use replay::replay;

@@ -1,0 +1,163 @@
+//! A value as a plain tree.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use setwise_model::{Kind, View};
+
+/// Objects and maps are both `Map`; the schema tells them apart.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tree {
+    Null,
+    Unknown(Refined),
+    Bool(bool),
+    /// In the one spelling that setwise writes.
+    Number(String),
+    Text(String),
+    List(Vec<Tree>),
+    Set(Vec<Tree>),
+    Map(BTreeMap<String, Tree>),
+}
+
+/// What is known about an unknown. A bound is a number, and whether it is inclusive.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Refined {
+    pub(crate) null: Option<bool>,
+    pub(crate) prefix: Option<String>,
+    pub(crate) lower: Option<(String, bool)>,
+    pub(crate) upper: Option<(String, bool)>,
+    pub(crate) min_len: Option<u64>,
+    pub(crate) max_len: Option<u64>,
+}
+
+impl Tree {
+    pub(crate) fn unknown() -> Self {
+        Self::Unknown(Refined::default())
+    }
+
+    pub(crate) fn of(view: View<'_>) -> Self {
+        match view.kind() {
+            Kind::Null | Kind::Absent => Self::Null,
+            Kind::Unknown => {
+                let known = view.refinement().cloned().unwrap_or_default();
+                let [lower, upper] =
+                    [known.lower, known.upper].map(|bound| bound.map(|b| (b.number, b.inclusive)));
+                let (min_len, max_len) = (known.min_len, known.max_len);
+                Self::Unknown(Refined {
+                    null: known.null,
+                    prefix: known.prefix,
+                    lower,
+                    upper,
+                    min_len,
+                    max_len,
+                })
+            }
+            Kind::Bool => Self::Bool(view.text() == "true"),
+            Kind::Int | Kind::Decimal => Self::Number(view.text().into()),
+            Kind::String => Self::Text(view.text().into()),
+            Kind::List => Self::List(view.children().map(Self::of).collect()),
+            Kind::Set => Self::Set(view.children().map(Self::of).collect()),
+            Kind::Map | Kind::Object => {
+                Self::Map(view.named().map(|(name, child)| (name.into(), Self::of(child))).collect())
+            }
+        }
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        *self == Self::Null
+    }
+
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown(_))
+    }
+
+    /// The members of a list or set; none for anything else.
+    pub(crate) fn members(&self) -> &[Self] {
+        match self {
+            Self::List(members) | Self::Set(members) => members,
+            _ => &[],
+        }
+    }
+
+    /// An attribute or entry; null if there is none.
+    pub(crate) fn get(&self, name: &str) -> &Self {
+        match self {
+            Self::Map(entries) => entries.get(name).unwrap_or(&Self::Null),
+            _ => &Self::Null,
+        }
+    }
+
+    pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Map(entries) => entries.values().any(|entry| entry.any(test)),
+                _ => self.members().iter().any(|member| member.any(test)),
+            }
+    }
+
+    pub(crate) fn holds_unknown(&self) -> bool {
+        self.any(&Self::is_unknown)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        1 + match self {
+            Self::Map(entries) => entries.values().map(Self::size).sum::<usize>(),
+            _ => self.members().iter().map(Self::size).sum(),
+        }
+    }
+
+    /// A copy in which `change` has visited every part, inner ones first.
+    pub(crate) fn rewritten(&self, change: &mut impl FnMut(&mut Self)) -> Self {
+        let mut copy = match self {
+            Self::List(members) => Self::List(members.iter().map(|m| m.rewritten(change)).collect()),
+            Self::Set(members) => Self::Set(members.iter().map(|m| m.rewritten(change)).collect()),
+            Self::Map(entries) => {
+                Self::Map(entries.iter().map(|(key, entry)| (key.clone(), entry.rewritten(change))).collect())
+            }
+            leaf => leaf.clone(),
+        };
+        change(&mut copy);
+        copy
+    }
+
+    /// Equal for two values exactly if they differ only in the order of sets.
+    pub(crate) fn sorted(&self) -> Self {
+        self.rewritten(&mut |part| {
+            if let Self::Set(members) = part {
+                members.sort();
+            }
+        })
+    }
+
+    /// As a value file has it.
+    pub(crate) fn to_json(&self) -> String {
+        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        match self {
+            Self::Null => "null".into(),
+            Self::Unknown(_) => r#"{"$unknown":true}"#.into(),
+            Self::Bool(value) => value.to_string(),
+            Self::Number(text) => text.clone(),
+            Self::Text(text) => quoted(text),
+            Self::List(members) | Self::Set(members) => {
+                format!("[{}]", members.iter().map(Self::to_json).collect::<Vec<_>>().join(","))
+            }
+            Self::Map(entries) => {
+                let entries =
+                    entries.iter().map(|(key, entry)| format!("{}:{}", quoted(key), entry.to_json()));
+                format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let described = self.rewritten(&mut |part| match part {
+            Self::Unknown(known) if *known != Refined::default() => {
+                *part = Self::Number(format!("{known:?}"))
+            }
+            _ => {}
+        });
+        f.write_str(&described.to_json())
+    }
+}

@@ -1,0 +1,43 @@
+//! Every law, on seeded random cases. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose others.
+
+use proptest::collection::vec;
+use proptest::prelude::any;
+use proptest::test_runner::{Config, RngSeed, TestRunner, contextualize_config};
+use setwise_laws::laws;
+
+fn holds(law: fn(&[u8])) {
+    let config =
+        Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let result = TestRunner::new(contextualize_config(config)).run(&vec(any::<u8>(), 0..3000), |bytes| {
+        law(&bytes);
+        Ok(())
+    });
+    if let Err(proptest::test_runner::TestError::Fail(_, smallest)) = &result {
+        eprintln!("\nThe smallest case that fails:");
+        law(smallest);
+    }
+    result.unwrap();
+}
+
+macro_rules! laws {
+    ($($topic:ident: $($law:ident),+;)+) => {
+        $(mod $topic {
+            $(#[test]
+            fn $law() {
+                super::holds(super::laws::$topic::$law);
+            })+
+        })+
+    };
+}
+
+laws! {
+    check: agrees_with_all_pairs;
+    diff: hides_nothing, hides_nothing_without_a_schema, equivalence_is_sound, pairing_is_a_matching;
+    hash: equals_the_reference;
+    patch: reproduces_the_plan, pruning_is_idempotent;
+    propose: keeps_the_configuration, settles, phantoms_never_survive;
+    refresh: keeps_what_did_not_change, never_masks_drift;
+    secrets: never_reach_the_library_output;
+    shuffle: changes_nothing;
+    wire: msgpack_round_trips, json_round_trips;
+}
