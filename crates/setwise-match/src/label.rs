@@ -25,6 +25,8 @@ struct Part<'a> {
     value: View<'a>,
     /// The partner has it too, so it names the element in both versions.
     lasts: bool,
+    /// It is not one of several members of a collection.
+    is_alone: bool,
 }
 
 /// An element of either side, with its partner.
@@ -47,10 +49,12 @@ pub fn labels(
     let lone = before.count().max(after.count()) == 1;
     let is_untyped = matches!(after.shape().ty, Type::Untyped);
     let secret = !reveal && (before.is_sensitive() || after.is_sensitive());
-    let named = if secret || (lone && (flags.at_most_one || is_untyped)) {
+    let named = if secret
+        || (lone && (flags.at_most_one || is_untyped || !has_name(after.children().chain(before.children()))))
+    {
         vec![Vec::new(); wanted.len()]
     } else {
-        // A list's position serves, unless an element has a name.
+        // A list's position serves, unless an element has a name or a caption.
         let names_only = lone || pairing.order() == Order::Ordered;
         Table::new(sides, pairing, wanted, reveal).choose(names_only)
     };
@@ -67,6 +71,11 @@ pub fn labels(
         }
     };
     named.into_iter().zip(wanted).map(step).collect()
+}
+
+/// A lone element needs no label, but its name still helps a reader.
+fn has_name<'a>(mut elements: impl Iterator<Item = View<'a>>) -> bool {
+    elements.any(|element| (0..element.named().len()).any(|index| element.naming(index) >= Naming::Reference))
 }
 
 struct Table<'a> {
@@ -102,6 +111,7 @@ impl<'a> Table<'a> {
                         key: feature_key(columns, leaf),
                         value: leaf.value,
                         lasts: true,
+                        is_alone: leaf.siblings == 1,
                     });
                 }
             }
@@ -155,6 +165,8 @@ impl<'a> Table<'a> {
         (
             is_name,
             part.lasts,
+            part.is_alone,
+            hint >= Naming::Reference,
             is_short,
             hint,
             Reverse(column.depth),
@@ -177,12 +189,14 @@ impl<'a> Table<'a> {
                 let subject = self.wanted[slot];
                 let is_name = |part: &Part<'_>| {
                     self.columns[part.column].depth == 1
-                        && self.columns[part.column].naming >= Naming::Reference
+                        && self.columns[part.column].naming >= Naming::Caption
                 };
-                let own = self
-                    .parts_of(subject)
-                    .iter()
-                    .filter(|part| sharing(subject, part) == 1 && (!names_only || is_name(part)));
+                let own = self.parts_of(subject).iter().filter(|part| {
+                    sharing(subject, part) == 1
+                        && (!names_only
+                            || (is_name(part)
+                                && (part.lasts || self.columns[part.column].naming > Naming::Caption)))
+                });
                 let best = own.max_by_key(|part| self.merit(part));
                 labels[slot].extend(best.map(|part| self.spell(part)));
                 best.is_none() && !names_only

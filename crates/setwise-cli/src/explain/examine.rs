@@ -1,7 +1,7 @@
 //! Reads, compares and renders one resource or output.
 
 use setwise_model::{ErrorKind, Kind, Result, Shape, Step, View};
-use setwise_reconcile::{Diff, Entry, diff};
+use setwise_reconcile::{Diff, Entry, Op, diff};
 use setwise_wire::plan::{Change, Resource, Section, Values};
 use setwise_wire::report::{self, Object};
 
@@ -149,10 +149,16 @@ impl<'c> Worker<'c> {
             _ if diff.entries.is_empty() => {
                 _ = page.put(Tone::Faint, "  (only its type or sensitivity changes)")
             }
-            _ => list_changes(&mut page, 1, &diff, &Listing::default()),
+            _ => list_changes(&mut page, 1, &diff, &Listing { names_the_whole: true, ..Listing::default() }),
         }
         Ok(page.finish())
     }
+}
+
+fn is_flip(entry: &Entry<'_>) -> bool {
+    let says_nothing =
+        |value: View<'_>| value.is_null_or_zero() && value.kind() != Kind::Absent && !value.is_sensitive();
+    entry.op == Op::Update && says_nothing(entry.before) && says_nothing(entry.after)
 }
 
 /// The values, the schema that they were read with, and why there is none.
@@ -235,17 +241,26 @@ impl Findings<'_> {
         } else if self.after.is_null() {
             list_attributes(&mut page, 0, Mark::REMOVE, self.before, &[]);
         } else {
-            let is_unexplained =
-                self.section == Section::Changes && *action == Action::Update && !diff.has_changes();
+            let is_update = self.section == Section::Changes && *action == Action::Update;
+            let is_unexplained = is_update && !diff.has_changes();
             if is_unexplained {
                 page.line(1, Mark::NONE).plain(self.cause_without_changes());
+            } else if is_update
+                && diff.shown(context.look.reveal).all(|entry| entry.noise.is_some() || is_flip(&entry))
+            {
+                page.line(1, Mark::NONE)
+                    .plain("only null against zero differs, but to this provider that causes an update:");
             }
             let forces = |entry: &Entry<'_>| forces_replacement(resource, &diff.trail, entry);
             list_changes(
                 &mut page,
                 1,
                 diff,
-                &Listing { forces: Some(&forces), noise_is_the_cause: is_unexplained },
+                &Listing {
+                    forces: Some(&forces),
+                    noise_is_the_cause: is_unexplained,
+                    names_the_whole: false,
+                },
             );
         }
         for Warning { kind, attribute, message } in &self.warnings {

@@ -8,7 +8,7 @@ use setwise_wire::json::{self, Style};
 
 use super::page::WIDTH;
 use super::strings::compare_strings;
-use super::value::{SENSITIVE, UNKNOWN};
+use super::value::{SENSITIVE, UNKNOWN, in_text_order};
 use super::{Mark, Page, Tone, counted, inline, list_attributes, path_text};
 
 /// So many elements with the same edit share one line.
@@ -23,6 +23,8 @@ pub(crate) struct Listing<'l> {
     pub(crate) forces: Option<&'l dyn Fn(&Entry<'_>) -> bool>,
     /// List the noise that is not just a value becoming unknown.
     pub(crate) noise_is_the_cause: bool,
+    /// The open line names the whole value, so an update of all of it can follow there.
+    pub(crate) names_the_whole: bool,
 }
 
 /// One line: an entry, and the others like it.
@@ -55,7 +57,12 @@ pub(crate) fn list_changes(page: &mut Page, depth: usize, diff: &Diff<'_>, listi
     if !look.all && rows.len() >= REPEATS_TO_GROUP {
         rows = group_repeats(rows, look.reveal);
     }
-    list_rows(page, depth, &rows, 0);
+    match &rows[..] {
+        [whole] if listing.names_the_whole && whole.steps.is_empty() && whole.entry.op == Op::Update => {
+            show_update(page, depth, whole)
+        }
+        _ => list_rows(page, depth, &rows, 0),
+    }
     summarize_noise(page, depth, diff, &counted);
 
     let remarks = [
@@ -188,6 +195,15 @@ fn show_update(page: &mut Page, depth: usize, Row { entry, repeats, .. }: &Row<'
     let are_strings = entry.before.kind() == Kind::String && entry.after.kind() == Kind::String;
     if becomes_unknown(entry) && (is_hidden || *repeats > 1) {
         page.plain("  -> ").put(new_tone, UNKNOWN);
+    } else if becomes_unknown(entry)
+        && entry.before.count() > 1
+        && entry.before.is_sequence()
+        && entry.before.child(0).has_names()
+    {
+        page.plain("  -> ").put(new_tone, UNKNOWN).put(Tone::Faint, ", in place of:");
+        for block in in_text_order(entry.before, reveal) {
+            page.line(depth + 1, Mark::REMOVE).put(old_tone, &inline(block, reveal));
+        }
     } else if is_hidden {
         page.plain("  ").put(if entry.noise.is_some() { Tone::Faint } else { Tone::Changed }, SENSITIVE);
     } else if !(are_strings && compare_strings(page, depth, entry.before.text(), entry.after.text())) {

@@ -10,21 +10,26 @@ use super::{Mark, Page, Tone};
 pub(super) const UNKNOWN: &str = "(known after apply)";
 pub(super) const SENSITIVE: &str = "(sensitive)";
 
+/// How much of a long value a label keeps at each end.
+const LABEL_HEAD: usize = 12;
+const LABEL_TAIL: usize = 36;
+/// A nested block that is shorter than this is written in braces.
+const SHORT_BLOCK: usize = 100;
+
 /// A path, with the middle of each long value in a label left out.
 pub(crate) fn path_text(steps: &[Step]) -> String {
-    const HEAD: usize = 12;
-    const TAIL: usize = 36;
     let shorten = |(name, value): &(String, String)| {
-        if value.len() <= HEAD + TAIL + 8 {
+        if value.len() <= LABEL_HEAD + LABEL_TAIL + 8 {
             return (name.clone(), value.clone());
         }
-        let (head, tail) = (value.floor_char_boundary(HEAD), value.ceil_char_boundary(value.len() - TAIL));
+        let (head, tail) =
+            (value.floor_char_boundary(LABEL_HEAD), value.ceil_char_boundary(value.len() - LABEL_TAIL));
         (name.clone(), format!("{}…{}", &value[..head], &value[tail..]))
     };
     let mut text = String::with_capacity(64);
     for step in steps {
         match step {
-            Step::Label(parts) if parts.iter().any(|part| part.1.len() > HEAD + TAIL) => {
+            Step::Label(parts) if parts.iter().any(|part| part.1.len() > LABEL_HEAD + LABEL_TAIL) => {
                 Step::Label(parts.iter().map(shorten).collect()).push_to(&mut text);
             }
             _ => step.push_to(&mut text),
@@ -50,6 +55,15 @@ fn is_block(value: View<'_>) -> bool {
 
 fn push_name(out: &mut String, name: &str) {
     if is_identifier(name) { out.push_str(name) } else { push_quoted(out, name) }
+}
+
+/// The members of a collection; those of a set in an order that does not depend on the input's.
+pub(super) fn in_text_order(collection: View<'_>, reveal: bool) -> Vec<View<'_>> {
+    let mut members: Vec<View<'_>> = collection.children().collect();
+    if collection.kind() == Kind::Set {
+        members.sort_by_cached_key(|member| inline(*member, reveal));
+    }
+    members
 }
 
 /// A value on one line.
@@ -97,6 +111,11 @@ fn push_inline(out: &mut String, value: View<'_>, reveal: bool) {
     }
 }
 
+/// Whether a block reads best in braces: it has no unknown, and is no mere wrapper of one value.
+fn is_flat(block: View<'_>) -> bool {
+    block.children().filter(|field| says_something(*field)).count() != 1 && !block.holds_unknown()
+}
+
 /// A block's attributes, with those of its single nested blocks under dotted names.
 #[derive(Default)]
 struct Contents<'a> {
@@ -105,11 +124,16 @@ struct Contents<'a> {
     computed: Vec<String>,
     /// Each of several nested blocks gets a line of its own.
     blocks: Vec<(String, View<'a>)>,
+    /// Leave out what only the provider set.
+    skips_outputs: bool,
 }
 
 impl<'a> Contents<'a> {
     fn gather(&mut self, prefix: &str, block: View<'a>, reveal: bool) {
         for (name, field) in block.named().filter(|(_, field)| says_something(*field)) {
+            if self.skips_outputs && field.shape().flags.output && !field.is_unknown() {
+                continue;
+            }
             let mut name_path = String::from(prefix);
             push_name(&mut name_path, name);
             let is_open = reveal || !field.is_sensitive();
@@ -118,13 +142,19 @@ impl<'a> Contents<'a> {
             if field.is_unknown() && (field.shape().flags.computed || field.shape().is_schemaless()) {
                 self.computed.push(name_path);
             } else if is_open && holds_blocks && field.count() > 1 {
-                self.blocks.extend(field.children().map(|member| (name_path.clone(), member)));
+                self.blocks.extend(
+                    in_text_order(field, reveal).into_iter().map(|member| (name_path.clone(), member)),
+                );
             } else if (holds_blocks || field.kind() == Kind::Object) && (reveal || !only_block.is_sensitive())
             {
-                if only_block.children().any(says_something) {
-                    self.gather(&(name_path + "."), only_block, reveal);
-                } else {
-                    self.attributes.push(name_path + "={}");
+                let short =
+                    Some(only_block).filter(|block| is_flat(*block)).map(|block| inline(block, reveal));
+                match short.filter(|text| name_path.len() + text.len() < SHORT_BLOCK) {
+                    Some(text) => self.attributes.push(format!("{name_path}={text}")),
+                    None if holds_blocks && field.kind() == Kind::Set && !field.shape().flags.at_most_one => {
+                        self.blocks.push((name_path, only_block));
+                    }
+                    None => self.gather(&(name_path + "."), only_block, reveal),
                 }
             } else {
                 name_path.push('=');
@@ -149,10 +179,13 @@ pub(crate) fn list_attributes(
         page.plain("  ").put(mark.1, &inline(value, reveal));
         return;
     }
-    let mut contents = Contents::default();
+    // A resource's own computed values say which object is meant; a block's are noise.
+    let mut contents = Contents { skips_outputs: depth > 0 && !page.look.all, ..Contents::default() };
     contents.gather("", value, reveal);
     let is_in_label = |attribute: &String| {
-        label.iter().any(|(name, value)| value.len() < 48 && attribute.split_once('=') == Some((name, value)))
+        label.iter().any(|(name, value)| {
+            value.len() <= LABEL_HEAD + LABEL_TAIL && attribute.split_once('=') == Some((name, value))
+        })
     };
     contents.attributes.retain(|attribute| !is_in_label(attribute));
     match contents.attributes.first() {
