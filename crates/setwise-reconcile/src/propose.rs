@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use setwise_match::{Pairing, key_of, pair};
 use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
-use setwise_zero::Comparer;
+use setwise_zero::{Comparer, identical};
 
 use crate::fill::with_defaults;
 use crate::refresh::counterpart;
@@ -70,6 +70,9 @@ fn carry<'a>(
     if is_unset(config) && shape.flags.stable && shape.rules().default.is_none() {
         return lasting(out, prior, planned);
     } else if config.count() == 0 || planned.count() == 0 || !holds_stable(shape) {
+        return out.copy(planned);
+    } else if prior.is_some_and(|prior| identical(prior, planned)) {
+        // Pairing could swap the values of elements that look alike: an update on every plan.
         return out.copy(planned);
     }
     let partners = Partners::new(comparer, prior, config);

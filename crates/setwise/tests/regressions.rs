@@ -51,3 +51,15 @@ fn the_phantom_that_stands_for_several_does_not_depend_on_their_order() {
     });
     assert_eq!((first.len(), &first), (1, &second));
 }
+
+#[test]
+fn carrying_stable_values_leaves_an_empty_plan_empty() {
+    let schema = schema(
+        r#""l": {"optional": true, "nested_type": {"nesting_mode": "list", "attributes": {
+            "id": {"type": "string", "optional": true, "computed": true}}}}"#,
+        r#"{"path": "l", "ordered": false}, {"path": "l.id", "stable": true}"#,
+    );
+    let alike = r#"{"l":[{"id":"3"},{"id":"1"},{"id":"2"}]}"#;
+    let [prior, config] = read(&schema, [alike, r#"{"l": [{}, {}, {}]}"#]);
+    assert_eq!(setwise::carry_stable(&prior, &config, &prior).unwrap().to_json(), alike);
+}
