@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use setwise_model::{Error, ErrorKind, Node, Result};
+use setwise_model::number::canonical;
+use setwise_model::{Error, ErrorKind, Kind, Node, Result};
 use smallvec::SmallVec;
 
 pub(crate) type FloatText = SmallVec<[u8; 32]>;
@@ -17,28 +18,60 @@ pub(crate) fn sdk_text(number: &str, node: Node, from_state: bool) -> Result<Flo
     if value.is_infinite() && !number.ends_with("Inf") {
         return Err(Error::new(ErrorKind::Hash, "the SDK cannot hash a float beyond 64-bit range"));
     }
+    if !from_state {
+        return Ok(format(value));
+    }
+    let drifts = may_drift(value) && travels_as_float(number, node, value);
     // Adding zero turns the -0 of an underflow into 0.
-    Ok(format(if from_state { drifted(value) + 0.0 } else { value }))
+    Ok(format(if drifts { drifted(value) } else { value + 0.0 }))
+}
+
+/// Whether it is a power of two with more than 15 digits, not all of which are written.
+/// Below the smallest normal float the spacing does not change.
+fn may_drift(value: f64) -> bool {
+    const FRACTION: u64 = (1 << 52) - 1;
+    let size = value.abs();
+    value.to_bits() & FRACTION == 0
+        && size.is_finite()
+        && size > f64::MIN_POSITIVE
+        && !(1e-6..1e15).contains(&size)
+}
+
+/// MessagePack carries a number as a float only if it is exactly one, and no 64-bit integer.
+/// Any other keeps all its digits on the way.
+fn travels_as_float(number: &str, node: Node, value: f64) -> bool {
+    let is_exact = || canonical(&format!("{value:.800e}")).is_ok_and(|exact| exact == number);
+    node.is_from_float() || (node.kind() != Kind::Int && is_exact())
 }
 
 /// Go's `%g` with the shortest digits that read back as `value`.
 fn format(value: f64) -> FloatText {
-    let mut text = FloatText::new();
-    let _infallible = if value.is_infinite() {
-        text.write_all(if value < 0.0 { b"-Inf" } else { b"+Inf" })
-    } else if value.is_nan() || value == 0.0 || (1e-4..1e6).contains(&value.abs()) {
-        write!(text, "{value}")
-    } else {
-        let written = write!(text, "{value:e}");
-        let exponent = text.iter().position(|&b| b == b'e').map_or(0, |e| e + 1);
-        if text[exponent] != b'-' {
-            text.insert(exponent, b'+');
-        }
-        if text.len() - exponent == 2 {
-            text.insert(exponent + 1, b'0');
-        }
-        written
-    };
+    if value.is_infinite() {
+        return FloatText::from_slice(if value < 0.0 { b"-Inf" } else { b"+Inf" });
+    }
+    let mut buffer = ryu::Buffer::new();
+    let shortest = buffer.format(value);
+    if value.is_nan() || value == 0.0 || (1e-4..1e6).contains(&value.abs()) {
+        return FloatText::from_slice(shortest.trim_end_matches(".0").as_bytes());
+    }
+    let unsigned = shortest.trim_start_matches('-');
+    let (mantissa, exponent) = unsigned.split_once('e').unwrap_or((unsigned, "0"));
+    let digits = mantissa.bytes().filter(u8::is_ascii_digit);
+    let zeros = digits.clone().take_while(|&digit| digit == b'0').count();
+    let point = mantissa.find('.').unwrap_or(mantissa.len());
+    let exponent = exponent.parse().unwrap_or(0) + point as i32 - zeros as i32 - 1;
+
+    let mut text: FloatText = digits.skip(zeros).collect();
+    while text.ends_with(b"0") {
+        text.pop();
+    }
+    if text.len() > 1 {
+        text.insert(1, b'.');
+    }
+    if value < 0.0 {
+        text.insert(0, b'-');
+    }
+    let _infallible = write!(text, "e{exponent:+03}");
     text
 }
 
@@ -46,12 +79,7 @@ fn format(value: f64) -> FloatText {
 /// on each side. Below a power of two the floats lie twice as close, so that spelling can
 /// read back as the next float down.
 fn drifted(value: f64) -> f64 {
-    const FRACTION: u64 = (1 << 52) - 1;
     let size = value.abs();
-    // In this range a power of two has at most 15 digits, all of which are written.
-    if value.to_bits() & FRACTION != 0 || !value.is_normal() || (1e-6..1e15).contains(&size) {
-        return value;
-    }
     let (digits, exponent) = exact_digits(size);
     let (lower_digits, lower_exponent) = exact_digits(size.next_down());
     for length in 1..=17 {
@@ -83,7 +111,15 @@ fn exact_digits(value: f64) -> (String, i32) {
 
 #[cfg(test)]
 mod tests {
+    use setwise_model::Builder;
+
     use super::*;
+
+    fn text_of(number: &str, from_state: bool) -> String {
+        let mut out = Builder::default();
+        let node = out.number(number).unwrap();
+        String::from_utf8(sdk_text(out.arena().text(node), node, from_state).unwrap().to_vec()).unwrap()
+    }
 
     #[test]
     fn some_powers_of_two_drift_when_read_from_state() {
@@ -94,8 +130,33 @@ mod tests {
             ("0.5", "0.5", "0.5"),
         ];
         for (number, from_state, direct) in cases {
-            assert_eq!(&sdk_text(number, Node::NULL, true).unwrap()[..], from_state.as_bytes());
-            assert_eq!(&sdk_text(number, Node::NULL, false).unwrap()[..], direct.as_bytes());
+            assert_eq!(text_of(number, true), from_state);
+            assert_eq!(text_of(number, false), direct);
         }
+    }
+
+    #[test]
+    fn a_power_of_two_that_travels_as_text_or_an_integer_does_not_drift() {
+        let cases = [
+            ("2.2250738585072014e-308", "2.2250738585072014e-308"),
+            ("5.960464477539063e-8", "5.960464477539063e-08"),
+            ("18446744073709552000", "1.8446744073709552e+19"),
+            ("-9223372036854775808", "-9.223372036854776e+18"),
+        ];
+        for (number, expected) in cases {
+            assert_eq!(text_of(number, true), expected);
+        }
+    }
+
+    #[test]
+    fn the_smallest_normal_float_does_not_drift() {
+        assert_eq!(text_of(&format!("{:.800e}", f64::MIN_POSITIVE), true), "2.2250738585072014e-308");
+    }
+
+    #[test]
+    fn a_tie_between_shortest_spellings_goes_to_the_even_digit() {
+        assert_eq!(text_of("572152302826645.25", false), "5.721523028266452e+14");
+        assert_eq!(text_of("572152302826645.75", false), "5.721523028266458e+14");
+        assert_eq!(text_of("2.98023223876953125e-8", false), "2.9802322387695312e-08");
     }
 }

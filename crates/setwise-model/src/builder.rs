@@ -97,7 +97,7 @@ impl Builder {
             f64::INFINITY => "+Inf".into(),
             f64::NEG_INFINITY => "-Inf".into(),
             _ if value.fract() == 0.0 && value.abs() <= -(i64::MIN as f64) => format!("{value:.0}"),
-            _ => format!("{value:e}"),
+            _ => ryu::Buffer::new().format(value).into(),
         };
         let node = self.number(&text)?;
         Ok(Node { flags: node.flags | FROM_FLOAT, ..node })
