@@ -6,6 +6,7 @@
 //! Hashing takes time linear in the text, and allocates nothing once its buffers have grown.
 
 mod code;
+mod equal;
 mod float;
 mod hasher;
 mod program;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use setwise_model::{Arena, Error, ErrorKind, Node, Result, View, limits};
 
-use crate::{Hasher, order_key};
+use crate::{Hasher, Mode, order_key};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry<'a> {
@@ -85,9 +85,8 @@ impl<'a> Set<'a> {
         self.entries.iter().map(move |entry| (entry.code, View::new(entry.arena, shape, entry.node)))
     }
 
-    /// Whether it takes values as they are, not as read from state.
-    pub fn is_direct(&self) -> bool {
-        self.hasher.borrow().mode().direct
+    pub(crate) fn mode(&self) -> Mode {
+        self.hasher.borrow().mode()
     }
 
     /// The elements of both. For a shared code, `other`'s.

@@ -2,10 +2,6 @@
 
 use std::fmt;
 
-use setwise_model::View;
-use setwise_reconcile::zero_filled;
-use setwise_zero::{Comparer, Lens, identical};
-
 use crate::error::Public;
 use crate::{Result, ValueRef};
 
@@ -73,29 +69,13 @@ impl<'a> Set<'a> {
         self.0.hash_equal(&other.0)
     }
 
-    /// Whether both have the same codes, and the same value for each.
+    /// Whether both have the same codes, and the same value for each as Go holds it: a float
+    /// has 64 bits, and a nested set one member for each code.
     pub fn equal(&self, other: &Self) -> Result<bool> {
-        if !self.hash_equal(other) {
-            return Ok(false);
+        if let Some((a, b)) = self.list().zip(other.list()).next() {
+            crate::value::alike(a, b)?;
         }
-        for (a, b) in self.list().zip(other.list()) {
-            let (a, b) = crate::value::alike(a, b)?;
-            let same = identical(a, b)
-                || if self.0.is_direct() {
-                    Comparer::default().same(Lens::Exact, a, b)
-                } else {
-                    let (x, y) = (zero_filled(a).public()?, zero_filled(b).public()?);
-                    Comparer::default().same(
-                        Lens::Exact,
-                        View::root(&x, a.shape()),
-                        View::root(&y, a.shape()),
-                    )
-                };
-            if !same {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        self.0.equal(&other.0).public()
     }
 }
 
