@@ -154,11 +154,11 @@ func (d departures) sameSet(member *shape, a, b []any) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(slices.Concat(a, b), uneven)
 }
 
-// distinct drops the members that Terraform would merge with an earlier one.
+// distinct drops the members that the SDK would merge with an earlier one.
 func distinct(member *shape, members []any) []any {
 	set, kept := nest("set", member), []any{}
 	for _, candidate := range members {
-		if set.toCty(append(kept, candidate)).LengthInt() > len(kept) {
+		if set.toSDKCty(append(kept, candidate)).LengthInt() > len(kept) {
 			kept = append(kept, candidate)
 		}
 	}

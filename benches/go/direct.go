@@ -22,7 +22,10 @@ type directAnswer struct {
 	Contains  []bool           `json:"contains"`
 	Equal     bool             `json:"equal"`
 	HashEqual bool             `json:"hash_equal"`
-	Refused   string           `json:"refused,omitempty"`
+	// EqualFilled is Equal once each missing key holds nil. setwise cannot tell the two apart.
+	EqualFilled bool   `json:"equal_filled"`
+	Misfit      string `json:"misfit,omitempty"`
+	Refused     string `json:"refused,omitempty"`
 }
 
 func directCase(g *generator) any {
@@ -37,6 +40,7 @@ func directCase(g *generator) any {
 	}
 	answer.A = g.members(set, pick(g, 0, 1, 2, 3, 5, 12), false)
 	answer.B = g.edited(set, answer.A, pick(g, 0, 5, 30)).([]any)
+	answer.Misfit = misfitIn(set, slices.Concat(answer.A, answer.B), false)
 	if err := caught(func() error { answer.fill(set, hash); return nil }); err != nil {
 		answer.Refused = err.Error()
 	}
@@ -50,14 +54,19 @@ func (answer *directAnswer) fill(set *shape, hash schema.SchemaSetFunc) {
 		answer.Hashed = append(answer.Hashed, hashed{hashText(declared, element), hash(element)})
 	}
 	a, b := schema.NewSet(hash, left), schema.NewSet(hash, right)
-	removed := schema.CopySet(a)
+	added, removed := schema.CopySet(a), schema.CopySet(a)
 	for _, element := range right {
 		answer.Contains = append(answer.Contains, a.Contains(element))
+		added.Add(element)
 		removed.Remove(element)
 	}
 	answer.Equal, answer.HashEqual = a.Equal(b), a.HashEqual(b)
+	filled := func(elements []any) *schema.Set {
+		return schema.NewSet(hash, set.membersToSDK(withNils(set, elements)))
+	}
+	answer.EqualFilled = filled(answer.A).Equal(filled(answer.B))
 	results := map[string]*schema.Set{
-		"a": a, "b": b, "removed": removed,
+		"a": a, "b": b, "added": added, "removed": removed,
 		"union": a.Union(b), "intersection": a.Intersection(b), "difference": a.Difference(b),
 	}
 	for name, result := range results {
@@ -79,4 +88,23 @@ func identical(a, b any) bool {
 		return b != nil && math.Float64bits(a.(float64)) == math.Float64bits(b.(float64))
 	}
 	return a == b
+}
+
+// withNils copies a value, giving each object all of its keys.
+func withNils(s *shape, value any) any {
+	if members, isSequence := value.([]any); isSequence {
+		filled := []any{}
+		for _, member := range members {
+			filled = append(filled, withNils(s.member, member))
+		}
+		return filled
+	}
+	if s.kind != kindObject || value == nil {
+		return value
+	}
+	filled := map[string]any{}
+	for _, f := range s.fields {
+		filled[f.name] = withNils(f.shape, value.(map[string]any)[f.name])
+	}
+	return filled
 }

@@ -10,8 +10,6 @@ type equivalenceAnswer struct {
 	Schema *block `json:"schema"`
 	A      any    `json:"a"`
 	B      any    `json:"b"`
-	// Wire is A as Terraform sends it.
-	Wire []byte `json:"wire"`
 	// SDK is the verdict of ValuesSDKEquivalent.
 	SDK bool `json:"sdk"`
 	// Modelled is the model's verdict with no departure, which must be the SDK's.
@@ -30,7 +28,7 @@ func equivalenceCase(g *generator) any {
 	for tries := 0; tries < 10 && reflect.DeepEqual(a, b); tries++ {
 		b = g.edited(root, a, pick(g, 2, 5, 10, 25))
 	}
-	answer.A, answer.B, answer.Wire = a, b, root.toWire(a)
+	answer.A, answer.B = a, b
 	answer.SDK = hcl2shim.ValuesSDKEquivalent(root.toSDKCty(a), root.toSDKCty(b))
 	answer.Modelled = departures(0).same(root, a, b)
 	answer.Departure = departureBetween(root, a, b)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/vendored/opentofu/configs/configschema"
@@ -19,6 +18,8 @@ type verdict struct {
 	Faults []string `json:"faults"`
 	// Unchanged says that Terraform would propose the prior state.
 	Unchanged bool `json:"unchanged"`
+	// Panicked says that AssertPlanValid did, as it can on a null element of a nested attribute.
+	Panicked bool `json:"panicked"`
 }
 
 // judge decides whether Terraform would accept a plan of setwise's.
@@ -32,18 +33,36 @@ func judge(p plan) (verdict, error) {
 	}
 
 	result := verdict{Faults: []string{}}
-	for _, fault := range objchange.AssertPlanValid(schema, prior, config, planned) {
-		result.Faults = append(result.Faults, fault.Error())
+	err = caught(func() error {
+		for _, fault := range objchange.AssertPlanValid(schema, prior, config, planned) {
+			result.Faults = append(result.Faults, fault.Error())
+		}
+		return nil
+	})
+	result.Panicked = err != nil
+	if result.Panicked && !holdsNullElement(config) {
+		result.Faults = append(result.Faults, err.Error())
 	}
 	if !keepsConfig(root, config, planned) {
-		result.Faults = append(result.Faults, fmt.Sprintf("%#v alters the configuration %#v", planned, config))
+		result.Faults = append(result.Faults, "the plan alters the configuration")
 	}
 	result.Unchanged = objchange.ProposedNew(schema, prior, config).RawEquals(prior)
 	hasDefault := slices.ContainsFunc(p.Rules, func(r rule) bool { return r["default"] != nil })
 	if result.Unchanged && !hasDefault && !planned.RawEquals(prior) {
-		result.Faults = append(result.Faults, fmt.Sprintf("%#v is an update, where Terraform keeps %#v", planned, prior))
+		result.Faults = append(result.Faults, "the plan is an update, where Terraform sees none")
 	}
 	return result, nil
+}
+
+func holdsNullElement(value cty.Value) bool {
+	for path, part := range cty.DeepValues(value) {
+		if len(path) > 0 && part.IsNull() && part.Type().IsObjectType() {
+			if _, isElement := path[len(path)-1].(cty.IndexStep); isElement {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // keepsConfig looks inside sets, where AssertPlanValid does not: a plan is its

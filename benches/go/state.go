@@ -17,6 +17,8 @@ type stateAnswer struct {
 	// Hashed comes from a state for each element alone; nil where the SDK drops it.
 	Hashed []*hashed `json:"hashed"`
 	Order  []int     `json:"order"`
+	// Misfit says whether a value that its SDK type cannot hold is "hashed" or only "skipped".
+	Misfit string `json:"misfit,omitempty"`
 	// Refused is the SDK's panic or error.
 	Refused string `json:"refused,omitempty"`
 }
@@ -30,6 +32,7 @@ func stateCase(g *generator) any {
 	// collision in a nested set leaves the outer text with no right answer.
 	g.collides = !set.member.holdsSet()
 	answer.Elements = g.members(set.shape, pick(g, 1, 1, 2, 3, 5), set.isBlock)
+	answer.Misfit = misfitIn(set.shape, answer.Elements, true)
 	if err := caught(func() error { return answer.fill(newStateReader(root)) }); err != nil {
 		answer.Refused = err.Error()
 	}
@@ -85,6 +88,7 @@ func newStateReader(root *shape) *stateReader {
 
 func (r *stateReader) read(elements []any) (*schema.Set, error) {
 	ctx := context.Background()
+	r.seen = nil
 	state := must(json.Marshal(map[string]any{"id": "1", "s": elements}))
 	upgraded := must(r.server.UpgradeResourceState(ctx, &tfprotov5.UpgradeResourceStateRequest{
 		TypeName: typeName,
@@ -99,6 +103,9 @@ func (r *stateReader) read(elements []any) (*schema.Set, error) {
 	}))
 	if len(read.Diagnostics) > 0 {
 		return nil, errors.New(read.Diagnostics[0].Summary)
+	}
+	if r.seen == nil {
+		return nil, errors.New("the resource was lost before Read")
 	}
 	return r.seen, nil
 }
