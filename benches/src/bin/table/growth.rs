@@ -1,0 +1,103 @@
+//! How time and memory grow when there are ten times the elements.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use setwise::Op;
+use setwise_benches::inputs::{Loaded, Scenario};
+use setwise_benches::measure::{duration_text, median};
+use setwise_benches::operation::Operation;
+
+use crate::programs::memory;
+use crate::report::{Table, grouped, judged, times};
+
+const SIZES: [usize; 2] = [20_000, 200_000];
+const MOST_TIME: f64 = 15.0;
+const MOST_MEMORY: f64 = 11.0;
+/// Short, since there are some ninety timings.
+const BUDGET: Duration = Duration::from_millis(200);
+
+struct Growth {
+    /// At the larger size.
+    seconds: f64,
+    time: f64,
+    memory: f64,
+}
+
+/// The growth of each operation, and the larger input.
+fn measure(scenario: Scenario, operations: &[Operation]) -> Result<(Vec<Growth>, Loaded)> {
+    let at = |size: usize| -> Result<(Vec<(f64, f64)>, Loaded)> {
+        let request = ["heap".into(), scenario.name(), size.to_string()];
+        // This also shows that no operation fails, which the timing would not notice.
+        let bytes = memory(request.into_iter().chain(operations.iter().map(|operation| operation.name())))?;
+        let input = scenario.input(size)?.load()?;
+        let seconds = operations.iter().map(|operation| median(BUDGET, || operation.run(&input)));
+        Ok((seconds.zip(bytes).collect(), input))
+    };
+    let ((small, _), (large, input)) = (at(SIZES[0])?, at(SIZES[1])?);
+    let growth = |(small, large): (&(f64, f64), &(f64, f64))| Growth {
+        seconds: large.0,
+        time: large.0 / small.0,
+        memory: large.1.max(1.0) / small.1.max(1.0),
+    };
+    Ok((small.iter().zip(&large).map(growth).collect(), input))
+}
+
+pub fn scaling(table: &mut Table) -> Result<()> {
+    let operations = Operation::value_variants();
+    let mut columns = Vec::new();
+    for scenario in [Scenario::Keyed, Scenario::NoUniqueAttribute, Scenario::AllEdited] {
+        let (growths, input) = measure(scenario, operations)?;
+        columns.push((scenario.description(), growths, outcome(&input)?));
+    }
+    const TITLE: &str = "Time at 200,000; growth of time; of memory";
+    for (index, operation) in operations.iter().enumerate() {
+        let mut cells = vec![(TITLE, format!("`{}`", operation.name()))];
+        for (title, growths, _) in &columns {
+            let Growth { seconds, time, memory } = growths[index];
+            let ratios = [judged(time, time <= MOST_TIME), judged(memory, memory <= MOST_MEMORY)];
+            cells.push((title, format!("{}; {}", duration_text(seconds), ratios.join("; "))));
+        }
+        table.row(&cells);
+    }
+    let outcomes = columns.iter().map(|(title, _, outcome)| (title.as_str(), outcome.clone()));
+    table.row(&[(TITLE, "`diff` finds".into())].into_iter().chain(outcomes).collect::<Vec<_>>());
+    Ok(())
+}
+
+pub fn hard(table: &mut Table) -> Result<()> {
+    for scenario in Scenario::HARD {
+        let (growths, input) = measure(scenario, &[Operation::Diff, Operation::Check])?;
+        let cell = |growth: &Growth| {
+            format!("{}; {}; {}", duration_text(growth.seconds), times(growth.time), times(growth.memory))
+        };
+        table.row(&[
+            ("Hard input", scenario.description()),
+            ("`diff`", cell(&growths[0])),
+            ("`check`", cell(&growths[1])),
+            ("`diff` finds", outcome(&input)?),
+        ]);
+    }
+    Ok(())
+}
+
+/// What the speed bought: an edit that was not paired shows as a removal and an addition.
+fn outcome(input: &Loaded) -> Result<String> {
+    let diff = setwise::diff(&input.before, &input.after)?;
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for change in diff.changes() {
+        let noun = match change.op() {
+            Op::Add => "added",
+            Op::Remove => "removed",
+            Op::Move { .. } => "moves",
+            _ => "updates",
+        };
+        *counts.entry(noun).or_default() += 1;
+    }
+    let mut parts: Vec<_> =
+        counts.iter().rev().map(|(noun, &count)| format!("{} {noun}", grouped(count))).collect();
+    parts.extend(diff.hit_bound().then(|| "bound reported".into()));
+    Ok(parts.join(", "))
+}

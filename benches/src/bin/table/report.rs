@@ -1,0 +1,47 @@
+//! Markdown tables, printed a row at a time.
+
+/// Starts a new table whenever the columns change.
+#[derive(Default)]
+pub struct Table {
+    columns: Vec<String>,
+}
+
+impl Table {
+    /// Prints a row of cells, each with its column's title.
+    pub fn row(&mut self, cells: &[(&str, String)]) {
+        let (columns, cells): (Vec<String>, Vec<&str>) =
+            cells.iter().map(|(column, cell)| ((*column).into(), cell.as_str())).unzip();
+        if columns != self.columns {
+            println!("\n| {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len() - 1));
+            self.columns = columns;
+        }
+        println!("| {} |", cells.join(" | "));
+    }
+}
+
+/// A ratio, in bold and marked if it misses its target.
+pub fn judged(ratio: f64, met: bool) -> String {
+    if met { times(ratio) } else { format!("**{} (miss)**", times(ratio)) }
+}
+
+/// A ratio, to about three figures.
+pub fn times(ratio: f64) -> String {
+    match ratio {
+        ..3.5 => format!("{ratio:.2}x"),
+        ..100.0 => format!("{ratio:.1}x"),
+        _ => format!("{}x", grouped(ratio.round() as usize)),
+    }
+}
+
+/// A number with its thousands set apart.
+pub fn grouped(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// Bytes, as megabytes.
+pub fn megabytes(bytes: f64) -> String {
+    format!("{:.0} MB", bytes / 1e6)
+}
