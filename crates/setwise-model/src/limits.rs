@@ -8,12 +8,23 @@ pub const INPUT_BYTES: usize = 1 << 30;
 pub const DEPTH: usize = 128;
 /// Attributes and members in one value, null ones included.
 pub const NODES: usize = 1 << 25;
+/// Entries in one list or object of a plan, state or schema, outside values: resources, for example.
+pub const ENTRIES: usize = 1 << 20;
 /// Characters in a number.
 pub const NUMBER_LENGTH: usize = 4096;
 /// Size of a number's decimal exponent.
 pub const EXPONENT: usize = 9999;
 /// Different types that the `dynamic` positions of one value may have.
 pub const DYNAMIC_TYPES: usize = u16::MAX as usize;
+/// Bytes of JSON in the schema of one resource type, and in all dynamic types of one value.
+pub const TYPE_BYTES: usize = 1 << 25;
+/// Unknowns with refinements in one value.
+pub const REFINEMENTS: usize = 1 << 20;
+/// Bytes in a rules file.
+pub const RULES_BYTES: usize = 1 << 20;
+/// Bytes in all paths or addresses of one report. Each repeats the names above it, so a small
+/// input can ask for a great many.
+pub const PATH_BYTES: usize = 1 << 29;
 
 /// Values that `check` may visit while matching sets, beyond [`CHECK_STEPS_PER_NODE`].
 pub const CHECK_STEPS: usize = 50_000_000;
@@ -24,6 +35,22 @@ pub const CHECK_STEPS_PER_NODE: usize = 64;
 #[cold]
 pub fn exceeded(limit: &str, most: usize, unit: &str) -> Error {
     Error::new(ErrorKind::Limit, format!("past the {limit} limit of {most} {unit}"))
+}
+
+/// Refuses more than [`ENTRIES`].
+#[inline]
+pub fn check_entries(count: usize) -> crate::Result<()> {
+    if count > ENTRIES { Err(exceeded("list length", ENTRIES, "entries")) } else { Ok(()) }
+}
+
+/// Refuses more than [`TYPE_BYTES`].
+pub fn check_type_size(bytes: usize) -> crate::Result<()> {
+    if bytes > TYPE_BYTES { Err(exceeded("type size", TYPE_BYTES, "bytes")) } else { Ok(()) }
+}
+
+/// Refuses more than [`PATH_BYTES`].
+pub fn check_path_size(bytes: usize) -> crate::Result<()> {
+    if bytes > PATH_BYTES { Err(exceeded("total path size", PATH_BYTES, "bytes")) } else { Ok(()) }
 }
 
 /// Refuses an input of more than [`INPUT_BYTES`].

@@ -61,6 +61,9 @@ pub struct Flags {
     pub at_most_one: bool,
     /// It is a block of `group` nesting, which is never null.
     pub group: bool,
+    /// It is a list or map of blocks that hold a dynamic attribute. Their types may differ, so
+    /// Terraform encodes the whole collection as one dynamic value.
+    pub typed_on_wire: bool,
     /// It is a number that SDKv2 holds as a float.
     pub float: bool,
     /// Null and zero differ here.
@@ -86,6 +89,7 @@ impl Flags {
         write_only: false,
         at_most_one: false,
         group: false,
+        typed_on_wire: false,
         float: false,
         zero_distinct: false,
         unordered: false,

@@ -1,9 +1,9 @@
 //! Compiles one block of Terraform's schema JSON to a shape.
 
 use jiter::Peek;
-use setwise_model::{Error, ErrorKind, Field, Flags, Result, Shape, Syntax, Type, limits};
+use setwise_model::{Error, ErrorKind, Field, Flags, Result, Shape, Syntax, Type, limits, push_quoted};
 
-use crate::json::{Cursor, Span};
+use crate::json::{Cursor, Span, normalized};
 
 fn malformed(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Schema, message)
@@ -11,8 +11,10 @@ fn malformed(message: impl Into<String>) -> Error {
 
 /// Compiles a block, or a resource's `{"version": …, "block": …}`.
 pub(crate) fn compile(json: Span<'_>) -> Result<Shape> {
+    limits::check_type_size(json.text().len())?;
     let mut shape = block(&mut Cursor::new(json), 0).map_err(as_schema_error)?;
     mark_outputs(&mut shape);
+    mark_typed_blocks(&mut shape);
     shape.set_zero_distinct(false);
     Ok(shape)
 }
@@ -22,6 +24,42 @@ pub(crate) fn compile_type(json: &str, depth: usize) -> Result<Shape> {
     let mut cursor = Cursor::new(Span::new(json));
     let shape = plain_type(&mut cursor, depth)?;
     cursor.finish().map(|()| shape)
+}
+
+/// Appends the type that Terraform gives a place, in its JSON notation.
+pub(crate) fn write_type(json: &mut String, shape: &Shape) {
+    if shape.flags.typed_on_wire {
+        return json.push_str("\"dynamic\"");
+    }
+    let (open, close) = match &shape.ty {
+        Type::String => ("\"string\"", ""),
+        Type::Number => ("\"number\"", ""),
+        Type::Bool => ("\"bool\"", ""),
+        Type::Dynamic | Type::Untyped => ("\"dynamic\"", ""),
+        Type::List(_) => ("[\"list\",", "]"),
+        Type::Set(_) => ("[\"set\",", "]"),
+        Type::Map(_) => ("[\"map\",", "]"),
+        Type::Tuple(_) => ("[\"tuple\",[", "]]"),
+        Type::Object(_) => ("[\"object\",{", "}]"),
+    };
+    json.push_str(open);
+    for index in 0..child_count(shape) {
+        json.extend((index > 0).then_some(','));
+        if let Some(field) = shape.fields().get(index) {
+            push_quoted(json, &field.name);
+            json.push(':');
+        }
+        write_type(json, shape.child(index));
+    }
+    json.push_str(close);
+}
+
+/// How many shapes lie directly inside this one.
+fn child_count(shape: &Shape) -> usize {
+    match &shape.ty {
+        Type::Tuple(members) => members.len(),
+        _ => shape.member().map_or(shape.fields().len(), |_| 1),
+    }
 }
 
 pub(crate) fn as_schema_error(error: Error) -> Error {
@@ -46,6 +84,16 @@ fn mark_outputs(shape: &mut Shape) {
     }
 }
 
+/// Returns whether the shape holds a dynamic attribute.
+fn mark_typed_blocks(shape: &mut Shape) -> bool {
+    let mut holds_dynamic = shape.is_schemaless();
+    shape.for_each_child(|child| holds_dynamic |= mark_typed_blocks(child));
+    shape.flags.typed_on_wire = holds_dynamic
+        && shape.flags.syntax == Syntax::Block
+        && matches!(shape.ty, Type::List(_) | Type::Map(_));
+    holds_dynamic
+}
+
 fn block(json: &mut Cursor<'_>, depth: usize) -> Result<Shape> {
     let inner = limits::deeper(depth)?;
     let (mut fields, mut wrapped) = (Vec::new(), None);
@@ -63,7 +111,7 @@ fn named(
     fields: &mut Vec<Field>,
     mut read: impl FnMut(&mut Cursor<'_>) -> Result<Shape>,
 ) -> Result<()> {
-    json.record(|json, name| read(json).map(|shape| fields.push(Field::new(name, shape))))
+    json.record(|json, name| read(json).map(|shape| fields.push(Field::new(&normalized(name), shape))))
 }
 
 fn object(mut fields: Vec<Field>) -> Result<Shape> {

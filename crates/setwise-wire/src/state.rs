@@ -21,6 +21,7 @@ pub struct Instance<'a> {
     /// Its provider's address.
     pub provider: Cow<'a, str>,
     value: Span<'a>,
+    is_stored: bool,
     /// From `show -json`: a mask.
     sensitive_values: Span<'a>,
     /// From a state file: a list of paths.
@@ -37,7 +38,7 @@ pub fn is_state(text: &str) -> bool {
 
 /// The instances of a state, in its order.
 pub fn scan(text: &str) -> Result<Vec<Instance<'_>>> {
-    let mut instances = Vec::new();
+    let (mut instances, mut address_bytes) = (Vec::new(), 0);
     let mut json = Cursor::new(Span::new(text));
     json.record(|json, key| match &**key {
         "format_version" => check_format_version(json),
@@ -49,7 +50,7 @@ pub fn scan(text: &str) -> Result<Vec<Instance<'_>>> {
         "encrypted_data" => {
             Err(Error::new(ErrorKind::Syntax, "the state is encrypted; give the output of `tofu show -json`"))
         }
-        "resources" => json.list(|json| stored_resource(json, &mut instances)),
+        "resources" => json.list(|json| stored_resource(json, &mut instances, &mut address_bytes)),
         "values" => json.record(|json, key| match &**key {
             "root_module" => shown_module(json, &mut instances, 0),
             _ => json.skip().map(drop),
@@ -57,6 +58,12 @@ pub fn scan(text: &str) -> Result<Vec<Instance<'_>>> {
         _ => json.skip().map(drop),
     })?;
     json.finish().map(|()| instances)
+}
+
+/// Each list is limited, but a state has a list of lists.
+fn add<'a>(instances: &mut Vec<Instance<'a>>, instance: Instance<'a>) -> Result<()> {
+    instances.push(instance);
+    limits::check_entries(instances.len())
 }
 
 fn shown_module<'a>(json: &mut Cursor<'a>, instances: &mut Vec<Instance<'a>>, depth: usize) -> Result<()> {
@@ -73,37 +80,48 @@ fn shown_module<'a>(json: &mut Cursor<'a>, instances: &mut Vec<Instance<'a>>, de
                 _ => instance.read_common(json, key),
             })?;
             instance.address.extend(deposed.map(|key| format!(" (deposed {key})")));
-            instances.push(instance);
-            Ok(())
+            add(instances, instance)
         }),
         _ => json.skip().map(drop),
     })
 }
 
-fn stored_resource<'a>(json: &mut Cursor<'a>, instances: &mut Vec<Instance<'a>>) -> Result<()> {
+fn stored_resource<'a>(
+    json: &mut Cursor<'a>,
+    instances: &mut Vec<Instance<'a>>,
+    address_bytes: &mut usize,
+) -> Result<()> {
     let (mut common, mut module, mut name) = (Instance::default(), None, Cow::from(""));
     let first = instances.len();
     json.record(|json, key| match &**key {
         "module" => json.optional_string().map(|text| module = text),
         "name" => json.string().map(|text| name = text),
-        "instances" => json.list(|json| stored_instance(json).map(|instance| instances.push(instance))),
+        "instances" => json.list(|json| stored_instance(json).and_then(|instance| add(instances, instance))),
         _ => common.read_common(json, key),
     })?;
     let module =
         module.filter(|module| !module.is_empty()).map(|module| format!("{module}.")).unwrap_or_default();
     let mode = if common.mode == Mode::Data { "data." } else { "" };
+    let address = format!("{module}{mode}{}.{name}", common.type_name);
+    let copied = (address.len() + common.provider.len()).saturating_mul(instances.len() - first);
+    *address_bytes = address_bytes.saturating_add(copied);
+    limits::check_path_size(*address_bytes)?;
     for instance in &mut instances[first..] {
-        instance.address.insert_str(0, &format!("{module}{mode}{}.{name}", common.type_name));
-        (instance.mode, instance.type_name, instance.provider) =
-            (common.mode, common.type_name.clone(), common.provider.clone());
+        instance.address.insert_str(0, &address);
+        (instance.mode, instance.type_name) = (common.mode, common.type_name.clone());
+        if instance.provider.is_empty() {
+            instance.provider = common.provider.clone();
+        }
     }
     Ok(())
 }
 
 /// The address holds only what follows the resource's name.
 fn stored_instance<'a>(json: &mut Cursor<'a>) -> Result<Instance<'a>> {
-    let mut instance = Instance::default();
+    let mut instance = Instance { is_stored: true, ..Instance::default() };
     json.record(|json, key| match &**key {
+        // OpenTofu names it here if the provider's configuration has `for_each`.
+        "provider" => instance.read_common(json, key),
         "index_key" if json.take_null()? => Ok(()),
         "index_key" => json.skip().map(|key| instance.address.insert_str(0, &format!("[{}]", key.text()))),
         "deposed" => json
@@ -135,7 +153,8 @@ impl<'a> Instance<'a> {
 
     /// Reads the value. A state file's sensitive path marks all of its top-level attribute.
     pub fn value(&self, shape: &Shape) -> Result<Arena> {
-        let mut reader = Reader::new(self.value, Reading::Terraform);
+        let mut reader =
+            Reader::new(self.value, if self.is_stored { Reading::Stored } else { Reading::Terraform });
         let root = reader.document(self.value, shape)?;
         let mut root = Mask::Sensitive.apply(&mut reader.out, root, shape, self.sensitive_values)?;
         let paths = read(self.sensitive_attributes, Shape::dynamic(), Reading::Terraform)?;

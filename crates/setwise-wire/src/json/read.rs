@@ -19,6 +19,14 @@ pub enum Reading {
     Direct,
     /// A plan or state. What is sensitive is said later, so an error names no map key.
     Terraform,
+    /// A state file: as [`Self::Terraform`], but a dynamic value is `{"value": …, "type": …}`.
+    Stored,
+}
+
+impl Reading {
+    fn is_terraforms(self) -> bool {
+        matches!(self, Self::Terraform | Self::Stored)
+    }
 }
 
 /// Reads one whole value.
@@ -43,7 +51,7 @@ impl Reader {
 
     pub(crate) fn document(&mut self, json: Span<'_>, shape: &Shape) -> Result<Node> {
         let mut cursor = Cursor::new(json);
-        let root = self.value(&mut cursor, shape, 0, self.reading == Reading::Terraform)?;
+        let root = self.value(&mut cursor, shape, 0, self.reading.is_terraforms())?;
         cursor.finish()?;
         Ok(root)
     }
@@ -114,9 +122,12 @@ impl Reader {
         depth: usize,
         secret: bool,
     ) -> Result<Node> {
+        if self.reading == Reading::Stored && (shape.is_schemaless() || shape.flags.typed_on_wire) {
+            return self.with_type(json, shape, depth);
+        }
         let first = json.first_key()?;
         if let Some(marker @ (UNKNOWN | SENSITIVE)) =
-            first.as_deref().filter(|_| self.reading != Reading::Terraform)
+            first.as_deref().filter(|_| !self.reading.is_terraforms())
         {
             let mut ahead = json.clone();
             if matches!(ahead.bool(), Ok(true)) && matches!(ahead.next_key(), Ok(None)) {
@@ -133,6 +144,26 @@ impl Reader {
             }
             _ => Err(Error::new(ErrorKind::Value, format!("expected {}, found an object", shape.describe()))),
         }
+    }
+
+    /// The type is that of the whole value, so no part of it has one of its own.
+    #[cold]
+    fn with_type(&mut self, json: &mut Cursor<'_>, shape: &Shape, depth: usize) -> Result<Node> {
+        let malformed = || Error::new(ErrorKind::Value, "expected a dynamic value with its type");
+        let (mut value, mut has_type, mut next) = (None, false, json.first_key()?);
+        while let Some(key) = next {
+            match &*key {
+                "value" if value.is_none() => {
+                    self.reading = Reading::Terraform;
+                    value = Some(self.value(json, shape, depth, true)?);
+                    self.reading = Reading::Stored;
+                }
+                "type" if !has_type => has_type = json.skip().map(|_| true)?,
+                _ => return Err(malformed()),
+            }
+            next = json.next_key()?;
+        }
+        value.filter(|_| has_type).ok_or_else(malformed)
     }
 
     fn object<'a>(
@@ -154,11 +185,7 @@ impl Reader {
             match slot {
                 None if self.reading == Reading::Direct => _ = json.skip()?,
                 None => {
-                    return Err(no_such_attribute(
-                        &key,
-                        fields,
-                        secret && self.reading != Reading::Terraform,
-                    ));
+                    return Err(no_such_attribute(&key, fields, secret && !self.reading.is_terraforms()));
                 }
                 Some(slot) if self.out.arena().children(object)[slot].kind() != Kind::Absent => {
                     return Err(json.repeated_key().in_field(&key));
@@ -204,12 +231,13 @@ impl Reader {
 
 /// Terraform keeps all text in Unicode NFC.
 #[inline]
+pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
+
+#[inline]
 pub(crate) fn normalized_string(out: &mut Builder, text: &str) -> Result<Node> {
-    if text.is_ascii() || is_nfc(text) {
-        out.string(text)
-    } else {
-        out.string(&text.nfc().collect::<String>())
-    }
+    out.string(&normalized(text))
 }
 
 /// A map of these keys and values, in any order. `None` if a key is repeated.

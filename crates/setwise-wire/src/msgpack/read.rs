@@ -6,15 +6,15 @@ use setwise_model::{
 
 use super::tokens::{Token, Tokens, malformed, utf8};
 use super::{LOWER, MAX_LEN, MIN_LEN, MOST_REFINEMENT_BYTES, NULLNESS, PREFIX, REFINED, UPPER};
-use crate::json::{entry_map, no_such_attribute, normalized_string};
-use crate::schema::compile_type;
+use crate::json::{entry_map, no_such_attribute, normalized, normalized_string};
+use crate::schema::{compile_type, write_type};
 
 /// Reads one whole value.
 pub fn read(bytes: &[u8], shape: &Shape) -> Result<Arena> {
     limits::check_size(bytes.len() as u64)?;
     let size = bytes.len().min(1 << 20);
-    let mut reader =
-        Reader { tokens: Tokens(bytes), out: Builder::with_capacity(size / 12, size / 2), stack: Vec::new() };
+    let out = Builder::with_capacity(size / 12, size / 2);
+    let mut reader = Reader { tokens: Tokens(bytes), out, stack: Vec::new(), type_bytes: 0, refinements: 0 };
     let root = reader.value(shape, Place::default())?;
     if !reader.tokens.0.is_empty() {
         return Err(malformed("more bytes follow the value"));
@@ -27,28 +27,61 @@ struct Reader<'a> {
     out: Builder,
     /// The children of the collections that are being read.
     stack: Vec<Node>,
+    type_bytes: usize,
+    refinements: usize,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Place<'t> {
     depth: usize,
     secret: bool,
     /// The shape came with the value and will not be kept, so an object must keep its names.
     in_dynamic: bool,
+    /// The type that came with the blocks around it. It says what their dynamic attributes hold.
+    declared: Option<&'t Shape>,
 }
 
-impl Place {
+impl<'t> Place<'t> {
+    #[inline]
+    fn member(self, index: usize) -> Self {
+        let member = |declared: &'t Shape| match &declared.ty {
+            Type::Tuple(members) => members.get(index),
+            _ => declared.member(),
+        };
+        Self { declared: self.declared.and_then(member), ..self }
+    }
+
+    #[inline]
+    fn named(self, name: &str) -> Self {
+        Self { declared: self.declared.and_then(|declared| named(declared, name)), ..self }
+    }
+
+    /// Whether a value that needs a type must bring its own.
+    fn is_untyped(self) -> bool {
+        self.declared.is_none_or(Shape::is_schemaless)
+    }
+
     fn inside(self, shape: &Shape) -> Result<Self> {
         Ok(Self { depth: limits::deeper(self.depth)?, secret: self.secret || shape.flags.sensitive, ..self })
     }
 }
 
-impl Reader<'_> {
+/// The shape of a map's entry or an object's attribute.
+fn named<'s>(shape: &'s Shape, name: &str) -> Option<&'s Shape> {
+    shape.member().or_else(|| shape.slot(name).map(|slot| shape.child(slot)))
+}
+
+impl<'a> Reader<'a> {
     #[inline]
-    fn value(&mut self, shape: &Shape, place: Place) -> Result<Node> {
+    fn value(&mut self, shape: &Shape, place: Place<'_>) -> Result<Node> {
+        if let Some(declared) = place.declared.filter(|_| shape.is_schemaless() && !place.is_untyped()) {
+            return self.of_inherited_type(shape, declared, place);
+        }
         match (self.tokens.next()?, &shape.ty) {
             (Token::Nil, _) => Ok(Node::NULL),
-            (Token::Ext(REFINED, payload), _) if payload.len() > 1 => self.refined(payload),
+            (Token::Ext(REFINED, payload), _) if payload.len() > 1 && !shape.is_schemaless() => {
+                self.refined(payload, shape)
+            }
             (Token::Ext(..), _) => Ok(Node::UNKNOWN),
             (Token::Str(bytes) | Token::Bin(bytes), Type::String) => {
                 normalized_string(&mut self.out, utf8(bytes)?)
@@ -56,6 +89,11 @@ impl Reader<'_> {
             (Token::Bool(value), Type::Bool) => Ok(Node::bool(value)),
             (token, Type::Number) => number(&mut self.out, token),
             (Token::Array(2), Type::Dynamic) => self.dynamic(shape, place),
+            (Token::Array(2), _)
+                if shape.flags.typed_on_wire && place.is_untyped() && self.tokens.is_at_text() =>
+            {
+                self.typed_blocks(shape, place)
+            }
             (Token::Array(count), Type::Tuple(members)) if count != members.len() => {
                 Err(Error::new(ErrorKind::Value, format!("expected a tuple of {} members", members.len())))
             }
@@ -72,11 +110,12 @@ impl Reader<'_> {
         }
     }
 
-    fn members(&mut self, count: usize, shape: &Shape, place: Place) -> Result<Node> {
+    fn members(&mut self, count: usize, shape: &Shape, place: Place<'_>) -> Result<Node> {
         let base = self.stack.len();
         self.out.check_room(base + count)?;
         for index in 0..count {
-            let member = self.value(shape.child(index), place).map_err(|error| error.at_index(index))?;
+            let member =
+                self.value(shape.child(index), place.member(index)).map_err(|error| error.at_index(index))?;
             self.stack.push(member);
         }
         let node = self.out.container(
@@ -87,7 +126,7 @@ impl Reader<'_> {
         node
     }
 
-    fn object(&mut self, count: usize, fields: &[Field], place: Place) -> Result<Node> {
+    fn object(&mut self, count: usize, fields: &[Field], place: Place<'_>) -> Result<Node> {
         let object = self.out.open(Kind::Object, fields.len())?;
         for index in 0..count {
             let name = key(&mut self.tokens)?;
@@ -99,8 +138,9 @@ impl Reader<'_> {
             if self.out.arena().children(object)[slot].kind() != Kind::Absent {
                 return Err(malformed("a key is repeated").in_field(&fields[slot].name));
             }
-            let value =
-                self.value(&fields[slot].shape, place).map_err(|error| error.in_field(&fields[slot].name))?;
+            let value = self
+                .value(&fields[slot].shape, place.named(&fields[slot].name))
+                .map_err(|error| error.in_field(&fields[slot].name))?;
             self.out.set(object, slot, value);
         }
         if count < fields.len() {
@@ -109,7 +149,7 @@ impl Reader<'_> {
         Ok(object)
     }
 
-    fn map(&mut self, count: usize, shape: &Shape, place: Place) -> Result<Node> {
+    fn map(&mut self, count: usize, shape: &Shape, place: Place<'_>) -> Result<Node> {
         let base = self.stack.len();
         self.out.check_room(base + 2 * count)?;
         if shape.member().is_none() && count != shape.fields().len() {
@@ -119,12 +159,12 @@ impl Reader<'_> {
             ));
         }
         for _ in 0..count {
-            let name = utf8(key(&mut self.tokens)?)?;
-            let member = shape.member().or_else(|| shape.slot(name).map(|slot| shape.child(slot)));
-            let member = member.ok_or_else(|| no_such_attribute(name, shape.fields(), place.secret))?;
+            let name = &*normalized(utf8(key(&mut self.tokens)?)?);
+            let member =
+                named(shape, name).ok_or_else(|| no_such_attribute(name, shape.fields(), place.secret))?;
             let entry = [
-                normalized_string(&mut self.out, name)?,
-                self.value(member, place).map_err(|e| e.at_key(name, place.secret))?,
+                self.out.string(name)?,
+                self.value(member, place.named(name)).map_err(|e| e.at_key(name, place.secret))?,
             ];
             self.stack.extend(entry);
         }
@@ -135,19 +175,59 @@ impl Reader<'_> {
     }
 
     /// A type as JSON, then a value of that type.
-    fn dynamic(&mut self, position: &Shape, place: Place) -> Result<Node> {
-        let place = Place { in_dynamic: true, ..place.inside(position)? };
-        let type_json = utf8(key(&mut self.tokens)?)?;
+    fn dynamic(&mut self, position: &Shape, place: Place<'_>) -> Result<Node> {
+        let (type_json, declared) = self.declaration(place)?;
+        // Nothing else would bound a chain of dynamic values of dynamic type.
+        let depth = if declared.is_schemaless() { limits::deeper(place.depth)? } else { place.depth };
+        self.of_type(position, &declared, type_json, Place { depth, ..place })
+    }
+
+    fn of_type(&mut self, position: &Shape, declared: &Shape, json: &str, place: Place<'_>) -> Result<Node> {
+        let secret = place.secret || position.flags.sensitive;
+        let value = self.value(declared, Place { secret, in_dynamic: true, declared: None, ..place })?;
+        if declared.is_schemaless() { Ok(value) } else { self.out.typed(value, json) }
+    }
+
+    /// A dynamic attribute whose type came with the blocks around it.
+    #[cold]
+    fn of_inherited_type(&mut self, position: &Shape, declared: &Shape, place: Place<'_>) -> Result<Node> {
+        let mut json = String::new();
+        write_type(&mut json, declared);
+        self.count_type(&json)?;
+        self.of_type(position, declared, &json, place)
+    }
+
+    /// A type as JSON, then a list or map of blocks.
+    #[cold]
+    fn typed_blocks(&mut self, shape: &Shape, place: Place<'_>) -> Result<Node> {
+        let (_, declared) = self.declaration(place)?;
+        if declared.is_schemaless() {
+            return Err(malformed("the type of some blocks is not valid"));
+        }
+        self.value(shape, Place { declared: Some(&declared), ..place })
+    }
+
+    fn declaration(&mut self, place: Place<'_>) -> Result<(&'a str, Shape)> {
+        let json = utf8(key(&mut self.tokens)?)?;
+        self.count_type(json)?;
         // The cause could name the attributes of a secret.
-        let shape = compile_type(type_json, place.depth).map_err(|error| match error.kind() {
+        let shape = compile_type(json, place.depth).map_err(|error| match error.kind() {
             ErrorKind::Limit => Error::new(ErrorKind::Limit, error.message()),
             _ => malformed("the type of a dynamic value is not valid"),
         })?;
-        let value = self.value(&shape, place)?;
-        if shape.is_schemaless() { Ok(value) } else { self.out.typed(value, type_json) }
+        Ok((json, shape))
     }
 
-    fn refined(&mut self, payload: &[u8]) -> Result<Node> {
+    fn count_type(&mut self, json: &str) -> Result<()> {
+        self.type_bytes += json.len();
+        limits::check_type_size(self.type_bytes)
+    }
+
+    fn refined(&mut self, payload: &[u8], shape: &Shape) -> Result<Node> {
+        self.refinements += 1;
+        if self.refinements > limits::REFINEMENTS {
+            return Err(limits::exceeded("refinement count", limits::REFINEMENTS, "unknowns"));
+        }
         if payload.len() > MOST_REFINEMENT_BYTES {
             return Err(limits::exceeded("refinement", MOST_REFINEMENT_BYTES, "bytes"));
         }
@@ -162,7 +242,16 @@ impl Reader<'_> {
                 tokens.skip()?;
                 continue;
             };
+            let applies = match key {
+                PREFIX => matches!(shape.ty, Type::String),
+                LOWER | UPPER => matches!(shape.ty, Type::Number),
+                MIN_LEN | MAX_LEN => shape.member().is_some(),
+                _ => true,
+            };
             match (key, tokens.next()?) {
+                _ if !applies => {
+                    return Err(malformed(&format!("a refinement does not apply to {}", shape.describe())));
+                }
                 (NULLNESS, Token::Bool(null)) => known.null = Some(null),
                 (PREFIX, Token::Str(prefix)) => known.prefix = Some(utf8(prefix)?.into()),
                 (LOWER, Token::Array(2)) => known.lower = Some(bound(&mut tokens)?),

@@ -137,6 +137,11 @@ impl<'a> Tokens<'a> {
         })
     }
 
+    /// Whether the next token is text, as a type is and a block is not.
+    pub(super) fn is_at_text(&self) -> bool {
+        matches!(Self(self.0).next(), Ok(Token::Str(_) | Token::Bin(_)))
+    }
+
     /// Passes over one value.
     pub(super) fn skip(&mut self) -> Result<()> {
         let mut pending = 1_usize;

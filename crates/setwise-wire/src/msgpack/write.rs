@@ -1,24 +1,26 @@
 //! Writes a value as MessagePack.
 
 use rmp::encode::{self, ByteBuf};
-use setwise_model::{Bound, Kind, Refinement, Result, Shape, Type, View, number, push_quoted};
+use setwise_model::{Bound, Kind, Refinement, Result, Shape, Type, View, limits, number, push_quoted};
 
 use super::{LOWER, MAX_LEN, MIN_LEN, MOST_REFINEMENT_BYTES, NULLNESS, PREFIX, REFINED, UPPER};
-use crate::schema::compile_type;
+use crate::schema::{compile_type, write_type};
 
 /// The value's bytes. An attribute that is left out is written as null.
 pub fn write(value: View<'_>) -> Result<Vec<u8>> {
     let mut out = ByteBuf::with_capacity(value.arena().bytes().len() + 12 * value.arena().nodes().len());
-    write_as(&mut out, value, value.shape())?;
+    write_as(&mut out, value, value.shape(), &mut 0)?;
     Ok(out.into_vec())
 }
 
 // Writing to a `ByteBuf` cannot fail, so the results of `encode` are dropped.
 
 /// Inside a dynamic value, `shape` is the type that was written before it.
-fn write_as(out: &mut ByteBuf, value: View<'_>, shape: &Shape) -> Result<()> {
+fn write_as(out: &mut ByteBuf, value: View<'_>, shape: &Shape, type_bytes: &mut usize) -> Result<()> {
     if shape.is_schemaless() && (value.dynamic_type().is_some() || !(value.is_null() || value.is_unknown())) {
-        return write_dynamic(out, value);
+        return write_dynamic(out, value, type_bytes);
+    } else if shape.flags.typed_on_wire && !(value.is_null() || value.is_unknown()) {
+        declare(out, &type_of_blocks(value)?, type_bytes)?;
     }
     match value.kind() {
         Kind::Null | Kind::Absent => _ = encode::write_nil(out),
@@ -29,34 +31,53 @@ fn write_as(out: &mut ByteBuf, value: View<'_>, shape: &Shape) -> Result<()> {
         Kind::List | Kind::Set => {
             _ = encode::write_array_len(out, value.count() as u32);
             for (index, member) in value.children().enumerate() {
-                write_as(out, member, shape.child(index))?;
+                write_as(out, member, shape.child(index), type_bytes)?;
             }
         }
         Kind::Map | Kind::Object => {
             _ = encode::write_map_len(out, value.count() as u32);
             for (index, (name, child)) in value.named().enumerate() {
                 _ = encode::write_str(out, name);
-                write_as(out, child, shape.child(index))?;
+                write_as(out, child, shape.child(index), type_bytes)?;
             }
         }
     }
     Ok(())
 }
 
-fn write_dynamic(out: &mut ByteBuf, value: View<'_>) -> Result<()> {
+/// Begins a dynamic value.
+fn declare(out: &mut ByteBuf, type_json: &str, type_bytes: &mut usize) -> Result<()> {
+    *type_bytes += type_json.len();
+    _ = encode::write_array_len(out, 2);
+    _ = encode::write_bin(out, type_json.as_bytes());
+    limits::check_type_size(*type_bytes)
+}
+
+/// A tuple or object of blocks, whose dynamic attributes then each have a type of their own.
+fn type_of_blocks(blocks: View<'_>) -> Result<String> {
+    let (mut block, mut json) = (String::new(), String::new());
+    if blocks.count() > 0 {
+        write_type(&mut block, blocks.shape().child(0));
+    }
+    limits::check_type_size(block.len().saturating_mul(blocks.count()))?;
+    write_structure(&mut json, blocks, |json, _| json.push_str(&block));
+    Ok(json)
+}
+
+fn write_dynamic(out: &mut ByteBuf, value: View<'_>, type_bytes: &mut usize) -> Result<()> {
     let declared = value.dynamic_type().and_then(|json| Some((json.to_owned(), compile_type(json, 0).ok()?)));
     let (json, shape) = match declared.filter(|(_, shape)| fits(value, shape)) {
         Some(declared) => declared,
         None => {
             let mut json = String::new();
             infer_type(&mut json, value);
+            limits::check_type_size(json.len())?;
             let shape = compile_type(&json, 0)?;
             (json, shape)
         }
     };
-    _ = encode::write_array_len(out, 2);
-    _ = encode::write_bin(out, json.as_bytes());
-    write_as(out, value, &shape)
+    declare(out, &json, type_bytes)?;
+    write_as(out, value, &shape, type_bytes)
 }
 
 fn fits(value: View<'_>, shape: &Shape) -> bool {
@@ -80,19 +101,22 @@ fn infer_type(json: &mut String, value: View<'_>) {
         Kind::Bool => json.push_str("\"bool\""),
         Kind::Int | Kind::Decimal => json.push_str("\"number\""),
         Kind::String => json.push_str("\"string\""),
-        _ => {
-            json.push_str(if value.has_names() { "[\"object\",{" } else { "[\"tuple\",[" });
-            for (index, child) in value.children().enumerate() {
-                json.extend((index > 0).then_some(','));
-                if value.has_names() {
-                    push_quoted(json, value.name(index));
-                    json.push(':');
-                }
-                infer_type(json, child);
-            }
-            json.push_str(if value.has_names() { "}]" } else { "]]" });
-        }
+        _ => write_structure(json, value, infer_type),
     }
+}
+
+/// The type of a tuple or object with the value's children, whose types `child_type` appends.
+fn write_structure(json: &mut String, value: View<'_>, child_type: impl Fn(&mut String, View<'_>)) {
+    json.push_str(if value.has_names() { "[\"object\",{" } else { "[\"tuple\",[" });
+    for (index, child) in value.children().enumerate() {
+        json.extend((index > 0).then_some(','));
+        if value.has_names() {
+            push_quoted(json, value.name(index));
+            json.push(':');
+        }
+        child_type(json, child);
+    }
+    json.push_str(if value.has_names() { "}]" } else { "]]" });
 }
 
 fn write_number(out: &mut ByteBuf, text: &str, from_float: bool) {

@@ -1,7 +1,7 @@
 //! Reads a rules file. TOML is turned into JSON first, so the two forms cannot drift apart.
 
 use jiter::Peek;
-use setwise_model::{Compare, ErrorKind, Members, Result};
+use setwise_model::{Compare, ErrorKind, Members, Result, limits};
 
 use super::{Hash, Part, Rule, Setting, invalid};
 use crate::did_you_mean;
@@ -16,6 +16,18 @@ const PART_KEYS: [&str; 9] =
 
 /// The rules of a JSON document.
 pub fn from_json(text: &str) -> Result<Vec<Rule>> {
+    check_size(text)?;
+    read(text)
+}
+
+fn check_size(text: &str) -> Result<()> {
+    if text.len() > limits::RULES_BYTES {
+        return Err(limits::exceeded("rules size", limits::RULES_BYTES, "bytes"));
+    }
+    Ok(())
+}
+
+fn read(text: &str) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
     let mut json = Cursor::new(Span::new(text));
     let read = json.record(|json, key| match &**key {
@@ -39,6 +51,7 @@ pub fn from_json(text: &str) -> Result<Vec<Rule>> {
 /// The rules of a TOML document.
 #[cfg(feature = "toml")]
 pub fn from_toml(text: &str) -> Result<Vec<Rule>> {
+    check_size(text)?;
     // The parser's own rendering quotes the line, which may hold a secret default.
     let syntax = |message: String| setwise_model::Error::new(ErrorKind::Syntax, message);
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
@@ -49,7 +62,7 @@ pub fn from_toml(text: &str) -> Result<Vec<Rule>> {
     if !table.values().all(has_json_form) {
         return Err(invalid("a date, `inf` or `nan` has no meaning in a rule; write it as a string"));
     }
-    from_json(&serde_json::to_string(&table).map_err(|error| syntax(error.to_string()))?)
+    read(&serde_json::to_string(&table).map_err(|error| syntax(error.to_string()))?)
 }
 
 #[cfg(feature = "toml")]
