@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use setwise_model::{Kind, Step};
+use setwise_model::{Kind, Step, View};
 use setwise_reconcile::{Diff, Entry, Noise, Op};
 use setwise_wire::json::{self, Style};
 
@@ -198,7 +198,7 @@ fn show_update(page: &mut Page, depth: usize, Row { entry, repeats, .. }: &Row<'
     } else if becomes_unknown(entry)
         && entry.before.count() > 1
         && entry.before.is_sequence()
-        && entry.before.child(0).has_names()
+        && entry.before.children().any(View::has_names)
     {
         page.plain("  -> ").put(new_tone, UNKNOWN).put(Tone::Faint, ", in place of:");
         for block in in_text_order(entry.before, reveal) {
