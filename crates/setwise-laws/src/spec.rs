@@ -105,6 +105,14 @@ impl Spec {
         matches!(self.ty, Type::String | Type::Number | Type::Bool)
     }
 
+    /// Whether Terraform writes a type before the value: it is dynamic, or a list or map of
+    /// blocks that hold something dynamic.
+    pub(crate) fn is_typed_on_wire(&self) -> bool {
+        let is_dynamic = |spec: &Self| matches!(spec.ty, Type::Dynamic);
+        let are_blocks = self.form == Form::Block && matches!(self.ty, Type::List(_) | Type::Map(_));
+        is_dynamic(self) || (are_blocks && self.any(&is_dynamic))
+    }
+
     /// The member at a position of a list, set or tuple.
     pub(crate) fn member(&self, index: usize) -> &Self {
         match &self.ty {
@@ -229,8 +237,9 @@ impl Spec {
         declaration
     }
 
-    fn type_json(&self) -> Value {
+    pub(crate) fn type_json(&self) -> Value {
         match &self.ty {
+            _ if self.is_typed_on_wire() => json!("dynamic"),
             Type::String => json!("string"),
             Type::Number => json!("number"),
             Type::Bool => json!("bool"),

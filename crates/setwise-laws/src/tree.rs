@@ -129,6 +129,15 @@ impl Tree {
         })
     }
 
+    /// Without refinements: comparing takes any unknown for any other.
+    pub(crate) fn unrefined(&self) -> Self {
+        self.rewritten(&mut |part| {
+            if part.is_unknown() {
+                *part = Self::unknown();
+            }
+        })
+    }
+
     /// As a value file has it.
     pub(crate) fn to_json(&self) -> String {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();

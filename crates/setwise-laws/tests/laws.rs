@@ -37,7 +37,7 @@ laws! {
     patch: reproduces_the_plan, pruning_is_idempotent;
     propose: keeps_the_configuration, settles, phantoms_never_survive;
     refresh: keeps_what_did_not_change, never_masks_drift;
-    secrets: never_reach_the_library_output;
-    shuffle: changes_nothing;
-    wire: msgpack_round_trips, json_round_trips;
+    secrets: never_reach_the_library_output, never_reach_a_command_output, never_reach_an_explanation;
+    shuffle: changes_nothing, changes_no_text;
+    wire: msgpack_round_trips, json_round_trips, plans_round_trip;
 }

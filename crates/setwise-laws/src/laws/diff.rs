@@ -21,9 +21,8 @@ fn versions(dice: &mut Dice<'_>, case: &Case, palette: Palette) -> [Tree; 2] {
     [before, generate::shuffled(dice, &after)]
 }
 
-/// Comparing takes any unknown for any other, so refinements are left out.
 fn exactly(value: &Tree) -> Tree {
-    value.rewritten(&mut unrefine).sorted()
+    value.unrefined().sorted()
 }
 
 /// Applying a diff's changes and noise to `before` gives `after`, and its JSON lists them all.
@@ -32,7 +31,7 @@ pub fn hides_nothing(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let case = Case::any(dice);
     let palette = Palette::any(dice);
-    let [before, after] = versions(dice, &case, palette).map(|value| value.rewritten(&mut unrefine));
+    let [before, after] = versions(dice, &case, palette).map(|value| value.unrefined());
     let (a, b) = (case.read(&before), case.read(&after));
     let found = diff(case.view(&a), case.view(&b));
     assert_eq!(exactly(&replay(&before, &found)), exactly(&after));
@@ -47,12 +46,6 @@ pub fn hides_nothing(bytes: &[u8]) {
     if !before.holds_unknown() && !after.holds_unknown() {
         let differs = meaning(&case.spec, &before) != meaning(&case.spec, &after);
         assert_eq!(found.has_changes(), differs, "{text}");
-    }
-}
-
-fn unrefine(part: &mut Tree) {
-    if part.is_unknown() {
-        *part = Tree::unknown();
     }
 }
 

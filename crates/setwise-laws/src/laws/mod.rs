@@ -9,3 +9,13 @@ pub mod refresh;
 pub mod secrets;
 pub mod shuffle;
 pub mod wire;
+
+/// A law.
+pub type Law = fn(&[u8]);
+
+/// Runs the law that the first byte chooses on the others.
+pub fn one_of(laws: &[Law], bytes: &[u8]) {
+    if let Some((&choice, rest)) = bytes.split_first() {
+        laws[usize::from(choice) % laws.len()](rest);
+    }
+}

@@ -3,19 +3,24 @@
 use std::fmt::Write;
 
 use setwise::{Rules, Schema, Value};
+use setwise_cli::commands::Operation;
 
 use crate::case::Case;
+use crate::command::{self, HASH, OPERATIONS, Printed};
 use crate::generate::{self, Dice, Palette};
-use crate::reference;
+use crate::reference::{self, documents};
 use crate::spec::{Spec, Type};
 use crate::tree::Tree;
 
 /// Nothing else that is generated or printed holds these.
 const TEXT_MARK: &str = "qzq";
+/// In capitals, since without a schema the keys of an element that are all spelled like attributes
+/// are taken for attributes, and named.
+const KEY_MARK: &str = "QZQ";
 const NUMBER_MARK: &str = "7654321098";
 
 /// The value with a mark in each sensitive string, number and map key.
-pub(super) fn marked(spec: &Spec, value: &Tree) -> Tree {
+fn marked(spec: &Spec, value: &Tree) -> Tree {
     fn mark(spec: &Spec, value: &mut Tree, is_secret: bool) {
         let is_secret = is_secret || spec.sensitive;
         spec.for_each_child(value, |spec, child| mark(spec, child, is_secret));
@@ -27,7 +32,7 @@ pub(super) fn marked(spec: &Spec, value: &Tree) -> Tree {
             }
             Tree::Map(entries) if !matches!(spec.ty, Type::Object(_)) => {
                 *entries =
-                    entries.iter().map(|(key, entry)| (format!("{TEXT_MARK}{key}"), entry.clone())).collect();
+                    entries.iter().map(|(key, entry)| (format!("{KEY_MARK}{key}"), entry.clone())).collect();
             }
             _ => {}
         }
@@ -38,7 +43,7 @@ pub(super) fn marked(spec: &Spec, value: &Tree) -> Tree {
 }
 
 #[track_caller]
-pub(super) fn assert_no_secret(text: &str) {
+fn assert_no_secret(text: &str) {
     assert!(
         !text.to_lowercase().contains(TEXT_MARK) && !text.contains(NUMBER_MARK),
         "a secret is in: {text}"
@@ -73,6 +78,66 @@ pub fn never_reach_the_library_output(bytes: &[u8]) {
     assert_no_secret(&format!("{errors:?}"));
 }
 
+fn assert_prints_no_secret(printed: &Printed) {
+    assert_no_secret(printed.as_ref().unwrap_or_else(|error| error));
+}
+
+/// Nor does what any command prints of values or a state, in any format.
+pub fn never_reach_a_command_output(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let (operation, all, misfits) = (dice.pick(&OPERATIONS), dice.one_in(2), dice.one_in(8));
+    let case = Case::any(dice);
+    let palette = if dice.one_in(2) { Palette::UNKNOWNS } else { Palette::KNOWN };
+    let before = generate::value(dice, &case.spec, palette);
+    let after = marked(&case.spec, &generate::edited(dice, &case.spec, &before, palette));
+    let before = marked(&case.spec, &before);
+    let after = if misfits { with_misfit(dice, &case.spec, &after) } else { after };
+    [&before, &after].into_iter().for_each(|value| case.note(value));
+
+    let (schema, rules) = (documents::schema_file(&case.schema_json), Some(&*case.rules_json));
+    let values = [&before, &after].map(Tree::to_json);
+    let state = documents::shown_state(&case.spec, &before);
+    for look in command::looks(all) {
+        assert_prints_no_secret(&command::run(operation, &schema, rules, &[&values[0], &values[1]], look));
+        if matches!(operation, Operation::Hash(_)) {
+            assert_prints_no_secret(&command::run(HASH, &without_flags(&schema), rules, &[&state], look));
+        }
+    }
+}
+
+fn without_flags(schema: &str) -> String {
+    schema.replace(r#""sensitive":true"#, r#""sensitive":false"#)
+}
+
+/// Nor does `explain`, whether the schema or the plan says what is sensitive, and whether or not
+/// the schema is there and fits.
+pub fn never_reach_an_explanation(bytes: &[u8]) {
+    const ACTIONS: [&[&str]; 6] =
+        [&["update"], &["update"], &["delete", "create"], &["create"], &["delete"], &["read"]];
+    let dice = &mut Dice::new(bytes);
+    let (actions, all, setting) = (dice.pick(&ACTIONS), dice.one_in(2), dice.below(5));
+    let case = Case::any(dice);
+    let before = generate::value(dice, &case.spec, Palette::KNOWN);
+    let after = generate::edited(dice, &case.spec, &before, Palette::UNKNOWNS);
+    let before = if actions == ["create"] { Tree::Null } else { marked(&case.spec, &before) };
+    let after = if actions == ["delete"] { Tree::Null } else { marked(&case.spec, &after) };
+    [&before, &after].into_iter().for_each(|value| case.note(value));
+
+    let schema = documents::schema_file(&case.schema_json);
+    let (schema, marks) = match setting {
+        0 => (Some(schema), true),
+        1 => (Some(schema), false),
+        2 => (Some(without_flags(&schema)), true),
+        3 => (Some(schema.replace(r#""number""#, r#""bool""#)), dice.one_in(2)),
+        _ => (None, true),
+    };
+    let plan = documents::plan(&documents::change(&case.spec, actions, [&before, &after], marks), marks);
+    let rules = (setting < 3).then_some(&*case.rules_json);
+    for look in command::looks(all) {
+        assert_no_secret(&command::explain(&plan, schema.as_deref(), rules, look).unwrap());
+    }
+}
+
 fn everything_said_of(a: &Value, b: &Value) -> String {
     let mut said = format!("{a} {b:?}");
     let (diff, check) = (setwise::diff(a, b).unwrap(), setwise::check(b, a).unwrap());
@@ -92,7 +157,7 @@ fn everything_said_of(a: &Value, b: &Value) -> String {
 }
 
 /// The value with some parts wrapped so that they no longer fit their type.
-pub(super) fn with_misfit(dice: &mut Dice<'_>, spec: &Spec, value: &Tree) -> Tree {
+fn with_misfit(dice: &mut Dice<'_>, spec: &Spec, value: &Tree) -> Tree {
     spec.rewritten(value, &mut |spec, part| {
         if dice.one_in(16) {
             *part = match (part.clone(), &spec.ty) {

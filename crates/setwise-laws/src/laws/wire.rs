@@ -2,10 +2,11 @@
 
 use setwise_wire::json::{self, Reading, Span, Style};
 use setwise_wire::msgpack;
+use setwise_wire::plan::Plan;
 
 use crate::case::Case;
 use crate::generate::{self, Dice, Palette};
-use crate::reference;
+use crate::reference::{self, documents};
 
 /// Reading Terraform's MessagePack gives the value that was encoded, with its refinements.
 /// Writing that and reading it again changes neither the value nor, from then on, a byte.
@@ -45,4 +46,19 @@ pub fn json_round_trips(bytes: &[u8]) {
     assert_eq!(case.tree(&msgpack::read(&sent, &case.shape).unwrap()), value);
     let cut = written.floor_char_boundary(dice.below(written.len()));
     assert!(read(&written[..cut]).is_err(), "a truncated value was read");
+}
+
+/// A plan's values and masks give back the values that they were made from.
+pub fn plans_round_trip(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let case = Case::any(dice);
+    let before = generate::value(dice, &case.spec, Palette::KNOWN);
+    let after = generate::edited(dice, &case.spec, &before, Palette::UNKNOWNS);
+    [&before, &after].into_iter().for_each(|value| case.note(value));
+    let plan = documents::plan(&documents::change(&case.spec, &["update"], [&before, &after], true), false);
+    let mut read = Vec::new();
+    Plan::scan(&plan, |_, resource| read.push(resource.change.values(&case.shape, None).unwrap())).unwrap();
+    let read: Vec<_> =
+        read.iter().map(|values| (case.tree(&values.before), case.tree(&values.after))).collect();
+    assert_eq!(read, vec![(before, after); 2]);
 }

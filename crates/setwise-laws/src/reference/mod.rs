@@ -1,6 +1,7 @@
 //! Plain implementations, written for being obviously right and not for speed.
 
 mod compatible;
+pub(crate) mod documents;
 mod hash;
 mod meaning;
 mod msgpack;

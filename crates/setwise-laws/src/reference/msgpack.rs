@@ -14,13 +14,13 @@ pub(crate) fn msgpack(spec: &Spec, value: &Tree) -> Vec<u8> {
 
 /// `is_typed`: the value lies inside a dynamic one, whose type has been written.
 fn write(out: &mut ByteBuf, spec: &Spec, value: &Tree, is_typed: bool) {
-    let needs_type = !is_typed && matches!(spec.ty, Type::Dynamic);
+    let needs_type = !is_typed && spec.is_typed_on_wire();
     match value {
         Tree::Null => _ = encode::write_nil(out),
         Tree::Unknown(known) => unknown(out, known),
         _ if needs_type => {
             header(out, 0xdd, 2);
-            _ = encode::write_bin(out, type_of(value).to_string().as_bytes());
+            _ = encode::write_bin(out, type_of(spec, value).to_string().as_bytes());
             write(out, spec, value, true);
         }
         Tree::Bool(value) => _ = encode::write_bool(out, *value),
@@ -28,7 +28,7 @@ fn write(out: &mut ByteBuf, spec: &Spec, value: &Tree, is_typed: bool) {
         Tree::Text(text) => string(out, text),
         Tree::List(members) | Tree::Set(members) => {
             header(out, 0xdd, members.len());
-            let is_typed = is_typed && !is_mixed_set(value);
+            let is_typed = is_typed && !is_mixed_set(spec, value);
             members
                 .iter()
                 .enumerate()
@@ -44,20 +44,32 @@ fn write(out: &mut ByteBuf, spec: &Spec, value: &Tree, is_typed: bool) {
     }
 }
 
-fn is_mixed_set(value: &Tree) -> bool {
-    matches!(value, Tree::Set(members) if members.iter().any(|member| !matches!(member, Tree::Text(_))))
+fn is_dynamic(spec: &Spec) -> bool {
+    matches!(spec.ty, Type::Dynamic)
 }
 
-fn type_of(value: &Tree) -> Value {
+/// A set whose members may differ in type, so that each brings its own.
+fn is_mixed_set(spec: &Spec, value: &Tree) -> bool {
+    matches!(value, Tree::Set(members) if members.iter().any(|member| !matches!(member, Tree::Text(_))))
+        && spec.any(&is_dynamic)
+}
+
+fn type_of(spec: &Spec, value: &Tree) -> Value {
     match value {
-        Tree::Null | Tree::Unknown(_) => json!("dynamic"),
+        _ if !spec.any(&is_dynamic) => spec.type_json(),
+        Tree::Null | Tree::Unknown(_) => spec.type_json(),
         Tree::Bool(_) => json!("bool"),
         Tree::Number(_) => json!("number"),
         Tree::Text(_) => json!("string"),
-        Tree::Set(_) => json!(["set", if is_mixed_set(value) { "dynamic" } else { "string" }]),
-        Tree::List(members) => json!(["tuple", members.iter().map(type_of).collect::<Value>()]),
+        Tree::Set(_) if is_mixed_set(spec, value) => json!(["set", spec.member(0).type_json()]),
+        Tree::Set(_) => json!(["set", "string"]),
+        Tree::List(members) => {
+            let types = members.iter().enumerate().map(|(index, member)| type_of(spec.member(index), member));
+            json!(["tuple", types.collect::<Value>()])
+        }
         Tree::Map(entries) => {
-            json!(["object", entries.iter().map(|(name, entry)| (name, type_of(entry))).collect::<Value>()])
+            let types = entries.iter().map(|(name, entry)| (name, type_of(spec.named(name), entry)));
+            json!(["object", types.collect::<Value>()])
         }
     }
 }

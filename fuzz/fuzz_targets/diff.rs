@@ -1,0 +1,14 @@
+//! A diff hides nothing, and equivalence and pairing are sound.
+
+#![no_main]
+
+use setwise_laws::laws::{Law, diff, one_of};
+
+const LAWS: &[Law] = &[
+    diff::hides_nothing,
+    diff::hides_nothing_without_a_schema,
+    diff::equivalence_is_sound,
+    diff::pairing_is_a_matching,
+];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));

@@ -1,0 +1,114 @@
+//! The C interface answers as the library does, never reports a bug of its own, and frees what
+//! it allocates.
+//!
+//! The input is an operation, a byte whose low three bits say which inputs are MessagePack and
+//! whose others give the output format, then a schema, rules and the inputs, with `%%` between
+//! them. An empty schema stands for a built-in one.
+
+#![no_main]
+
+use std::ptr::null_mut;
+
+use setwise::{Rules, Schema, Value};
+use setwise_ffi::*;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let [operation, formats, rest @ ..] = bytes else { return };
+    let parts = split(rest);
+    let [block, rules, inputs @ ..] = &parts[..] else { return };
+    let block = if block.is_empty() { setwise_laws::readers::BLOCK.as_bytes() } else { block };
+    let format = |index: usize| SETWISE_FORMAT_JSON + u32::from(formats >> index.min(2) & 1);
+    let inputs: Vec<(&[u8], u32)> = inputs.iter().enumerate().map(|(i, input)| (*input, format(i))).collect();
+    let (operation, output) = (u32::from(*operation), u32::from(formats >> 3 & 3));
+
+    let answer = through_the_boundary(block, rules, operation, &inputs, output);
+    if let Err(error) = &answer {
+        let error = str::from_utf8(error).unwrap();
+        assert!(error.starts_with(r#"{"kind":""#) && !error.starts_with(r#"{"kind":"internal""#), "{error}");
+    }
+    if let Some(expected) = from_the_library(block, rules, operation, &inputs, output) {
+        assert_eq!(answer.ok(), expected.ok());
+    }
+});
+
+fn split(mut bytes: &[u8]) -> Vec<&[u8]> {
+    let mut parts = Vec::new();
+    while let Some(end) = bytes.windows(2).position(|pair| pair == b"%%") {
+        parts.push(&bytes[..end]);
+        bytes = &bytes[end + 2..];
+    }
+    parts.push(bytes);
+    parts
+}
+
+fn through_the_boundary(
+    block: &[u8],
+    rules: &[u8],
+    operation: u32,
+    inputs: &[(&[u8], u32)],
+    output: u32,
+) -> Result<Vec<u8>, Vec<u8>> {
+    let inputs: Vec<SetwiseInput> = inputs
+        .iter()
+        .map(|&(bytes, format)| SetwiseInput { data: bytes.as_ptr(), len: bytes.len(), format })
+        .collect();
+    let (mut schema, mut buffer) = (null_mut(), SetwiseBuffer { data: null_mut(), len: 0 });
+    // SAFETY: each pointer is to a live slice or local, and the handle and the buffer are freed once.
+    unsafe {
+        let (block_len, rules_len) = (block.len(), rules.len());
+        let mut status = setwise_compile(
+            block.as_ptr(),
+            block_len,
+            rules.as_ptr(),
+            rules_len,
+            null_mut(),
+            0,
+            &mut schema,
+            &mut buffer,
+        );
+        assert_eq!([schema.is_null(), buffer.len > 0], [status == SETWISE_ERROR; 2]);
+        if status == SETWISE_OK {
+            status = setwise_run(schema, operation, inputs.as_ptr(), inputs.len(), output, &mut buffer);
+        }
+        let bytes = std::slice::from_raw_parts(buffer.data, buffer.len).to_vec();
+        setwise_buffer_free(&mut buffer);
+        setwise_schema_free(schema);
+        if status == SETWISE_OK { Ok(bytes) } else { Err(bytes) }
+    }
+}
+
+/// `None` unless the call is well formed, and of an operation whose answer the library spells.
+fn from_the_library(
+    block: &[u8],
+    rules: &[u8],
+    operation: u32,
+    inputs: &[(&[u8], u32)],
+    output: u32,
+) -> Option<setwise::Result<Vec<u8>>> {
+    let write = |value: Value| {
+        if output == SETWISE_FORMAT_JSON { Ok(value.to_json().into()) } else { value.to_msgpack() }
+    };
+    let run: &dyn Fn(&[Value]) -> setwise::Result<Vec<u8>> = match (operation, inputs.len()) {
+        _ if output != SETWISE_FORMAT_JSON && output != SETWISE_FORMAT_MSGPACK => return None,
+        (SETWISE_OP_EQUIVALENT, 2) => &|v| Ok(setwise::equivalent(&v[0], &v[1])?.to_string().into()),
+        (SETWISE_OP_DIFF, 2) => &|v| Ok(setwise::diff(&v[0], &v[1])?.to_json().into()),
+        (SETWISE_OP_CHECK, 2) => &|v| Ok(setwise::check(&v[0], &v[1])?.to_json().into()),
+        (SETWISE_OP_JSON_PATCH, 2) => &|v| Ok(setwise::patch(&v[0], &v[1])?.to_json_patch().into()),
+        (SETWISE_OP_MERGE_PATCH, 2) => &|v| Ok(setwise::patch(&v[0], &v[1])?.merge_patch().to_json().into()),
+        (SETWISE_OP_PRUNE, 1) => &|v| write(setwise::prune(&v[0])?),
+        (SETWISE_OP_DROP_PHANTOMS, 2) => &|v| write(setwise::drop_phantoms(&v[0], &v[1])?),
+        (SETWISE_OP_REFRESH, 2) => &|v| write(setwise::refresh(&v[0], &v[1])?),
+        (SETWISE_OP_PROPOSE, 2) => &|v| write(setwise::propose(&v[0], &v[1])?),
+        (SETWISE_OP_CARRY_STABLE, 3) => &|v| write(setwise::carry_stable(&v[0], &v[1], &v[2])?),
+        _ => return None,
+    };
+    let values = || {
+        let rules = if rules.is_empty() { Rules::new() } else { Rules::from_json(rules)? };
+        let schema = Schema::from_json(block)?.with_rules(&rules)?;
+        let read = |&(bytes, format): &(&[u8], u32)| {
+            if format == SETWISE_FORMAT_JSON { schema.read_json(bytes) } else { schema.read_msgpack(bytes) }
+        };
+        inputs.iter().map(read).collect::<setwise::Result<Vec<_>>>()
+    };
+    Some(values().and_then(|values| run(&values)))
+}

@@ -1,0 +1,9 @@
+//! A patch reproduces the plan, and pruning twice is pruning once.
+
+#![no_main]
+
+use setwise_laws::laws::{Law, one_of, patch};
+
+const LAWS: &[Law] = &[patch::reproduces_the_plan, patch::pruning_is_idempotent];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));

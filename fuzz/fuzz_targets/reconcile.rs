@@ -1,0 +1,15 @@
+//! Refresh never masks drift, and plans keep their configuration.
+
+#![no_main]
+
+use setwise_laws::laws::{Law, one_of, propose, refresh};
+
+const LAWS: &[Law] = &[
+    refresh::never_masks_drift,
+    refresh::keeps_what_did_not_change,
+    propose::keeps_the_configuration,
+    propose::settles,
+    propose::phantoms_never_survive,
+];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));

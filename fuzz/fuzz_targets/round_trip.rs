@@ -1,0 +1,9 @@
+//! Values survive MessagePack, JSON and a plan's masks.
+
+#![no_main]
+
+use setwise_laws::laws::{Law, one_of, wire};
+
+const LAWS: &[Law] = &[wire::msgpack_round_trips, wire::json_round_trips, wire::plans_round_trip];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));

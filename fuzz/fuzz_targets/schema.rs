@@ -1,0 +1,5 @@
+//! A schema file.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| setwise_laws::readers::schema(bytes));

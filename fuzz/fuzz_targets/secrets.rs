@@ -1,0 +1,13 @@
+//! No sensitive value reaches a renderer or an error.
+
+#![no_main]
+
+use setwise_laws::laws::{Law, one_of, secrets};
+
+const LAWS: &[Law] = &[
+    secrets::never_reach_an_explanation,
+    secrets::never_reach_a_command_output,
+    secrets::never_reach_the_library_output,
+];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));

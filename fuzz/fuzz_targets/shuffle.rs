@@ -1,0 +1,9 @@
+//! Shuffling a set changes nothing.
+
+#![no_main]
+
+use setwise_laws::laws::{Law, one_of, shuffle};
+
+const LAWS: &[Law] = &[shuffle::changes_nothing, shuffle::changes_no_text];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));
