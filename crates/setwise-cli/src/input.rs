@@ -1,13 +1,13 @@
 //! Reads the files that a command is given.
 
 use std::borrow::Cow;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use setwise_model::limits;
 use setwise_wire::Catalog;
 use setwise_wire::rules::{self, Rule};
 
+use crate::bytes::Bytes;
 use crate::{Failure, mistaken};
 
 const STDIN: &str = "standard input";
@@ -27,7 +27,7 @@ impl Source<'_> {
     }
 
     pub(crate) fn catalog(&self) -> Result<Catalog<'_>, Failure> {
-        Catalog::scan(&self.text).map_err(|error| mistaken::not_a_schema(self, &error))
+        Catalog::scan_on_two_threads(&self.text).map_err(|error| mistaken::not_a_schema(self, &error))
     }
 
     /// A TOML document cannot begin with a brace, so the name of the file does not matter.
@@ -39,7 +39,7 @@ impl Source<'_> {
 
 pub(crate) struct File {
     pub(crate) name: String,
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) bytes: Bytes,
 }
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
@@ -61,16 +61,8 @@ pub(crate) fn check_one_stdin<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> R
 impl File {
     pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
         let name = if is_stdin(path) { STDIN.into() } else { path.display().to_string() };
-        let read = || {
-            if is_stdin(path) {
-                return read_limited(io::stdin().lock(), 0);
-            }
-            let file = std::fs::File::open(path)?;
-            let size = file.metadata()?.len();
-            read_limited(file, size)
-        };
-        let bytes = read().map_err(|error| Failure::new(&name, error))?;
-        Ok(Self { name, bytes })
+        let bytes = if is_stdin(path) { Bytes::of_stream(io::stdin().lock()) } else { Bytes::of_file(path) };
+        Ok(Self { bytes: bytes.map_err(|error| Failure::new(&name, error))?, name })
     }
 
     /// The bytes as UTF-8, or as the UTF-16 that a byte order mark announces.
@@ -82,23 +74,5 @@ impl File {
             _ => Err(Failure::new(&self.name, "not UTF-8 text, nor UTF-16 with a byte order mark")
                 .advising("Save it as UTF-8.")),
         }
-    }
-}
-
-/// Reads to the end, or stops as soon as the input is known to be too large.
-pub(crate) fn read_limited(mut from: impl Read, expected: u64) -> io::Result<Vec<u8>> {
-    const STEP: usize = 16 << 20;
-    limits::check_size(expected).map_err(io::Error::other)?;
-    let mut bytes = Vec::new();
-    let mut room = (expected as usize + 1).max(1 << 16);
-    loop {
-        // Growing by doubling could ask for twice the limit.
-        bytes.try_reserve_exact(room)?;
-        let read = from.by_ref().take(room as u64).read_to_end(&mut bytes)?;
-        limits::check_size(bytes.len() as u64).map_err(io::Error::other)?;
-        if read < room {
-            return Ok(bytes);
-        }
-        room = bytes.len().min(STEP);
     }
 }

@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod args;
+mod bytes;
 pub mod commands;
 pub mod explain;
 mod failure;

@@ -7,6 +7,7 @@ use setwise_wire::json::top_level_keys;
 
 use crate::Failure;
 use crate::args::ExplainArgs;
+use crate::bytes::Bytes;
 use crate::input::{File, is_stdin};
 
 /// A saved plan is a zip archive, or the envelope in which OpenTofu encrypts one.
@@ -84,7 +85,7 @@ impl<'a> Program<'a> {
         }
         setwise_model::limits::check_size(output.stdout.len() as u64)
             .map_err(|error| Failure::new(&name, error))?;
-        Ok(File { name, bytes: output.stdout })
+        Ok(File { name, bytes: Bytes::Heap(output.stdout) })
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use setwise_model::{Error, ErrorKind, Result, Shape};
 
-use crate::json::{Cursor, Span};
+use crate::json::{Cursor, Relay, Span};
 use crate::{did_you_mean, schema};
 
 /// Whether a type is a resource's or a data source's.
@@ -33,6 +33,13 @@ pub struct Catalog<'a> {
     bare: Option<Span<'a>>,
 }
 
+type Types<'a> = Vec<(Cow<'a, str>, Span<'a>)>;
+
+#[expect(clippy::ptr_arg, reason = "cloning keeps a borrowed name borrowed")]
+fn note_type<'a>(types: &mut Types<'a>, json: &mut Cursor<'a>, name: &Cow<'a, str>) -> Result<()> {
+    json.skip().map(|span| types.push((name.clone(), span)))
+}
+
 /// Refuses a `format_version` whose major version is not one that setwise reads.
 pub(crate) fn check_format_version(json: &mut Cursor<'_>) -> Result<()> {
     match json.str()?.split('.').next().and_then(|major| major.parse::<u32>().ok()) {
@@ -48,6 +55,23 @@ pub(crate) fn check_format_version(json: &mut Cursor<'_>) -> Result<()> {
 impl<'a> Catalog<'a> {
     /// Indexes a schema file, checking only its syntax.
     pub fn scan(text: &'a str) -> Result<Self> {
+        Self::scan_with(text, &mut Relay::alone(note_type))
+    }
+
+    /// The same, on two threads if the file is large.
+    pub fn scan_on_two_threads(text: &'a str) -> Result<Self> {
+        // Only a type's schema begins with its version.
+        let halfway = || {
+            let middle = text.len() * 2 / 5;
+            Some(middle + memchr::memmem::find(&text.as_bytes()[middle..], b":{\"version\":")?)
+        };
+        std::thread::scope(|scope| Self::scan_with(text, &mut Relay::start(scope, text, halfway, note_type)))
+    }
+
+    fn scan_with<'s>(text: &'a str, relay: &mut Relay<'s, 'a, Types<'a>>) -> Result<Self>
+    where
+        'a: 's,
+    {
         let mut catalog = Self::default();
         let (mut is_block, mut is_schema, mut is_foreign, mut has_keys) = (false, false, false, false);
         let mut json = Cursor::new(Span::new(text));
@@ -59,7 +83,7 @@ impl<'a> Catalog<'a> {
                 matches!(&**key, "terraform_version" | "resource_changes" | "planned_values" | "values");
             match &**key {
                 "format_version" => check_format_version(json),
-                "provider_schemas" => json.record(|json, provider| catalog.provider(json, provider)),
+                "provider_schemas" => json.record(|json, provider| catalog.provider(json, provider, relay)),
                 _ => json.skip().map(drop),
             }
         });
@@ -75,18 +99,26 @@ impl<'a> Catalog<'a> {
     }
 
     #[expect(clippy::ptr_arg, reason = "cloning keeps a borrowed name borrowed")]
-    fn provider(&mut self, json: &mut Cursor<'a>, provider: &Cow<'a, str>) -> Result<()> {
+    fn provider<'s>(
+        &mut self,
+        json: &mut Cursor<'a>,
+        provider: &Cow<'a, str>,
+        relay: &mut Relay<'s, 'a, Types<'a>>,
+    ) -> Result<()>
+    where
+        'a: 's,
+    {
         json.record(|json, section| {
             let mode = match &**section {
                 "resource_schemas" => Mode::Managed,
                 "data_source_schemas" => Mode::Data,
                 _ => return json.skip().map(drop),
             };
-            json.record(|json, name| {
-                let entry = Entry { provider: provider.clone(), mode, json: json.skip()? };
-                self.types.entry(name.clone()).or_default().push(entry);
-                Ok(())
-            })
+            let (first, second) = relay.record(json)?;
+            for (name, json) in first.into_iter().chain(second.into_iter().flatten()) {
+                self.types.entry(name).or_default().push(Entry { provider: provider.clone(), mode, json });
+            }
+            Ok(())
         })
     }
 

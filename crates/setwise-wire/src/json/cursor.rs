@@ -49,6 +49,11 @@ impl<'a> Span<'a> {
         Self { document, start: 0 }
     }
 
+    /// The rest of the document, from an offset in it.
+    pub(super) fn starting_at(self, start: usize) -> Self {
+        Self { start, ..self }
+    }
+
     /// The value's text.
     pub fn text(self) -> &'a str {
         &self.document[self.start..]
@@ -197,6 +202,11 @@ impl<'a> Cursor<'a> {
             keys.push(key);
             next = self.next_key()?;
         }
+        self.refuse_repeats(&mut keys)
+    }
+
+    /// Checks the keys of the object that has just ended.
+    pub(super) fn refuse_repeats(&self, keys: &mut [Cow<'a, str>]) -> Result<()> {
         keys.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         match keys.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => Err(self.repeated_key().in_field(&pair[0])),
@@ -209,8 +219,18 @@ impl<'a> Cursor<'a> {
         step!(self.finish())
     }
 
+    /// Whether only white space lies between here and `offset`.
+    pub(super) fn is_just_before(&self, offset: usize) -> bool {
+        let between = self.span.document.get(self.offset()..offset);
+        between.is_some_and(|text| text.bytes().all(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')))
+    }
+
+    pub(super) fn jump_to(&mut self, offset: usize) {
+        *self = Self::new(self.span.starting_at(offset));
+    }
+
     #[inline]
-    fn offset(&self) -> usize {
+    pub(super) fn offset(&self) -> usize {
         self.span.start + self.json.current_index()
     }
 

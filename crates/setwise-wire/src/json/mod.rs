@@ -3,12 +3,14 @@
 mod cursor;
 pub(crate) mod mask;
 mod read;
+mod relay;
 mod write;
 
 pub(crate) use cursor::Cursor;
 pub use cursor::{Span, as_text, top_level_keys};
 pub(crate) use read::{Reader, entry_map, no_such_attribute, normalized, normalized_string};
 pub use read::{Reading, read};
+pub(crate) use relay::Relay;
 pub use write::{Style, to_string, write};
 
 /// The only key of the object that stands for an unknown.

@@ -13,7 +13,7 @@ pub struct Configuration<'a> {
     /// By address, without instance keys.
     expressions: HashMap<Cow<'a, str>, Span<'a>, ahash::RandomState>,
     sensitive_variables: Vec<Cow<'a, str>>,
-    pub(super) variables: Span<'a>,
+    pub(super) variables: Option<Span<'a>>,
 }
 
 impl<'a> Configuration<'a> {
@@ -21,6 +21,15 @@ impl<'a> Configuration<'a> {
         json.record(
             |json, key| if key == "root_module" { self.module(json, "", 0) } else { json.skip().map(drop) },
         )
+    }
+
+    /// Takes what another thread found in another part of the plan.
+    pub(super) fn absorb(&mut self, other: Self) {
+        if self.expressions.is_empty() {
+            self.expressions = other.expressions;
+        }
+        self.sensitive_variables.extend(other.sensitive_variables);
+        self.variables = self.variables.or(other.variables);
     }
 
     fn module(&mut self, json: &mut Cursor<'a>, prefix: &str, depth: usize) -> Result<()> {
@@ -74,7 +83,7 @@ impl<'a> Configuration<'a> {
         if self.sensitive_variables.is_empty() {
             return Ok(());
         }
-        let variables = read(self.variables, Shape::dynamic(), Reading::Terraform)
+        let variables = read(self.variables.unwrap_or_default(), Shape::dynamic(), Reading::Terraform)
             .map_err(|error| error.in_field("variables"))?;
         let variables = View::root(&variables, Shape::dynamic());
         self.sensitive_variables

@@ -14,7 +14,7 @@ pub use change::{Change, Resource, Values};
 pub use configuration::{Configuration, without_keys};
 
 use crate::catalog::check_format_version;
-use crate::json::{Cursor, Span};
+use crate::json::{Cursor, Relay, Span};
 
 /// The part of a plan that a resource is listed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,58 +44,97 @@ pub struct Plan<'a> {
     pub configuration: Configuration<'a>,
 }
 
+/// What one thread has found of a plan.
+#[derive(Default)]
+struct Part<'a> {
+    plan: Plan<'a>,
+    resources: Vec<(Section, Resource<'a>)>,
+    has_version: bool,
+    /// It has a key that no other document of Terraform's has.
+    is_plan: bool,
+}
+
 impl<'a> Plan<'a> {
-    /// Scans a plan, handing over each resource as it is found.
+    /// Scans a plan, and hands over its resources in order. A large one takes two threads.
     pub fn scan(text: &'a str, mut found: impl FnMut(Section, Resource<'a>)) -> Result<Self> {
-        let mut plan = Self::default();
-        let (mut has_version, mut has_plan_part) = (false, false);
         let mut json = Cursor::new(Span::new(text));
-        json.record(|json, key| {
-            has_plan_part |= matches!(
-                &**key,
-                "resource_changes"
-                    | "resource_drift"
-                    | "output_changes"
-                    | "planned_values"
-                    | "configuration"
-                    | "errored"
-            );
-            let mut resources = |json: &mut Cursor<'a>, section: Section| {
-                json.list(|json| Resource::scan(json).map(|resource| found(section, resource)))
-            };
-            match &**key {
-                "format_version" => check_format_version(json).map(|()| has_version = true)?,
-                "resource_changes" => resources(json, Section::Changes)?,
-                "resource_drift" => resources(json, Section::Drift)?,
-                "output_changes" => json.record(|json, name| {
-                    Change::scan(json).map(|change| plan.outputs.push((name.clone(), change)))
-                })?,
-                "deferred_changes" => {
-                    json.list(|json| deferral(json).map(|deferral| plan.deferred.push(deferral)))?
-                }
-                "action_invocations" => json.list(|json| {
-                    string_at(json, &["address"]).map(|address| plan.invocations.extend(address))
-                })?,
-                "checks" => {
-                    json.list(|json| failed_check(json).map(|address| plan.failed_checks.extend(address)))?
-                }
-                "errored" => plan.errored = json.flag()?,
-                "complete" => plan.incomplete = !json.take_null()? && !json.bool()?,
-                "configuration" => plan.configuration.scan(json)?,
-                "variables" => plan.configuration.variables = json.skip()?,
-                _ => _ = json.skip()?,
-            }
-            Ok(())
-        })?;
+        // In Terraform's order of sections, this one begins near the middle.
+        let halfway = || {
+            let third = text.len() / 3;
+            ["\"resource_changes\"", "\"prior_state\""].iter().find_map(|key| {
+                Some(third + memchr::memmem::find(&text.as_bytes()[third..], key.as_bytes())?)
+            })
+        };
+        let (first, second) =
+            std::thread::scope(|scope| Relay::start(scope, text, halfway, Part::visit).record(&mut json))?;
         json.finish()?;
-        if !has_version || !has_plan_part {
+        let parts = [first, second.unwrap_or_default()];
+        if !parts.iter().any(|part| part.has_version) || !parts.iter().any(|part| part.is_plan) {
             return Err(Error::new(
                 ErrorKind::Syntax,
                 "not a plan: expected the output of `terraform show -json PLANFILE`",
             ));
         }
+        let mut plan = Self::default();
+        for part in parts {
+            part.resources.into_iter().for_each(|(section, resource)| found(section, resource));
+            plan.absorb(part.plan);
+        }
         plan.outputs.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(plan)
+    }
+
+    fn absorb(&mut self, other: Self) {
+        let Self { outputs, deferred, invocations, failed_checks, errored, incomplete, configuration } =
+            other;
+        self.outputs.extend(outputs);
+        self.deferred.extend(deferred);
+        self.invocations.extend(invocations);
+        self.failed_checks.extend(failed_checks);
+        self.errored |= errored;
+        self.incomplete |= incomplete;
+        self.configuration.absorb(configuration);
+    }
+}
+
+impl<'a> Part<'a> {
+    #[expect(clippy::ptr_arg, reason = "the signature is the relay's")]
+    fn visit(&mut self, json: &mut Cursor<'a>, key: &Cow<'a, str>) -> Result<()> {
+        let Self { plan, resources, has_version, is_plan } = self;
+        *is_plan |= matches!(
+            &**key,
+            "resource_changes"
+                | "resource_drift"
+                | "output_changes"
+                | "planned_values"
+                | "configuration"
+                | "errored"
+        );
+        let mut section = |json: &mut Cursor<'a>, section: Section| {
+            json.list(|json| Resource::scan(json).map(|resource| resources.push((section, resource))))
+        };
+        match &**key {
+            "format_version" => check_format_version(json).map(|()| *has_version = true)?,
+            "resource_changes" => section(json, Section::Changes)?,
+            "resource_drift" => section(json, Section::Drift)?,
+            "output_changes" => json.record(|json, name| {
+                Change::scan(json).map(|change| plan.outputs.push((name.clone(), change)))
+            })?,
+            "deferred_changes" => {
+                json.list(|json| deferral(json).map(|deferral| plan.deferred.push(deferral)))?
+            }
+            "action_invocations" => json
+                .list(|json| string_at(json, &["address"]).map(|address| plan.invocations.extend(address)))?,
+            "checks" => {
+                json.list(|json| failed_check(json).map(|address| plan.failed_checks.extend(address)))?
+            }
+            "errored" => plan.errored = json.flag()?,
+            "complete" => plan.incomplete = !json.take_null()? && !json.bool()?,
+            "configuration" => plan.configuration.scan(json)?,
+            "variables" => plan.configuration.variables = Some(json.skip()?),
+            _ => _ = json.skip()?,
+        }
+        Ok(())
     }
 }
 
