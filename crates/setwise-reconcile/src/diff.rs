@@ -7,7 +7,7 @@
 //! - Reordering a set changes neither the entries nor their order.
 
 use setwise_match::{Order, Pair, Pairing, Positions, moves, pair};
-use setwise_model::{Kind, Naming, Node, Shape, Syntax, Type, View, zip_named};
+use setwise_model::{Kind, Node, Shape, Syntax, Type, View, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
 use smallvec::SmallVec;
 
@@ -333,13 +333,14 @@ fn look_like_blocks(a: View<'_>, b: View<'_>) -> bool {
         && zip_named(a, b).all(|(name, x, y)| x.is_some() && y.is_some() && is_attribute(name))
 }
 
-/// What to list an element of a set under: its name, or itself. Numbers sort by length first.
+/// What to list an element of a set under: its name, or else its first text or number, or
+/// itself. Numbers sort by length first.
 fn title(element: View<'_>) -> (usize, &str) {
-    let named = (0..element.count())
-        .filter(|&index| element.kind() == Kind::Object && element.naming(index) > Naming::Plain);
-    let name = named
-        .filter(|&index| !element.child(index).is_null_or_zero())
-        .max_by_key(|&index| element.naming(index));
+    let fields = (0..element.count()).filter(|_| element.kind() == Kind::Object).rev();
+    let scalars =
+        fields.filter(|&index| element.child(index).is_scalar() && !element.child(index).is_null_or_zero());
+    let name =
+        scalars.max_by_key(|&index| (element.naming(index), element.child(index).kind() == Kind::String));
     match name.map_or(element, |index| element.child(index)) {
         secret if secret.is_sensitive() => (0, ""),
         number if number.kind() == Kind::Int => (number.text().len(), number.text()),
