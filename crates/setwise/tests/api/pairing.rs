@@ -1,0 +1,208 @@
+//! What pairing gets right, and the hard cases of `docs/pairing.md`, which it does not.
+
+use serde_json::{Value as Json, json};
+use setwise::Stage;
+
+use crate::support::{blocks, changes, schema, value};
+
+#[track_caller]
+fn check(nesting: &str, rules: Json, before: Json, after: Json, expected: &[&str]) {
+    let computed = json!({"type": "string", "optional": true, "computed": true});
+    let types = json!({"id": computed, "name": "string", "host": "string", "port": "number", "role": "string", "tier": "string"});
+    let schema = schema(blocks(nesting, types), rules);
+    let [before, after] =
+        [before, after].map(|elements| setwise::prune(&value(&schema, json!({"b": elements}))).unwrap());
+    assert_eq!(changes(&before, &after), expected);
+}
+
+#[test]
+fn a_unique_name_outweighs_swapped_numbers() {
+    check(
+        "set",
+        json!([]),
+        json!([{"name": "a", "port": 1}, {"name": "b", "port": 2}]),
+        json!([{"name": "b", "port": 1}, {"name": "a", "port": 2}]),
+        &[r#"Update b[name="a"].port: 1 -> 2"#, r#"Update b[name="b"].port: 2 -> 1"#],
+    );
+}
+
+#[test]
+fn a_rename_pairs_on_what_else_is_rare() {
+    check(
+        "set",
+        json!([]),
+        json!([{"name": "old", "host": "db.internal", "role": "reader"}, {"name": "x", "host": "web.internal", "role": "reader"}]),
+        json!([{"name": "new", "host": "db.internal", "role": "reader"}, {"name": "x", "host": "web.internal", "role": "reader"}]),
+        &[r#"Update b[name="old"].name: "old" -> "new""#],
+    );
+}
+
+#[test]
+fn shared_defaults_do_not_pair_unrelated_elements() {
+    check(
+        "set",
+        json!([]),
+        json!([{"host": "one", "role": "reader", "tier": "gold"}, {"host": "two", "role": "reader", "tier": "gold"}]),
+        json!([{"host": "six", "role": "reader", "tier": "gold"}, {"host": "two", "role": "reader", "tier": "gold"}]),
+        &[
+            r#"Remove b[host="one"]: {"host":"one","role":"reader","tier":"gold"} -> null"#,
+            r#"Add b[host="six"]: null -> {"host":"six","role":"reader","tier":"gold"}"#,
+        ],
+    );
+}
+
+#[test]
+fn a_computed_id_that_stayed_at_its_index_is_not_trusted() {
+    check(
+        "list",
+        json!([]),
+        json!([{"id": "i-1", "host": "one"}, {"id": "i-2", "host": "two"}]),
+        json!([{"id": "i-1", "host": "two"}]),
+        &[r#"Remove b[0]: {"host":"one","id":"i-1"} -> null"#, r#"Update b[0].id: "i-2" -> "i-1""#],
+    );
+}
+
+#[test]
+fn an_unknown_fits_anything() {
+    check(
+        "set",
+        json!([]),
+        json!([{"name": "a", "port": 1}, {"name": "b", "port": 2}]),
+        json!([{"name": {"$unknown": true}, "port": 2}, {"name": "a", "port": 1}]),
+        &[r#"Update b[name="b"].name: "b" -> {"$unknown":true}"#],
+    );
+}
+
+#[test]
+fn duplicate_keys_pair_within_their_group_and_none_is_lost() {
+    check(
+        "set",
+        json!([{"path": "b", "key": ["role"]}]),
+        json!([{"role": "r", "host": "one", "port": 1}, {"role": "r", "host": "two", "port": 2}]),
+        json!([{"role": "r", "host": "two", "port": 20}, {"role": "r", "host": "one", "port": 10}]),
+        &[r#"Update b[host="one"].port: 1 -> 10"#, r#"Update b[host="two"].port: 2 -> 20"#],
+    );
+}
+
+#[test]
+fn competing_candidates_get_the_best_assignment_overall() {
+    let schema =
+        schema(blocks("set", json!({"p": "string", "q": "string", "r": "string", "s": "string"})), json!([]));
+    // The single best pair, 0 with 0, would leave the other two with nothing in common.
+    let before = value(&schema, json!({"b": [{"p": "ppp", "q": "qqq", "r": "rrr"}, {"s": "sss"}]}));
+    let after = value(&schema, json!({"b": [{"p": "ppp", "q": "qqq", "s": "sss"}, {"r": "rrr"}]}));
+    let pairing = setwise::pair(before.get("b").unwrap(), after.get("b").unwrap()).unwrap();
+    assert_eq!(pairing.changed().map(|pair| pair.indexes()).collect::<Vec<_>>(), [(1, 0), (0, 1)]);
+}
+
+#[test]
+fn elements_with_no_unique_attribute_pair_on_a_combination() {
+    let schema =
+        schema(blocks("set", json!({"row": "string", "column": "string", "weight": "number"})), json!([]));
+    let grid = |weight: usize| -> Vec<Json> {
+        (0..2500).map(|n| json!({"row": format!("row {}", n / 50), "column": format!("column {}", n % 50), "weight": weight})).collect()
+    };
+    let (before, after) = (value(&schema, json!({"b": grid(1)})), value(&schema, json!({"b": grid(2)})));
+    let pairing = setwise::pair(before.get("b").unwrap(), after.get("b").unwrap()).unwrap();
+    assert!(pairing.changed().map(|pair| pair.indexes()).eq((0..2500).map(|n| (n, n))));
+    assert!(!pairing.hit_bound());
+}
+
+#[test]
+fn each_pair_records_its_stage_and_a_list_its_moves() {
+    let schema = schema(
+        blocks("list", json!({"name": "string", "host": "string"})),
+        json!([{"path": "b", "key": ["name"]}]),
+    );
+    let before = value(
+        &schema,
+        json!({"b": [{"name": "a"}, {"name": "b", "host": "x"}, {"name": "c", "host": "ccc"}]}),
+    );
+    let after = value(
+        &schema,
+        json!({"b": [{"name": {"$unknown": true}, "host": "ccc"}, {"name": "a"}, {"name": "b", "host": "y"}]}),
+    );
+    let pairing = setwise::pair(before.get("b").unwrap(), after.get("b").unwrap()).unwrap();
+    let stages: Vec<_> =
+        pairing.unchanged().chain(pairing.changed()).map(|pair| (pair.indexes(), pair.stage())).collect();
+    assert_eq!(stages, [((0, 1), Stage::Equivalent), ((2, 0), Stage::Inferred), ((1, 2), Stage::Key)]);
+    assert_eq!(pairing.moved().map(|pair| pair.indexes()).collect::<Vec<_>>(), [(2, 0)]);
+}
+
+#[test]
+fn an_unknown_collection_is_not_a_removal_of_its_elements() {
+    let schema = schema(blocks("set", json!({"name": "string"})), json!([]));
+    let (before, after) =
+        (value(&schema, json!({"b": [{"name": "a"}]})), value(&schema, json!({"b": {"$unknown": true}})));
+    let pairing = setwise::pair(before.get("b").unwrap(), after.get("b").unwrap()).unwrap();
+    assert!(pairing.is_unknown());
+    assert_eq!(pairing.removed().count(), 0);
+}
+
+#[test]
+fn repeated_members_of_a_list_stay_in_place() {
+    let schema = schema(json!({"attributes": {"args": {"type": ["list", "string"]}}}), json!([]));
+    let before = value(&schema, json!({"args": ["a", "-v", "b", "-v", "c", "-v", "d"]}));
+    let after = value(&schema, json!({"args": ["b", "-v", "c", "-v", "e"]}));
+    let expected = [
+        r#"Remove args[0]: "a" -> null"#,
+        r#"Remove args[1]: "-v" -> null"#,
+        r#"Remove args[6]: "d" -> null"#,
+        r#"Add args[4]: null -> "e""#,
+    ];
+    assert_eq!(changes(&before, &after), expected);
+}
+
+#[test]
+fn hard_case_a_rename_that_leaves_nothing_rare_is_a_removal_and_an_addition() {
+    check(
+        "set",
+        json!([]),
+        json!([{"name": "old", "port": 1}]),
+        json!([{"name": "new", "port": 1}]),
+        &[
+            r#"Remove b[name="old"]: {"name":"old","port":1} -> null"#,
+            r#"Add b[name="new"]: null -> {"name":"new","port":1}"#,
+        ],
+    );
+}
+
+#[test]
+fn hard_case_a_replacement_that_reuses_a_rare_value_is_an_edit() {
+    let before = json!([{"host": "one", "role": "admin"}, {"host": "two", "role": "reader"}]);
+    let after = json!([{"host": "six", "role": "admin"}, {"host": "two", "role": "reader"}]);
+    check(
+        "set",
+        json!([]),
+        before.clone(),
+        after.clone(),
+        &[r#"Update b[role="admin"].host: "one" -> "six""#],
+    );
+    let with_key = [
+        r#"Remove b[host="one"]: {"host":"one","role":"admin"} -> null"#,
+        r#"Add b[host="six"]: null -> {"host":"six","role":"admin"}"#,
+    ];
+    check("set", json!([{"path": "b", "key": ["host"]}]), before, after, &with_key);
+}
+
+#[test]
+fn hard_case_swapped_names_are_edits_of_everything_else() {
+    check(
+        "set",
+        json!([]),
+        json!([{"name": "a", "host": "one"}, {"name": "b", "host": "two"}]),
+        json!([{"name": "b", "host": "one"}, {"name": "a", "host": "two"}]),
+        &[r#"Update b[name="a"].host: "one" -> "two""#, r#"Update b[name="b"].host: "two" -> "one""#],
+    );
+}
+
+#[test]
+fn hard_case_text_outweighs_the_number_that_really_identifies() {
+    check(
+        "set",
+        json!([]),
+        json!([{"port": 1, "host": "one"}, {"port": 2, "host": "two"}]),
+        json!([{"port": 1, "host": "two"}, {"port": 2, "host": "one"}]),
+        &[r#"Update b[host="one"].port: 1 -> 2"#, r#"Update b[host="two"].port: 2 -> 1"#],
+    );
+}
