@@ -1,0 +1,29 @@
+package setwise
+
+import (
+	"errors"
+
+	"github.com/setwise/setwise/go/internal/engine"
+)
+
+// A Value is a resource as Terraform sends it, in MessagePack or else in JSON.
+// In JSON, a missing attribute is null and unknown is {"$unknown": true}.
+type Value struct {
+	MsgPack []byte
+	JSON    []byte
+}
+
+func (v Value) input() engine.Input {
+	if len(v.MsgPack) == 0 && v.JSON != nil {
+		return engine.Input{Format: engine.JSON, Data: v.JSON}
+	}
+	return engine.Input{Format: engine.MsgPack, Data: v.MsgPack}
+}
+
+// Unknown stands for a value that is not known yet, among plain Go values.
+type Unknown struct{}
+
+// MarshalJSON fails, so that an unknown never reaches an API.
+func (Unknown) MarshalJSON() ([]byte, error) {
+	return nil, errors.New("setwise: the value is not known until apply")
+}
