@@ -70,14 +70,10 @@ func TestReplacementAndDestroyCarryNothing(t *testing.T) {
 }
 
 func TestImportStoresWhatTheProviderRead(t *testing.T) {
-	// Reconciling with the import's stub would leave the local flag null.
-	asRead := func(w *workspace) {
-		w.expectJSON(conditions(w.plan("sdk_bucket.it", "update").Before, "no_age"), `[false]`)
-	}
-	compare(t,
-		func(w *workspace) {
-			w.putBehindTerraformsBack("buckets/logs", `{"rules": [{"action": "Archive", "age": 30}]}`)
-			w.configure(bucket + "\nimport {\n to = sdk_bucket.it\n id = \"logs\"\n}")
-		},
-		asRead, asRead)
+	t.Parallel()
+	w := newWorkspace(t, true)
+	w.putBehindTerraformsBack("volumes/data", `{"percent_snapshot_space": 0}`)
+	w.configure(volume("sdk_volume", 0) + "\nimport {\n to = sdk_volume.it\n id = \"data\"\n}")
+	// Reconciling with the import's stub would keep its null.
+	w.expectJSON(w.plan("sdk_volume.it", "no-op").Before["percent_snapshot_space"], `0`)
 }
