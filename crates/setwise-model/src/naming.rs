@@ -26,6 +26,8 @@ impl Naming {
                 "name" | "key" | "id" | "arn" | "identifier" | "username" | "hostname" | "login" | "email"
                 | "label" | "sid",
             ) => Self::Reference,
+            // As JSON documents spell them.
+            Some("Name" | "Key" | "Id" | "Sid") => Self::Reference,
             _ => Self::Plain,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use setwise_wire::Mode;
 use setwise_wire::plan::{Plan, Resource, Section};
 use setwise_wire::report::Object;
 
@@ -22,7 +23,7 @@ pub(super) struct Document<'p> {
     pub(super) resources: Vec<(&'p Resource<'p>, Examined)>,
     pub(super) drift: Vec<(&'p Resource<'p>, Examined)>,
     pub(super) outputs: Vec<String>,
-    missing_types: BTreeSet<&'p str>,
+    missing_types: BTreeSet<(Mode, &'p str)>,
     /// For each type that does not fit its schema, the first sign of it.
     misfits: BTreeMap<&'p str, String>,
 }
@@ -51,7 +52,7 @@ impl<'p> Document<'p> {
 
     pub(super) fn add(&mut self, section: Section, resource: &'p Resource<'p>, mut examined: Examined) {
         match examined.fallback.take() {
-            Some(Fallback::NoSchema) => _ = self.missing_types.insert(&resource.type_name),
+            Some(Fallback::NoSchema) => _ = self.missing_types.insert((resource.mode, &resource.type_name)),
             Some(Fallback::Misfit(sign)) => _ = self.misfits.entry(&resource.type_name).or_insert(sign),
             None => {}
         }
@@ -98,7 +99,12 @@ impl<'p> Document<'p> {
         if self.has_schema && !self.missing_types.is_empty() {
             notes.push(format!(
                 "Read without a schema, because the schema lacks them: {}.",
-                some_of(self.missing_types.iter())
+                some_of(
+                    self.missing_types.iter().map(|(mode, name)| format!(
+                        "{}{name}",
+                        if *mode == Mode::Data { "data." } else { "" }
+                    ))
+                )
             ));
         } else if !self.missing_types.is_empty() {
             notes.push("No schema: --schema would tell sets from lists and computed values from edits, and add warnings.".into());

@@ -11,7 +11,7 @@ use super::cause::{Causes, forces_replacement};
 use super::schemas::Known;
 use super::secrets::Secrets;
 use super::warnings::{self, Hashers, Warning};
-use crate::render::{Listing, Mark, Page, Tone, list_attributes, list_changes, path_text};
+use crate::render::{Listing, Mark, Page, Tone, list_changes, list_whole, path_text};
 use crate::{Format, Look};
 
 /// What all resources of a plan are examined with.
@@ -140,12 +140,8 @@ impl<'c> Worker<'c> {
         let action = Action::of(change);
         page.line(0, action.mark()).put(Tone::Heading, "output.").put(Tone::Heading, name);
         match action {
-            Action::Create => {
-                list_attributes(&mut page, 0, Mark::ADD, after.marked(before.is_sensitive()), &[])
-            }
-            Action::Delete => {
-                list_attributes(&mut page, 0, Mark::REMOVE, before.marked(after.is_sensitive()), &[])
-            }
+            Action::Create => list_whole(&mut page, Mark::ADD, after.marked(before.is_sensitive())),
+            Action::Delete => list_whole(&mut page, Mark::REMOVE, before.marked(after.is_sensitive())),
             _ if diff.entries.is_empty() => {
                 _ = page.put(Tone::Faint, "  (only its type or sensitivity changes)")
             }
@@ -237,9 +233,9 @@ impl Findings<'_> {
         if *action == Action::Forget || (self.before.is_null() && self.after.is_null()) {
             return page.finish();
         } else if self.before.is_null() {
-            list_attributes(&mut page, 0, Mark::ADD, self.after, &[]);
+            list_whole(&mut page, Mark::ADD, self.after);
         } else if self.after.is_null() {
-            list_attributes(&mut page, 0, Mark::REMOVE, self.before, &[]);
+            list_whole(&mut page, Mark::REMOVE, self.before);
         } else {
             let is_update = self.section == Section::Changes && *action == Action::Update;
             let is_unexplained = is_update && !diff.has_changes();

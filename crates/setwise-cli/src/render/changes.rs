@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use setwise_model::{Kind, Step, View};
-use setwise_reconcile::{Diff, Entry, Noise, Op};
+use setwise_reconcile::{Diff, Entry, Noise, Op, Place};
 use setwise_wire::json::{self, Style};
 
 use super::page::WIDTH;
 use super::strings::compare_strings;
-use super::value::{SENSITIVE, UNKNOWN, in_text_order};
-use super::{Mark, Page, Tone, counted, inline, list_attributes, path_text};
+use super::value::{SENSITIVE, UNKNOWN, in_text_order, list_attributes};
+use super::{Mark, Page, Tone, counted, inline, path_text};
 
 /// So many elements with the same edit share one line.
 const REPEATS_TO_GROUP: usize = 3;
@@ -171,7 +171,8 @@ fn list_row(page: &mut Page, depth: usize, row: &Row<'_>, written: usize) {
     let (tone, mark) =
         if entry.noise.is_some() { (Tone::Faint, Mark(mark.0, Tone::Faint)) } else { (Tone::Plain, mark) };
     let path = path_text(&steps[written..]);
-    page.line(depth, mark).put(tone, if path.is_empty() { "(all)" } else { &path });
+    let nameless = if entry.op == Op::Update || entry.place == Place::ROOT { "(all)" } else { "(member)" };
+    page.line(depth, mark).put(tone, if path.is_empty() { nameless } else { &path });
     if row.repeats > 1 {
         page.put(Tone::Heading, &format!(" (in {})", counted(row.repeats, "element")));
     }

@@ -9,7 +9,7 @@ mod value;
 
 pub(crate) use changes::{Listing, list_changes};
 pub(crate) use page::{Mark, Page, Tone, push_printable};
-pub(crate) use value::{inline, list_attributes, path_text};
+pub(crate) use value::{inline, list_whole, path_text};
 
 /// `1 element`, `2 elements`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {

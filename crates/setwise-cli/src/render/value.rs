@@ -165,22 +165,32 @@ impl<'a> Contents<'a> {
     }
 }
 
+/// Lists a whole resource or output below the line that names it.
+pub(crate) fn list_whole(page: &mut Page, mark: Mark, value: View<'_>) {
+    list(page, 0, mark, value, None);
+}
+
 /// Continues the open line, `depth` steps in, with a value. A block shows its non-zero
 /// attributes, but for those that its `label` has shown.
-pub(crate) fn list_attributes(
+pub(super) fn list_attributes(
     page: &mut Page,
     depth: usize,
     mark: Mark,
     value: View<'_>,
     label: &[(String, String)],
 ) {
+    list(page, depth, mark, value, Some(label));
+}
+
+fn list(page: &mut Page, depth: usize, mark: Mark, value: View<'_>, label: Option<&[(String, String)]>) {
+    let (is_nested, label) = (label.is_some(), label.unwrap_or_default());
     let reveal = page.look.reveal;
     if !is_block(value) || (value.is_sensitive() && !reveal) {
         page.plain("  ").put(mark.1, &inline(value, reveal));
         return;
     }
     // A resource's own computed values say which object is meant; a block's are noise.
-    let mut contents = Contents { skips_outputs: depth > 0 && !page.look.all, ..Contents::default() };
+    let mut contents = Contents { skips_outputs: is_nested && !page.look.all, ..Contents::default() };
     contents.gather("", value, reveal);
     let is_in_label = |attribute: &String| {
         label.iter().any(|(name, value)| {
@@ -189,9 +199,9 @@ pub(crate) fn list_attributes(
     };
     contents.attributes.retain(|attribute| !is_in_label(attribute));
     match contents.attributes.first() {
-        Some(first) if depth > 0 && page.fits(2 + first.len()) => _ = page.plain("  "),
+        Some(first) if is_nested && page.fits(2 + first.len()) => _ = page.plain("  "),
         Some(_) => _ = page.line(depth + 1, Mark::NONE),
-        None if depth > 0 && label.is_empty() && contents.blocks.len() + contents.computed.len() == 0 => {
+        None if is_nested && label.is_empty() && contents.blocks.len() + contents.computed.len() == 0 => {
             _ = page.plain("  {}")
         }
         None => {}

@@ -25,6 +25,18 @@ fn a_real_plan_in_every_other_form() {
     assert_snapshot!("without_schema", sandbox.exits(0, "explain plan.json"));
 }
 
+#[test]
+fn the_picture_in_the_readme_is_real_output() {
+    let coloured = Sandbox::with_real_plan("k8s-deployment-edits").explain("--color always");
+    let palette = anstyle_svg::WIN10_CONSOLE;
+    let picture = anstyle_svg::Term::new().palette(palette).min_width_px(960).render_svg(&coloured);
+    let path = crate::support::fixture("../../../docs/explain.svg");
+    if std::env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always") {
+        std::fs::write(&path, &picture).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == picture, "docs/explain.svg is out of date");
+}
+
 fn every_action() -> Sandbox {
     let (old, new) = (json!({"id": "t-1", "size": 1}), json!({"id": "t-1", "size": 2}));
     let (null, plain) = (json!(null), json!({}));
