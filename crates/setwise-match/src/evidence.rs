@@ -12,8 +12,10 @@ const LIKE_ENOUGH: u64 = 300;
 /// When they also share a position, or a value that could be a key.
 const LIKE_ENOUGH_WITH_SUPPORT: u64 = 150;
 const LIKE_ENOUGH_UNDER_ANOTHER_NAME: u64 = 400;
-/// What a rename must leave shared: more than one number.
+/// What a rename must leave shared: more than a flag, or a short text such as "1".
 const RENAME_WEIGHT: u64 = UNIQUE_STRING * 7 / 10;
+/// The least that a number weighs if only one element has it.
+const UNIQUE_NUMBER: u64 = UNIQUE_STRING * 6 / 10;
 /// Puts a shared unique name above any two pairs without one.
 const NAME_BONUS: u32 = 3000;
 
@@ -31,6 +33,7 @@ pub(crate) struct Evidence {
     same_unique_name: bool,
     renamed: bool,
     shares_likely_key: bool,
+    shares_unique_number: bool,
 }
 
 /// How far the evidence goes.
@@ -71,6 +74,7 @@ impl Evidence {
         self.shared += u64::from(a.weight) + u64::from(b.weight);
         if a.is_alone && b.is_alone && profiles.feature(a).holders() == 1 {
             self.same_unique_name |= profiles.columns[a.column].naming == Naming::Name;
+            self.shares_unique_number |= !a.is_string && u64::from(a.weight) >= UNIQUE_NUMBER;
             self.shares_likely_key |= profiles.is_always_filled(a.column);
         }
     }
@@ -106,7 +110,7 @@ impl Evidence {
             return if self.shared > 0 || in_place { Verdict::Related(score) } else { Verdict::Blank };
         } else if self.renamed {
             let rare_enough = self.shared >= 2 * RENAME_WEIGHT;
-            (one_difference && in_place && alone)
+            (one_difference && (self.shares_unique_number || (in_place && alone)))
                 || (rare_enough && (one_difference || likeness >= LIKE_ENOUGH_UNDER_ANOTHER_NAME))
         } else if in_place || self.shares_likely_key {
             likeness >= LIKE_ENOUGH_WITH_SUPPORT

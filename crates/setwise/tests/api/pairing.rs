@@ -38,6 +38,13 @@ fn a_rename_pairs_on_what_else_is_rare() {
 }
 
 #[test]
+fn a_rename_pairs_on_a_unique_number_if_nothing_else_differs() {
+    let before = json!([{"name": "http", "port": 80}, {"name": "ssh", "port": 22}]);
+    let after = json!([{"name": "web", "port": 80}, {"name": "ssh", "port": 22}]);
+    check("set", json!([]), before, after, &[r#"Update b[name="http"].name: "http" -> "web""#]);
+}
+
+#[test]
 fn shared_defaults_do_not_pair_unrelated_elements() {
     check(
         "set",
@@ -158,11 +165,11 @@ fn hard_case_a_rename_that_leaves_nothing_rare_is_a_removal_and_an_addition() {
     check(
         "set",
         json!([]),
-        json!([{"name": "old", "port": 1}]),
-        json!([{"name": "new", "port": 1}]),
+        json!([{"name": "old", "tier": "1"}]),
+        json!([{"name": "new", "tier": "1"}]),
         &[
-            r#"Remove b[name="old"]: {"name":"old","port":1} -> null"#,
-            r#"Add b[name="new"]: null -> {"name":"new","port":1}"#,
+            r#"Remove b[name="old"]: {"name":"old","tier":"1"} -> null"#,
+            r#"Add b[name="new"]: null -> {"name":"new","tier":"1"}"#,
         ],
     );
 }
