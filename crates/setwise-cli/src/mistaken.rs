@@ -1,7 +1,7 @@
 //! Says what a file is, when it is not what the command needs, and how to get the right one.
 
 use setwise_model::{Error, ErrorKind};
-use setwise_wire::json::top_level_keys;
+use setwise_wire::json::{check_syntax, top_level_keys};
 use setwise_wire::state;
 
 use crate::{Failure, Source};
@@ -101,7 +101,11 @@ pub(crate) fn not_a_schema(source: &Source<'_>, error: &Error) -> Failure {
 
 pub(crate) fn not_a_value(source: &Source<'_>, error: &Error) -> Failure {
     match Document::recognize(&source.text).filter(|_| error.kind() != ErrorKind::Limit) {
-        None => source.failure(error),
+        // A damaged state does not look like one, and its first key is not in the schema.
+        None => match check_syntax(&source.text) {
+            Err(damage) if error.kind() == ErrorKind::Value => source.failure(damage.message()),
+            _ => source.failure(error),
+        },
         Some(found) => source
             .failure(format!("this is {}, not one resource's value", found.description()))
             .advising(if found == Document::Plan { "For a plan, run: setwise explain" } else { "" }),

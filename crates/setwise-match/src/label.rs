@@ -15,6 +15,9 @@ const MOST_PARTS: usize = 4;
 /// A value longer than this labels an element only if nothing else does.
 const COMFORTABLE_LENGTH: usize = 48;
 
+/// A label is repeated in every path below its element, so a longer one is not used.
+pub const LONGEST_LABEL: usize = 1024;
+
 /// An element, by its position before and after.
 pub type Positions = (Option<usize>, Option<usize>);
 
@@ -62,7 +65,11 @@ pub fn labels(
         let element = to.map(|index| after.child(index)).or(from.map(|index| before.child(index)))?;
         let has_parts = element.has_names() || element.is_sequence();
         match pairing.order() {
-            _ if !label.is_empty() => Some(Step::Label(label)),
+            _ if (1..=LONGEST_LABEL)
+                .contains(&label.iter().map(|part| part.0.len() + part.1.len()).sum()) =>
+            {
+                Some(Step::Label(label))
+            }
             _ if lone && has_parts => None,
             Order::Ordered => to.or(from).map(Step::Index),
             _ if !has_parts => None,

@@ -28,7 +28,7 @@ use setwise_model::View;
 use setwise_zero::Comparer;
 
 pub use key::key_of;
-pub use label::{Positions, labels};
+pub use label::{LONGEST_LABEL, Positions, labels};
 pub use order::{Order, moves};
 pub use pairing::{Pair, Pairing, Stage};
 

@@ -24,7 +24,15 @@ pub const REFINEMENTS: usize = 1 << 20;
 pub const RULES_BYTES: usize = 1 << 20;
 /// Bytes in all paths or addresses of one report. Each repeats the names above it, so a small
 /// input can ask for a great many.
-pub const PATH_BYTES: usize = 1 << 29;
+pub const PATH_BYTES: usize = 1 << 28;
+/// What a step of a path counts for, beyond its name.
+pub const STEP_BYTES: usize = 32;
+/// Bytes of explanation for each byte of a plan, beyond [`PATH_BYTES`].
+pub const OUTPUT_PER_INPUT: usize = 4;
+/// Bytes, in all, of the secrets whose copies `explain` looks for.
+pub const SECRET_BYTES: usize = 1 << 23;
+/// Providers that may have a type of one name in a plan or state. Each has it compiled.
+pub const PROVIDERS_PER_TYPE: usize = 16;
 
 /// Values that `check` may visit while matching sets, beyond [`CHECK_STEPS_PER_NODE`].
 pub const CHECK_STEPS: usize = 50_000_000;

@@ -4,10 +4,10 @@
 //! was meant when one "does not correlate".
 
 use setwise_match::{Positions, pair};
-use setwise_model::{Kind, Result, Syntax, View, zip_named};
+use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
 use setwise_zero::{Lens, identical};
 
-use crate::compatible::{APPLIED, Judge, PLANNED, verdict_on_surface};
+use crate::compatible::{APPLIED, Judge, PLANNED, has_grown, verdict_on_surface};
 use crate::trail::{Link, Place, Trail};
 
 /// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
@@ -42,6 +42,8 @@ impl<'a> Check<'a> {
 pub fn check<'a>(planned: View<'a>, applied: View<'a>) -> Result<Check<'a>> {
     let mut walk = Walk { judge: Judge::new([planned, applied]), check: Check::default() };
     walk.values(Place::ROOT, planned, applied)?;
+    let places = walk.check.violations.iter().map(|violation| violation.place);
+    limits::check_path_size(walk.check.trail.path_bytes(places, limits::PATH_BYTES))?;
     Ok(walk.check)
 }
 
@@ -110,7 +112,7 @@ impl<'a> Walk<'a> {
     fn set(&mut self, place: Place, planned: View<'a>, applied: View<'a>) -> Result<()> {
         let covered = self.judge.cover([planned, applied])?;
         if !covered.iter().flatten().any(|covered| !covered) {
-            if self.judge.has_grown(planned, applied) {
+            if has_grown(planned, applied) {
                 self.report(place, Some(planned), Some(applied));
             }
             return Ok(());

@@ -66,15 +66,54 @@ fn within_refinement(planned: View<'_>, applied: View<'_>) -> bool {
                 .is_some_and(|order| order == side || (order.is_eq() && bound.inclusive))
         })
     };
+    let is_set = applied.kind() == Kind::Set && (known.min_len.is_some() || known.max_len.is_some());
+    let length = if is_set { set_length(applied) } else { applied.count() };
     // Elements that hold unknowns may yet merge.
-    let fewest = if applied.kind() == Kind::Set && applied.holds_unknown() { 1 } else { applied.count() };
+    let fewest = if is_set && applied.holds_unknown() { 1 } else { length };
     known.null.is_none_or(|null| null == applied.is_null())
         && (applied.is_null()
             || (known.prefix.as_ref().is_none_or(|prefix| applied.text().starts_with(prefix))
                 && inside(&known.lower, Ordering::Greater)
                 && inside(&known.upper, Ordering::Less)
-                && known.min_len.is_none_or(|least| applied.count() as u64 >= least)
+                && known.min_len.is_none_or(|least| length as u64 >= least)
                 && known.max_len.is_none_or(|most| fewest as u64 <= most)))
+}
+
+/// A set may shrink as unknowns merge, but never grow.
+pub(crate) fn has_grown(planned: View<'_>, applied: View<'_>) -> bool {
+    applied.count() > 1 && set_length(applied) > set_length(planned)
+}
+
+/// As Terraform counts: known elements that are equal are one, also where only a set inside them
+/// repeats a member.
+fn set_length(set: View<'_>) -> usize {
+    let known = set.children().filter(|element| !element.holds_unknown());
+    let mut signatures: Vec<u64> = known.map(|element| signature(element, &Mask::new(), &mut 0)).collect();
+    let with_unknowns = set.count() - signatures.len();
+    signatures.sort_unstable();
+    signatures.dedup();
+    with_unknowns + signatures.len()
+}
+
+/// Equal for compatible values, provided that `mask` holds every shape they leave unchecked.
+fn signature(value: View<'_>, mask: &Mask, steps: &mut usize) -> u64 {
+    *steps += 1;
+    match value.kind() {
+        _ if mask.binary_search(&address(value)).is_ok() => 0,
+        Kind::Null | Kind::Absent => 1,
+        _ if value.is_scalar() => scalar_fingerprint(Lens::Exact, value),
+        Kind::Set => {
+            let mut members: SmallVec<[u64; 8]> =
+                value.children().map(|member| signature(member, mask, steps)).collect();
+            members.sort_unstable();
+            members.dedup();
+            members.into_iter().fold(2, mix)
+        }
+        Kind::Map => value.named().fold(3, |state, (key, entry)| {
+            mix(hash_bytes(state, key.as_bytes()), signature(entry, mask, steps))
+        }),
+        kind => value.children().fold(kind as u64, |state, child| mix(state, signature(child, mask, steps))),
+    }
 }
 
 impl<'a> Judge<'a> {
@@ -104,7 +143,7 @@ impl<'a> Judge<'a> {
         if planned.kind() == Kind::Set {
             return Ok(identical(planned, applied)
                 || (!self.cover([planned, applied])?.concat().contains(&false)
-                    && !self.has_grown(planned, applied)));
+                    && !has_grown(planned, applied)));
         }
         if planned.count() != applied.count() {
             return Ok(false);
@@ -116,20 +155,6 @@ impl<'a> Judge<'a> {
             }
         }
         Ok(true)
-    }
-
-    /// A set may shrink as unknowns merge, but never grow.
-    pub(crate) fn has_grown(&mut self, planned: View<'a>, applied: View<'a>) -> bool {
-        let mut size = |set: View<'a>| {
-            let known = set.children().filter(|element| !element.holds_unknown());
-            let mut fingerprints: Vec<u64> =
-                known.map(|element| self.comparer.fingerprint(Lens::Exact, element)).collect();
-            let with_unknowns = set.count() - fingerprints.len();
-            fingerprints.sort_unstable();
-            fingerprints.dedup();
-            with_unknowns + fingerprints.len()
-        };
-        applied.count() > 1 && size(applied) > size(planned)
     }
 
     pub(crate) fn cover(&mut self, sets: [View<'a>; 2]) -> Result<Covered> {
@@ -209,7 +234,7 @@ impl<'a> Judge<'a> {
             signed.extend(
                 members[side]
                     .iter()
-                    .map(|&i| (self.signature(sets[side].child(i), mask), side as u32, i as u32)),
+                    .map(|&i| (signature(sets[side].child(i), mask, &mut self.steps), side as u32, i as u32)),
             );
         }
         self.check_work()?;
@@ -221,29 +246,6 @@ impl<'a> Judge<'a> {
             visit(self, &group)?;
         }
         Ok(())
-    }
-
-    /// Equal for compatible values, provided that `mask` holds every shape they leave unchecked.
-    fn signature(&mut self, value: View<'a>, mask: &Mask) -> u64 {
-        self.steps += 1;
-        match value.kind() {
-            _ if mask.binary_search(&address(value)).is_ok() => 0,
-            Kind::Null | Kind::Absent => 1,
-            _ if value.is_scalar() => scalar_fingerprint(Lens::Exact, value),
-            Kind::Set => {
-                let mut members: SmallVec<[u64; 8]> =
-                    value.children().map(|member| self.signature(member, mask)).collect();
-                members.sort_unstable();
-                members.dedup();
-                members.into_iter().fold(2, mix)
-            }
-            Kind::Map => value.named().fold(3, |state, (key, entry)| {
-                mix(hash_bytes(state, key.as_bytes()), self.signature(entry, mask))
-            }),
-            kind => {
-                value.children().fold(kind as u64, |state, child| mix(state, self.signature(child, mask)))
-            }
-        }
     }
 
     fn try_one(

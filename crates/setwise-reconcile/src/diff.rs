@@ -7,7 +7,7 @@
 //! - Reordering a set changes neither the entries nor their order.
 
 use setwise_match::{Order, Pair, Pairing, Positions, moves, pair};
-use setwise_model::{Kind, Node, Shape, Syntax, Type, View, zip_named};
+use setwise_model::{Kind, Node, Result, Shape, Syntax, Type, View, limits, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
 use smallvec::SmallVec;
 
@@ -86,6 +86,17 @@ impl<'a> Diff<'a> {
         let after = if becomes_unknown { View::new(before.arena(), shape, Node::UNKNOWN) } else { before };
         let entry = Entry { place: Place::ROOT, op: Op::Update, noise: None, before, after };
         Self { entries: vec![entry], ..Self::default() }
+    }
+
+    /// Refuses a diff that is too large to write out.
+    pub fn check_size(&self) -> Result<()> {
+        limits::check_path_size(self.path_bytes(limits::PATH_BYTES))
+    }
+
+    /// The size of all its paths, or more than that but at most `enough`.
+    pub fn path_bytes(&self, enough: usize) -> usize {
+        let remarks = self.bounded.iter().chain(&self.maybe_reordered).copied();
+        self.trail.path_bytes(self.entries.iter().map(|entry| entry.place).chain(remarks), enough)
     }
 
     /// Whether any entry is a real change.

@@ -3,7 +3,7 @@
 //! Zeros and removals are sent. What is unchanged, never set, unknown or computed-only is not.
 //! A merge patch cannot reach into an array, so an array that changed is sent whole.
 
-use setwise_model::{Arena, Builder, Kind, Node, Result, View, zip_named};
+use setwise_model::{Arena, Builder, Kind, Node, Result, View, limits, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
 
 use crate::refresh::counterpart;
@@ -20,7 +20,16 @@ pub fn patch(prior: View<'_>, planned: View<'_>) -> Result<Arena> {
             out.container(Kind::Object, &nothing)?
         }
     };
-    Ok(out.finish(root))
+    let patch = out.finish(root);
+    limits::check_path_size(path_bytes(View::root(&patch, planned.shape()), 0))?;
+    Ok(patch)
+}
+
+/// The size of the paths of a patch's edits, each of which begins with `above` bytes.
+fn path_bytes(patch: View<'_>, above: usize) -> usize {
+    let sent = patch.named().filter(|(_, child)| child.kind() != Kind::Absent);
+    let sizes = sent.map(|(name, child)| path_bytes(child, above + limits::STEP_BYTES + name.len()));
+    sizes.fold(0, usize::saturating_add).max(above)
 }
 
 /// The patch of one place; `None` if there is nothing to send.

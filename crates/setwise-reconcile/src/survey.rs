@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use setwise_hash::{Hasher, Mode, order_key};
-use setwise_model::{Builder, Error, Kind, Path, Result, Step, Type, View};
+use setwise_model::{Builder, Error, Kind, Path, Result, Step, Type, View, limits};
 use setwise_zero::{Comparer, Lens};
 
 use crate::fill::zero_filled;
@@ -58,11 +58,24 @@ pub struct SetReport<'a> {
 
 /// Reports on each set in `value`, outer ones first. Unless `reveal`, a sensitive map's keys
 /// stay out of the paths.
-pub fn survey(value: View<'_>, mode: Mode, reveal: bool) -> Vec<SetReport<'_>> {
+pub fn survey(value: View<'_>, mode: Mode, reveal: bool) -> Result<Vec<SetReport<'_>>> {
+    limits::check_path_size(path_bytes(value, 0))?;
     let mut survey =
         Survey { mode, reveal, hashers: HashMap::default(), steps: Vec::new(), reports: Vec::new() };
     survey.visit(value);
-    survey.reports
+    Ok(survey.reports)
+}
+
+/// The size of the paths of the sets in a value, each of which begins with `above` bytes.
+fn path_bytes(value: View<'_>, above: usize) -> usize {
+    let below = value.children().enumerate().filter(|(_, child)| !child.is_scalar()).map(|(index, child)| {
+        path_bytes(
+            child,
+            above + limits::STEP_BYTES + if value.has_names() { value.name(index).len() } else { 0 },
+        )
+    });
+    let is_reported = matches!(value.shape().ty, Type::Set(_)) && !value.is_null();
+    below.fold(if is_reported { above } else { 0 }, usize::saturating_add)
 }
 
 struct Survey<'a> {

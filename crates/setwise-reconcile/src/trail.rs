@@ -5,8 +5,8 @@
 
 use std::sync::OnceLock;
 
-use setwise_match::{Pairing, Positions, labels};
-use setwise_model::{Kind, Path, Step, Type, View};
+use setwise_match::{LONGEST_LABEL, Pairing, Positions, labels};
+use setwise_model::{Kind, Path, Step, Type, View, limits};
 
 /// A place in a [`Trail`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,15 +148,38 @@ impl<'a> Trail<'a> {
             Link::Field(name) => Some(Step::Field(name.into())),
             Link::Key(key) => Some(Step::Key(key.into())),
             Link::Index(index) => Some(Step::Index(index)),
-            Link::Element { collection, slot } => {
-                let Collection { sides, pairing, elements, labels: known } =
-                    &self.collections[collection as usize];
-                known[usize::from(reveal)].get_or_init(|| labels(*sides, pairing, elements, reveal))
-                    [slot as usize]
-                    .clone()
-            }
+            Link::Element { collection, slot } => self.label(collection, slot, reveal).cloned(),
         };
         self.links(place, reveal).filter_map(step).collect::<Vec<_>>().into()
+    }
+
+    fn label(&self, collection: u32, slot: u32, reveal: bool) -> Option<&Step> {
+        let Collection { sides, pairing, elements, labels: known } = &self.collections[collection as usize];
+        known[usize::from(reveal)].get_or_init(|| labels(*sides, pairing, elements, reveal))[slot as usize]
+            .as_ref()
+    }
+
+    /// The size of the paths of these places, or more than that but at most `enough`: labels are
+    /// worked out only if their length matters.
+    pub(crate) fn path_bytes(&self, places: impl Iterator<Item = Place> + Clone, enough: usize) -> usize {
+        let total = |label_size: &dyn Fn(u32, u32) -> usize| {
+            let mut sizes: Vec<usize> = Vec::with_capacity(self.stops.len());
+            let size_of = |sizes: &[usize], place: Place| sizes.get(place.0 as usize).copied().unwrap_or(0);
+            for stop in &self.stops {
+                let own = match stop.link {
+                    Link::Field(name) | Link::Key(name) => name.len(),
+                    Link::Index(_) => 0,
+                    Link::Element { collection, slot } => label_size(collection, slot),
+                };
+                sizes.push(size_of(&sizes, stop.parent) + limits::STEP_BYTES + own);
+            }
+            places.clone().map(|place| size_of(&sizes, place)).fold(0, usize::saturating_add)
+        };
+        let exact = |collection, slot| match self.label(collection, slot, false) {
+            Some(Step::Label(parts)) => parts.iter().map(|part| part.0.len() + part.1.len()).sum(),
+            _ => 0,
+        };
+        Some(total(&|_, _| LONGEST_LABEL)).filter(|&most| most <= enough).unwrap_or_else(|| total(&exact))
     }
 
     /// The path with names only. A map's key is a name only where no attribute follows it.

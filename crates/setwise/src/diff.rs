@@ -7,6 +7,7 @@ pub use setwise_reconcile::{Noise, Op};
 use setwise_wire::report::{self, Object};
 use setwise_zero::{Comparer, Lens};
 
+use crate::error::Public;
 use crate::value::alike;
 use crate::{Result, ValueRef};
 
@@ -38,7 +39,9 @@ pub fn equivalent<'a>(a: impl Into<ValueRef<'a>>, b: impl Into<ValueRef<'a>>) ->
 /// ```
 pub fn diff<'a>(before: impl Into<ValueRef<'a>>, after: impl Into<ValueRef<'a>>) -> Result<Diff<'a>> {
     let (before, after) = alike(before, after)?;
-    Ok(Diff { diff: setwise_reconcile::diff(before, after), reveal: false })
+    let diff = setwise_reconcile::diff(before, after);
+    diff.check_size().public()?;
+    Ok(Diff { diff, reveal: false })
 }
 
 /// The result of [`diff`].

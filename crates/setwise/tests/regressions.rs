@@ -63,3 +63,24 @@ fn carrying_stable_values_leaves_an_empty_plan_empty() {
     let [prior, config] = read(&schema, [alike, r#"{"l": [{}, {}, {}]}"#]);
     assert_eq!(setwise::carry_stable(&prior, &config, &prior).unwrap().to_json(), alike);
 }
+
+#[test]
+fn check_counts_elements_as_one_if_only_a_repeat_inside_them_differs() {
+    let schema = schema(r#""s": {"type": ["set", ["set", "number"]]}"#, "");
+    let is_consistent = |planned, applied| {
+        let [planned, applied] = read(&schema, [planned, applied]);
+        setwise::check(&planned, &applied).unwrap().is_consistent()
+    };
+    assert!(is_consistent(r#"{"s": [[1]]}"#, r#"{"s": [[1], [1, 1]]}"#));
+    assert!(!is_consistent(r#"{"s": [[1], [1, 1], {"$unknown": true}]}"#, r#"{"s": [[1], [2], [3]]}"#));
+}
+
+#[test]
+fn check_counts_a_repeated_member_once_against_a_planned_length() {
+    let schema = schema(r#""s": {"type": ["set", "number"]}"#, "");
+    let applied = schema.read_json(r#"{"s": [1, 1]}"#).unwrap();
+    for (refinement, expected) in [(b"\x81\x05\x02", false), (b"\x81\x06\x01", true)] {
+        let planned = schema.read_msgpack(&[b"\x81\xa1s\xc7\x03\x0c", &refinement[..]].concat()).unwrap();
+        assert_eq!(setwise::check(&planned, &applied).unwrap().is_consistent(), expected);
+    }
+}

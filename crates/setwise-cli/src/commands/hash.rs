@@ -12,7 +12,7 @@ use crate::render::{Mark, Page, Tone, counted, path_text};
 use crate::{Failure, Look, Outcome, Source};
 
 pub(super) fn value(value: View<'_>, mode: Mode, look: Look) -> Result<String> {
-    let sets = survey(value, mode, look.reveal);
+    let sets = survey(value, mode, look.reveal)?;
     if let Some(error) = sets.iter().find_map(|set| set.elements.as_ref().err()) {
         return Err(error.clone());
     }
@@ -105,7 +105,8 @@ pub(super) fn state(
     }
     let (mut examined, mut colliding) = (0, Vec::new());
     for (address, known, value) in &values {
-        for set in survey(View::root(value, &known.shape), mode, look.reveal) {
+        let sets = survey(View::root(value, &known.shape), mode, look.reveal);
+        for set in sets.map_err(|error| source.failure(format!("{address}: {error}")))? {
             examined += usize::from(set.elements.is_ok());
             match &set.elements {
                 Err(error) => skipped.push((address, error.to_string())),

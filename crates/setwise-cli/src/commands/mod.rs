@@ -106,7 +106,11 @@ fn operate(
 ) -> setwise_model::Result<(String, bool)> {
     let value = |arena: Arena| show_value(&arena, a.shape(), look);
     let output = match operation {
-        Operation::Diff => show_diff(&reconcile::diff(a, b), look),
+        Operation::Diff => {
+            let diff = reconcile::diff(a, b);
+            diff.check_size()?;
+            show_diff(&diff, look)
+        }
         Operation::Hash(mode) => hash::value(a, mode, look)?,
         Operation::Prune => value(setwise_zero::prune(a)?),
         Operation::DropPhantoms => value(reconcile::drop_phantoms(a, b)?),

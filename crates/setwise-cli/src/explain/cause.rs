@@ -7,8 +7,9 @@ use setwise_model::{Arena, Kind, Result, Shape, Step, Syntax, Type, View};
 use setwise_reconcile::{Diff, Entry, Hop, Noise, Op, Trail};
 use setwise_wire::plan::{Configuration, Resource, Section, without_keys};
 
-/// With more blocks of a set than this, one of them is assumed to hold a reference.
-const MOST_BLOCKS_SEARCHED: usize = 256;
+/// With more blocks of a set than this, or more references in an expression, one of them is assumed
+/// to be unknown.
+const MOST_SEARCHED: usize = 256;
 
 /// What the configuration has for an attribute, from the least sign that the user caused an
 /// unknown there to the most.
@@ -34,7 +35,7 @@ pub(super) struct Causes<'p> {
 /// One resource's expressions.
 pub(super) struct Written<'c> {
     causes: &'c Causes<'c>,
-    expressions: Option<Arena>,
+    expressions: Option<&'c Arena>,
     /// With a dot after it, or empty for the root module.
     module: String,
 }
@@ -73,11 +74,14 @@ impl<'p> Causes<'p> {
     /// computed value that forces a replacement.
     pub(super) fn attribute(&'p self, resource: &Resource<'_>, diff: &mut Diff<'_>) -> Result<()> {
         let mut written = None;
+        let mut forcing: Vec<Vec<&str>> =
+            resource.change.replace_paths.iter().map(|path| names(path).collect()).collect();
+        forcing.sort_unstable();
         for entry in &mut diff.entries {
             let (shape, by_schema) = (entry.after.shape(), entry.noise);
-            let is_forcing = |path: &Vec<Step>| names(path).eq(hop_names(&diff.trail, entry));
+            let order = |path: &Vec<&str>| path.iter().copied().cmp(hop_names(&diff.trail, entry));
             if (by_schema == Some(Noise::Computed) || entry.after.is_unknown())
-                && resource.change.replace_paths.iter().any(is_forcing)
+                && forcing.binary_search_by(order).is_ok()
             {
                 entry.noise = None;
                 continue;
@@ -138,9 +142,7 @@ pub(super) fn forces_replacement(resource: &Resource<'_>, trail: &Trail<'_>, ent
 
 impl Written<'_> {
     pub(super) fn setting(&self, hops: &[Hop<'_>]) -> Setting {
-        self.expressions
-            .as_ref()
-            .map_or(Setting::Unseen, |body| self.search(View::root(body, Shape::dynamic()), hops))
+        self.expressions.map_or(Setting::Unseen, |body| self.search(View::root(body, Shape::dynamic()), hops))
     }
 
     /// `written` is a block's body, or the array of a nested block's bodies.
@@ -164,7 +166,7 @@ impl Written<'_> {
                     && planned.count() == written.count()
                 {
                     return self.search(written.child(index), rest);
-                } else if written.count() > MOST_BLOCKS_SEARCHED {
+                } else if written.count() > MOST_SEARCHED {
                     return Setting::MayBeUnknown;
                 }
                 let candidates = written.children().filter(|body| may_describe(*body, planned.child(index)));
@@ -191,7 +193,9 @@ impl Written<'_> {
             }
         };
         let is_known = match expression.get("references") {
-            Some(references) => !references.children().any(may_be_unknown),
+            Some(references) => {
+                references.count() <= MOST_SEARCHED && !references.children().any(may_be_unknown)
+            }
             // An expression with neither is a call such as `uuid()`.
             None => expression.get("constant_value").is_some(),
         };
@@ -201,7 +205,9 @@ impl Written<'_> {
 
 fn is_expression(written: View<'_>, rest: &[Hop<'_>]) -> bool {
     let has_list = |key: &str| {
-        written.get(key).is_some_and(|list| list.is_sequence() && list.children().all(View::is_scalar))
+        written
+            .get(key)
+            .is_some_and(|list| list.is_sequence() && list.children().take(1).all(View::is_scalar))
     };
     let is_call = written.count() == 0 && !matches!(rest, [Hop::Field(_), ..]);
     written.kind() == Kind::Map

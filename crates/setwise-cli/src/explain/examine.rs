@@ -14,6 +14,10 @@ use super::warnings::{self, Hashers, Warning};
 use crate::render::{Listing, Mark, Page, Tone, list_changes, list_whole, path_text};
 use crate::{Format, Look};
 
+/// Each entry is tried against each path that forces a replacement. Past this many tries, only
+/// the resource's heading names those paths.
+const MOST_FORCING_CHECKS: usize = 1 << 20;
+
 /// What all resources of a plan are examined with.
 pub(super) struct Context<'c> {
     pub(super) schemas: &'c Schemas<'c>,
@@ -70,6 +74,7 @@ impl<'c> Worker<'c> {
         let (before, after) = (View::root(&values.before, shape), View::root(&values.after, shape));
         let action = Action::of(&resource.change);
         let diff = if action == Action::Forget { Diff::default() } else { diff(before, after) };
+        diff.check_size()?;
         let mut findings = Findings {
             section,
             resource,
@@ -127,6 +132,7 @@ impl<'c> Worker<'c> {
         if (before.is_sensitive() || after.is_sensitive()) && !look.reveal {
             diff = Diff::of_secret(shape, after.is_unknown());
         }
+        diff.check_size()?;
         if look.format == Format::Json {
             let mut json = String::new();
             Object::write(&mut json, |object| {
@@ -197,7 +203,9 @@ impl Findings<'_> {
                 }
                 holders = holders.map(|holder| match step {
                     Step::Field(name) => holder?.get(name),
-                    Step::Index(index) => holder?.children().nth(*index),
+                    Step::Index(index) => {
+                        holder.filter(|list| *index < list.count()).map(|list| list.child(*index))
+                    }
                     _ => None,
                 });
                 steps.push(step.clone());
@@ -247,13 +255,15 @@ impl Findings<'_> {
                 page.line(1, Mark::NONE)
                     .plain("only null against zero differs, but to this provider that causes an update:");
             }
+            let is_affordable =
+                resource.change.replace_paths.len().saturating_mul(diff.entries.len()) <= MOST_FORCING_CHECKS;
             let forces = |entry: &Entry<'_>| forces_replacement(resource, &diff.trail, entry);
             list_changes(
                 &mut page,
                 1,
                 diff,
                 &Listing {
-                    forces: Some(&forces),
+                    forces: is_affordable.then_some(&forces),
                     noise_is_the_cause: is_unexplained,
                     names_the_whole: false,
                 },

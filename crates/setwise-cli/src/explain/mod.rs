@@ -12,7 +12,10 @@ mod schemas;
 mod secrets;
 mod warnings;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
+use setwise_model::limits;
 use setwise_wire::plan::{Plan, Resource, Section};
 use setwise_wire::rules::matches_pattern;
 
@@ -73,12 +76,20 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
     let causes = Causes::new(&plan.configuration, &resources);
     let context = Context { schemas: &schemas, secrets: &secrets, causes: &causes, look };
     let shown: Vec<_> = resources.iter().filter(|(_, resource)| is_shown(resource)).collect();
+    // Whether the sum passes the limit does not depend on the order in which threads add to it.
+    let most = limits::PATH_BYTES.saturating_add(source.text.len().saturating_mul(limits::OUTPUT_PER_INPUT));
+    let written = AtomicUsize::new(0);
+    let count = |text: &str| match written.fetch_add(text.len(), Ordering::Relaxed) + text.len() {
+        total if total > most => Err(source.failure(limits::exceeded("output size", most, "bytes"))),
+        _ => Ok(()),
+    };
     let examine = |batch: &[&(Section, Resource<'_>)]| {
         let mut worker = Worker::new(&context);
         let one = |(section, resource): &&(Section, Resource<'_>)| {
             worker
                 .resource(*section, resource)
                 .map_err(|error| source.failure(format!("{}: {error}", resource.address)))
+                .and_then(|examined| count(&examined.text).map(|()| examined))
         };
         batch.iter().map(one).collect::<Result<Vec<Examined>, Failure>>()
     };
@@ -102,7 +113,9 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
         .filter(|(name, change)| !change.is(&["no-op"]) && request.selects(&format!("output.{name}")))
     {
         let text = Worker::new(&context).output(name, change);
-        document.outputs.push(text.map_err(|error| source.failure(format!("output {name}: {error}")))?);
+        let text = text.map_err(|error| source.failure(format!("output {name}: {error}")))?;
+        count(&text)?;
+        document.outputs.push(text);
     }
     document.is_filtered = !request.addresses.is_empty();
     let found_something = document.changes_anything();

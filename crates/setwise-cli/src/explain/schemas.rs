@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use setwise_model::Shape;
+use setwise_model::{Shape, limits};
 use setwise_wire::rules::{self, Fit, Rule};
 use setwise_wire::{Catalog, Mode, is_sdk_resource};
 
@@ -43,6 +43,10 @@ impl<'a> Schemas<'a> {
         for id @ (name, mode, provider) in used {
             if schemas.find(id).is_some() {
                 continue;
+            }
+            if schemas.types.get(name).is_some_and(|known| known.len() >= limits::PROVIDERS_PER_TYPE) {
+                let error = limits::exceeded("provider count", limits::PROVIDERS_PER_TYPE, "for one type");
+                return Err(source.failure(error.in_field(name)));
             }
             let mut known = catalog
                 .compile(name, mode, provider)

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use setwise_model::{Error, ErrorKind, Kind, Result, Shape, View};
+use setwise_model::{Error, ErrorKind, Kind, Result, Shape, View, limits};
 use setwise_wire::plan::{Change, Plan, Resource, Section, Values};
 
 use super::Schemas;
@@ -28,26 +28,32 @@ impl Secrets {
         let mut found = BTreeSet::new();
         plan.configuration.for_each_secret(|value| collect(value.marked(true), false, &mut found))?;
         let mut search = |change: &Change<'_>, schema: Option<&Shape>| {
+            let untyped = Shape::untyped(false);
             let typed = schema.and_then(|shape| Some((shape, change.values(shape, None).ok()?)));
-            let untyped =
-                || Some((Shape::untyped(false), change.values(Shape::untyped(false), schema).ok()?));
-            // What cannot be read fails later if it is to be shown, with its address.
-            if let Some((shape, values)) = typed.or_else(untyped) {
-                [&values.before, &values.after]
-                    .into_iter()
-                    .for_each(|value| collect(View::root(value, shape), false, &mut found));
+            let (shape, values) = match typed {
+                Some(typed) => typed,
+                None => (untyped, change.values(untyped, schema)?),
+            };
+            for value in [&values.before, &values.after] {
+                collect(View::root(value, shape), false, &mut found);
             }
+            Ok::<_, Error>(())
         };
+        // A change that cannot be read may hold a secret that others copy, even if it is not shown.
+        let at = |place: &str, error: Error| Error::new(error.kind(), format!("{place}: {error}"));
         for (_, resource) in resources {
             let known = schemas.get(&resource.type_name, resource.mode, &resource.provider);
             if known.is_some_and(|known| known.has_secrets) || resource.change.has_marks() {
-                search(&resource.change, known.map(|known| &known.shape));
+                search(&resource.change, known.map(|known| &known.shape))
+                    .map_err(|e| at(&resource.address, e))?;
             }
         }
-        plan.outputs
-            .iter()
-            .filter(|(_, change)| change.has_marks())
-            .for_each(|(_, change)| search(change, None));
+        for (name, change) in plan.outputs.iter().filter(|(_, change)| change.has_marks()) {
+            search(change, None).map_err(|error| at(&format!("output {name}"), error))?;
+        }
+        if found.iter().map(Vec::len).sum::<usize>() > limits::SECRET_BYTES {
+            return Err(limits::exceeded("secret size", limits::SECRET_BYTES, "bytes"));
+        }
         if found.is_empty() {
             return Ok(Self(None));
         }

@@ -9,6 +9,10 @@ use super::{Listing, Mark, Page, Tone, list_changes};
 
 /// A line diff is quadratic at worst, so with more differing lines than this all are shown.
 const MOST_ALIGNED_LINES: usize = 4000;
+/// A document may hold another as a string, and so on. This far in, it is only text.
+const DEEPEST_DOCUMENT: usize = 12;
+/// So is one whose paths would take this many times its size.
+const PATH_BYTES_PER_BYTE: usize = 256;
 const CONTEXT_LINES: usize = 1;
 /// How much of what two long strings share is kept on each side of their difference.
 const CONTEXT_BYTES: usize = 40;
@@ -21,8 +25,13 @@ pub(super) fn as_document(text: &str) -> Option<Arena> {
 
 /// Continues the open line with a closer look at two strings, if they call for one.
 pub(super) fn compare_strings(page: &mut Page, depth: usize, before: &str, after: &str) -> bool {
-    if let Some((a, b)) = as_document(before).and_then(|a| Some((a, as_document(after)?))) {
-        let inner = diff(View::root(&a, Shape::dynamic()), View::root(&b, Shape::dynamic()));
+    let documents =
+        (depth < DEEPEST_DOCUMENT).then(|| Some((as_document(before)?, as_document(after)?))).flatten();
+    let inner = documents
+        .as_ref()
+        .map(|(a, b)| diff(View::root(a, Shape::dynamic()), View::root(b, Shape::dynamic())));
+    let affordable = PATH_BYTES_PER_BYTE.saturating_mul(before.len() + after.len());
+    if let Some(inner) = inner.filter(|inner| inner.path_bytes(affordable) <= affordable) {
         let note =
             if inner.entries.is_empty() { "  (the same JSON, written differently)" } else { "  (JSON)" };
         page.put(Tone::Faint, note);

@@ -16,6 +16,9 @@ const LABEL_TAIL: usize = 36;
 /// A nested block that is shorter than this is written in braces.
 const SHORT_BLOCK: usize = 100;
 
+/// A nested block's name is written before each of its attributes, unless it is longer than this.
+const LONGEST_REPEATED_NAME: usize = 512;
+
 /// A path, with the middle of each long value in a label left out.
 pub(crate) fn path_text(steps: &[Step]) -> String {
     let shorten = |(name, value): &(String, String)| {
@@ -137,7 +140,10 @@ impl<'a> Contents<'a> {
             let mut name_path = String::from(prefix);
             push_name(&mut name_path, name);
             let is_open = reveal || !field.is_sensitive();
-            let holds_blocks = field.is_sequence() && field.count() > 0 && field.children().all(is_block);
+            let holds_blocks = field.is_sequence()
+                && field.count() > 0
+                && field.children().all(is_block)
+                && name_path.len() <= LONGEST_REPEATED_NAME;
             let only_block = if holds_blocks && field.count() == 1 { field.child(0) } else { field };
             if field.is_unknown() && (field.shape().flags.computed || field.shape().is_schemaless()) {
                 self.computed.push(name_path);

@@ -31,10 +31,19 @@ fn read(text: &str, shape: &Shape) -> Option<Arena> {
     json::read(Span::new(text), shape, Reading::ValueFile).ok()
 }
 
+/// The same document, large enough to be scanned by two threads.
+fn padded(text: &str) -> String {
+    " ".repeat(1 << 20) + text
+}
+
 /// A schema file. Each type that compiles can be used.
 pub fn schema(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
-    _ = command::run(HASH, text, None, &["{}"], command::looks(false)[0]);
+    let hashed = |schema: &str| command::run(HASH, schema, None, &["{}"], command::looks(false)[0]).ok();
+    let answer = hashed(text);
+    if bytes.len().is_multiple_of(32) {
+        assert_eq!(hashed(&padded(text)), answer);
+    }
     let Ok(catalog) = Catalog::scan(text) else { return };
     assert!(is_json(text));
     let named =
@@ -109,6 +118,10 @@ pub fn plan(bytes: &[u8]) {
     let [as_text, as_json, as_markdown] =
         command::looks(bytes.len() % 2 == 1).map(|look| command::explain(text, schema, None, look));
     assert_eq!([as_text.as_ref().err(), as_markdown.as_ref().err()], [as_json.as_ref().err(); 2]);
+    if bytes.len().is_multiple_of(32) {
+        let look = command::looks(false)[1];
+        assert_eq!(command::explain(&padded(text), schema, None, look).ok(), as_json.clone().ok());
+    }
     let Ok(explanation) = as_json else { return };
     assert!(is_json(text));
     // serde_json's trees hold less depth and smaller numbers than setwise's.

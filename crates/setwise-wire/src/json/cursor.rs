@@ -23,6 +23,16 @@ pub fn top_level_keys(text: &str) -> Option<Vec<Cow<'_, str>>> {
     Some(keys)
 }
 
+/// Checks that `text` is one JSON document, and that its outermost object repeats no key.
+pub fn check_syntax(text: &str) -> Result<()> {
+    let mut json = Cursor::new(Span::new(text));
+    match json.peek()? {
+        Peek::Object => json.record(|json, _| json.skip().map(drop))?,
+        _ => _ = json.skip()?,
+    }
+    json.finish()
+}
+
 /// One JSON value inside a document, not yet read.
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
@@ -181,7 +191,7 @@ impl<'a> Cursor<'a> {
     /// As [`Self::members`], in one of Terraform's formats, where null is an empty array.
     pub(crate) fn list(&mut self, mut visit: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if !self.take_null()? {
-            self.members(|json, _| visit(json))?;
+            self.members(|json, index| limits::check_entries(index + 1).and_then(|()| visit(json)))?;
         }
         Ok(())
     }
@@ -200,6 +210,7 @@ impl<'a> Cursor<'a> {
         while let Some(key) = next {
             visit(self, &key).map_err(|error| error.in_field(&key))?;
             keys.push(key);
+            limits::check_entries(keys.len())?;
             next = self.next_key()?;
         }
         self.refuse_repeats(&mut keys)

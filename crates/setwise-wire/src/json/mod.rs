@@ -7,7 +7,7 @@ mod relay;
 mod write;
 
 pub(crate) use cursor::Cursor;
-pub use cursor::{Span, as_text, top_level_keys};
+pub use cursor::{Span, as_text, check_syntax, top_level_keys};
 pub(crate) use read::{Reader, entry_map, no_such_attribute, normalized, normalized_string};
 pub use read::{Reading, read};
 pub(crate) use relay::Relay;

@@ -2,16 +2,24 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use setwise_model::{Arena, Result, Shape, View, limits};
 
 use crate::json::{Cursor, Reading, Span, read};
 
+#[derive(Debug)]
+struct Expressions<'a> {
+    json: Span<'a>,
+    read: OnceLock<Box<Result<Arena>>>,
+}
+
 /// What the user wrote, as far as a plan tells. It leaves out `dynamic` blocks.
 #[derive(Debug, Default)]
 pub struct Configuration<'a> {
-    /// By address, without instance keys.
-    expressions: HashMap<Cow<'a, str>, Span<'a>, ahash::RandomState>,
+    /// By address, without instance keys. Each is read once, for all of its instances.
+    expressions: HashMap<Cow<'a, str>, Expressions<'a>, ahash::RandomState>,
+    address_bytes: usize,
     sensitive_variables: Vec<Cow<'a, str>>,
     pub(super) variables: Option<Span<'a>>,
 }
@@ -34,6 +42,7 @@ impl<'a> Configuration<'a> {
 
     fn module(&mut self, json: &mut Cursor<'a>, prefix: &str, depth: usize) -> Result<()> {
         let depth = limits::deeper(depth + 2)?;
+        self.count_address(prefix)?;
         json.record(|json, key| match &**key {
             "resources" => json.list(|json| self.resource(json, prefix)),
             "module_calls" => json.record(|json, name| {
@@ -53,7 +62,13 @@ impl<'a> Configuration<'a> {
         })
     }
 
+    fn count_address(&mut self, prefix: &str) -> Result<()> {
+        self.address_bytes += prefix.len();
+        limits::check_path_size(self.address_bytes)
+    }
+
     fn resource(&mut self, json: &mut Cursor<'a>, prefix: &str) -> Result<()> {
+        self.count_address(prefix)?;
         let (mut address, mut expressions) = (Cow::from(""), Span::new("{}"));
         json.record(|json, key| match &**key {
             "address" => json.string().map(|text| address = text),
@@ -62,20 +77,17 @@ impl<'a> Configuration<'a> {
         })?;
         self.expressions.insert(
             if prefix.is_empty() { address } else { format!("{prefix}{address}").into() },
-            expressions,
+            Expressions { json: expressions, read: OnceLock::new() },
         );
         Ok(())
     }
 
     /// The expressions of the resource that an instance belongs to, for [`Shape::dynamic`].
-    pub fn expressions(&self, instance: &str) -> Result<Option<Arena>> {
-        let found = self.expressions.get(&*without_keys(instance));
-        found
-            .map(|&json| {
-                read(json, Shape::dynamic(), Reading::Terraform)
-                    .map_err(|error| error.in_field("expressions"))
-            })
-            .transpose()
+    pub fn expressions(&self, instance: &str) -> Result<Option<&Arena>> {
+        let Some(found) = self.expressions.get(&*without_keys(instance)) else { return Ok(None) };
+        let arena =
+            found.read.get_or_init(|| Box::new(read(found.json, Shape::dynamic(), Reading::Terraform)));
+        Result::as_ref(arena).map(Some).map_err(|error| error.clone().in_field("expressions"))
     }
 
     /// Calls `visit` with the value of each root variable that is declared sensitive.
