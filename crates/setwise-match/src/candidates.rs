@@ -17,6 +17,9 @@ const MOST_HOLDERS: usize = 16;
 const NEGLIGIBLE: u64 = UNIQUE_STRING / 100;
 /// No further group is read for an element that has this many candidates.
 const MOST_CANDIDATES: usize = 32;
+/// Comparing two elements takes time in the size of both, so one that is this many times as large
+/// as its candidates keeps only [`MOST_CANDIDATES`] of them.
+const LOPSIDED: usize = 16;
 /// So many different layouts of unknowns get a signature of their own.
 const MOST_PATTERNS: usize = 8;
 /// So many of an element's rarest features are combined in pairs.
@@ -48,7 +51,30 @@ impl Candidates {
         if thorough || found.incomplete {
             found.by_signature(profiles, field, thorough);
         }
+        found.thin_out_lopsided(profiles, field);
         found
+    }
+
+    /// Many small elements that were merged into a large one all nominate it. Those that share
+    /// the most weight with it stay.
+    fn thin_out_lopsided(&mut self, profiles: &Profiles<'_>, field: Field<'_>) {
+        let held = |side: usize, number: u32| profiles.get(side, number as usize).held;
+        let is_lopsided = |&mut (a, b): &mut Candidate| {
+            let large = held(AFTER, b).len();
+            large > MOST_CANDIDATES && large > LOPSIDED * held(BEFORE, a).len()
+        };
+        let mut lopsided: Vec<Candidate> = self.pairs.extract_if(.., is_lopsided).collect();
+        lopsided.sort_by_cached_key(|&(a, b)| {
+            let place = |held: &Held| (held.column, held.feature);
+            let is_shared = |own: &&Held| held(AFTER, b).binary_search_by_key(&place(own), place).is_ok();
+            let shared: u64 = held(BEFORE, a).iter().filter(is_shared).map(|own| u64::from(own.weight)).sum();
+            (b, std::cmp::Reverse(shared), field.ranks[BEFORE][a as usize], a)
+        });
+        lopsided.dedup();
+        for suitors in lopsided.chunk_by(|x, y| x.1 == y.1) {
+            self.incomplete |= suitors.len() > MOST_CANDIDATES;
+            self.pairs.extend(suitors.iter().take(MOST_CANDIDATES));
+        }
     }
 
     fn by_feature(&mut self, profiles: &Profiles<'_>, field: Field<'_>) {

@@ -167,6 +167,42 @@ fn a_long_name_is_no_label() {
     assert_eq!(path_with_name_of(2000), "v[0].on");
 }
 
+#[test]
+fn many_elements_merged_into_one_are_not_each_compared_with_it() {
+    let schema = attribute(r#"["set", ["object", {"name": "string", "ports": ["set", "number"]}]]"#);
+    let ports: Vec<String> = (1..=20_000).map(|port| port.to_string()).collect();
+    let apart: Vec<String> =
+        ports.iter().map(|port| format!(r#"{{"name": "r{port}", "ports": [{port}]}}"#)).collect();
+    let before = schema.read_json(format!(r#"{{"v": [{}]}}"#, apart.join(","))).unwrap();
+    let after = schema
+        .read_json(format!(r#"{{"v": [{{"name": "r777", "ports": [{}]}}]}}"#, ports.join(",")))
+        .unwrap();
+    let pairing = setwise::pair(before.get("v").unwrap(), after.get("v").unwrap()).unwrap();
+    assert_eq!(pairing.changed().map(|pair| pair.indexes()).collect::<Vec<_>>(), [(776, 0)]);
+}
+
+#[test]
+fn too_many_elements_that_check_cannot_tell_apart() {
+    let fields: Vec<String> = (0..14).map(|bit| format!(r#""b{bit}": "bool""#)).collect();
+    let schema = attribute(&format!(r#"["set", ["object", {{"z": "number", {}}}]]"#, fields.join(",")));
+    // Every element has its unknowns in other places, and none fits any result.
+    let set = |one: &str, z: &dyn Fn(usize) -> String| {
+        let element = |index: usize| {
+            let bits = (0..14)
+                .map(|bit| format!(r#""b{bit}": {}"#, if index >> bit & 1 == 1 { one } else { "true" }));
+            format!(r#"{{"z": {}, {}}}"#, z(index), bits.collect::<Vec<_>>().join(","))
+        };
+        schema
+            .read_json(format!(r#"{{"v": [{}]}}"#, (0..3000).map(element).collect::<Vec<_>>().join(",")))
+            .unwrap()
+    };
+    let unknown = r#"{"$unknown": true}"#;
+    let planned = set(unknown, &|index| if index == 0 { unknown.into() } else { "0".into() });
+    let error = setwise::check(&planned, &set("false", &|index| (index + 1).to_string())).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (ErrorKind::Limit, "v".into()));
+    assert!(error.message().starts_with("past the set matching limit"), "{error}");
+}
+
 /// Runs every operation, and returns how many changes and violations there are.
 fn run_everything(schema: &Schema, a: &Value, b: &Value) -> [usize; 2] {
     assert!(!setwise::equivalent(a, b).unwrap());
