@@ -112,6 +112,8 @@ pub struct Field {
     pub name: Box<str>,
     /// What the name suggests.
     pub naming: Naming,
+    /// Whether the name needs no quotes and no escapes.
+    pub is_identifier: bool,
     /// What it holds.
     pub shape: Shape,
 }
@@ -119,7 +121,7 @@ pub struct Field {
 impl Field {
     /// A field of this name.
     pub fn new(name: &str, shape: Shape) -> Self {
-        Self { name: name.into(), naming: Naming::of(name), shape }
+        Self { name: name.into(), naming: Naming::of(name), is_identifier: crate::is_identifier(name), shape }
     }
 }
 

@@ -6,7 +6,7 @@ use setwise_model::{Arena, Error, ErrorKind, Kind, Result, Shape, View, limits};
 
 use crate::Mode;
 use crate::catalog::check_format_version;
-use crate::json::mask::Mask;
+use crate::json::mask::{self, Mask};
 use crate::json::{Cursor, Reader, Reading, Span, read, top_level_keys};
 
 /// One resource instance.
@@ -76,7 +76,7 @@ fn shown_module<'a>(json: &mut Cursor<'a>, instances: &mut Vec<Instance<'a>>, de
                 "address" => json.string().map(|address| instance.address = address.into()),
                 "deposed_key" => json.optional_string().map(|key| deposed = key),
                 "values" => json.skip().map(|value| instance.value = value),
-                "sensitive_values" => json.skip().map(|mask| instance.sensitive_values = mask),
+                "sensitive_values" => mask::scan(json).map(|mask| instance.sensitive_values = mask),
                 _ => instance.read_common(json, key),
             })?;
             instance.address.extend(deposed.map(|key| format!(" (deposed {key})")));

@@ -70,7 +70,7 @@ pub(crate) struct Page {
 
 impl Page {
     pub(crate) fn new(look: Look) -> Self {
-        Self { text: String::new(), look, column: None }
+        Self { text: String::with_capacity(256), look, column: None }
     }
 
     /// Starts a line without a mark or indent.

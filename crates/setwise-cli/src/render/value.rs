@@ -71,7 +71,7 @@ pub(super) fn in_text_order(collection: View<'_>, reveal: bool) -> Vec<View<'_>>
 
 /// A value on one line.
 pub(crate) fn inline(value: View<'_>, reveal: bool) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(48);
     push_inline(&mut text, value, reveal);
     text
 }
@@ -137,7 +137,8 @@ impl<'a> Contents<'a> {
             if self.skips_outputs && field.shape().flags.output && !field.is_unknown() {
                 continue;
             }
-            let mut name_path = String::from(prefix);
+            let mut name_path = String::with_capacity(64);
+            name_path.push_str(prefix);
             push_name(&mut name_path, name);
             let is_open = reveal || !field.is_sensitive();
             let holds_blocks = field.is_sequence()

@@ -173,6 +173,18 @@ impl<'a> Cursor<'a> {
         Ok(step!(self.next_key())?.map(|key| keep(document, key)))
     }
 
+    /// Takes the next key if the text is exactly `,"name":`. The name must need no escapes.
+    #[inline]
+    pub(crate) fn take_key(&mut self, name: &str) -> bool {
+        let start = self.offset();
+        let end = start + name.len() + r#","":"#.len();
+        let is_next = matches!(self.span.document.as_bytes().get(start..end), Some([b',', b'"', key @ .., b'"', b':']) if key == name.as_bytes());
+        if is_next {
+            self.jump_to(end);
+        }
+        is_next
+    }
+
     /// Calls `visit` at each member of an array, which must take the member. Returns their number.
     #[inline]
     pub(crate) fn members(&mut self, mut visit: impl FnMut(&mut Self, usize) -> Result<()>) -> Result<usize> {
@@ -236,6 +248,7 @@ impl<'a> Cursor<'a> {
         between.is_some_and(|text| text.bytes().all(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')))
     }
 
+    #[inline]
     pub(super) fn jump_to(&mut self, offset: usize) {
         *self = Self::new(self.span.starting_at(offset));
     }

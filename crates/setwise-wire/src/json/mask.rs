@@ -19,10 +19,17 @@ fn may_mark(mask: Span<'_>) -> bool {
     mask.text().contains("true")
 }
 
+/// Takes a mask. One that marks nothing, as most do, becomes null and is never read again.
+pub(crate) fn scan<'a>(json: &mut Cursor<'a>) -> Result<Span<'a>> {
+    let mask = json.skip()?;
+    let is_blank = mask.text().starts_with(['{', '[']) && !may_mark(mask);
+    Ok(if is_blank { Span::default() } else { mask })
+}
+
 impl Mask {
     /// The value with the mask applied.
     pub(crate) fn apply(self, out: &mut Builder, value: Node, shape: &Shape, mask: Span<'_>) -> Result<Node> {
-        if matches!(mask.text().as_bytes().first(), Some(b'{' | b'[')) && !may_mark(mask) {
+        if mask.text() == "null" {
             return Ok(value);
         }
         self.at(out, &mut Cursor::new(mask), value, shape, 0)

@@ -46,7 +46,7 @@ pub(crate) struct Reader {
 impl Reader {
     pub(crate) fn new(json: Span<'_>, reading: Reading) -> Self {
         let size = json.text().len().min(1 << 20);
-        Self { out: Builder::with_capacity(size / 12, size / 3), stack: Vec::new(), reading }
+        Self { out: Builder::with_capacity(size / 12, size / 3), stack: Vec::with_capacity(16), reading }
     }
 
     pub(crate) fn document(&mut self, json: Span<'_>, shape: &Shape) -> Result<Node> {
@@ -175,27 +175,28 @@ impl Reader {
         secret: bool,
     ) -> Result<Node> {
         let object = self.out.open(Kind::Object, fields.len())?;
-        let (mut expected, mut filled) = (0, 0);
+        let mut filled = 0;
         while let Some(key) = next {
-            // Terraform writes keys in the order of the fields.
-            let slot = match fields.get(expected) {
-                Some(field) if *field.name == *key => Some(expected),
-                _ => fields.binary_search_by(|field| (*field.name).cmp(&key)).ok(),
-            };
-            match slot {
-                None if self.reading == Reading::Direct => _ = json.skip()?,
-                None => {
+            let is_first = fields.first().is_some_and(|field| *field.name == *key);
+            match if is_first { Ok(0) } else { fields.binary_search_by(|field| (*field.name).cmp(&key)) } {
+                Err(_) if self.reading == Reading::Direct => _ = json.skip()?,
+                Err(_) => {
                     return Err(no_such_attribute(&key, fields, secret && !self.reading.is_terraforms()));
                 }
-                Some(slot) if self.out.arena().children(object)[slot].kind() != Kind::Absent => {
-                    return Err(json.repeated_key().in_field(&key));
-                }
-                Some(slot) => {
-                    let value = self
-                        .value(json, &fields[slot].shape, depth, secret)
-                        .map_err(|error| error.in_field(&key))?;
-                    self.out.set(object, slot, value);
-                    (expected, filled) = (slot + 1, filled + 1);
+                // Terraform writes keys in the order of the fields, so the next ones can be foreseen.
+                Ok(first) => {
+                    for (slot, field) in fields.iter().enumerate().skip(first) {
+                        if slot > first && !(field.is_identifier && json.take_key(&field.name)) {
+                            break;
+                        } else if self.out.arena().nodes()[object.start() + slot].kind() != Kind::Absent {
+                            return Err(json.repeated_key().in_field(&field.name));
+                        }
+                        let value = self
+                            .value(json, &field.shape, depth, secret)
+                            .map_err(|error| error.in_field(&field.name))?;
+                        self.out.set(object, slot, value);
+                        filled += 1;
+                    }
                 }
             }
             next = json.next_key()?;

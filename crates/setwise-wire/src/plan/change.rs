@@ -6,7 +6,7 @@ use jiter::Peek;
 use setwise_model::{Arena, Error, ErrorKind, Result, Shape, Step};
 
 use crate::Mode;
-use crate::json::mask::{Mask, mark_by_names};
+use crate::json::mask::{self, Mask, mark_by_names};
 use crate::json::{Cursor, Reader, Reading, Span};
 
 /// A resource instance and what happens to it.
@@ -92,9 +92,9 @@ impl<'a> Change<'a> {
                 "actions" => json.list(|json| json.string().map(|action| change.actions.push(action)))?,
                 "before" => change.before = json.skip()?,
                 "after" => change.after = json.skip()?,
-                "after_unknown" => change.after_unknown = json.skip()?,
-                "before_sensitive" => change.before_sensitive = json.skip()?,
-                "after_sensitive" => change.after_sensitive = json.skip()?,
+                "after_unknown" => change.after_unknown = mask::scan(json)?,
+                "before_sensitive" => change.before_sensitive = mask::scan(json)?,
+                "after_sensitive" => change.after_sensitive = mask::scan(json)?,
                 "replace_paths" => {
                     json.list(|json| steps(json).map(|path| change.replace_paths.push(path)))?
                 }
