@@ -139,19 +139,32 @@ impl<'a> Catalog<'a> {
         types
     }
 
-    /// Compiles a type, if the file has it; a bare block stands for any type. Among providers
-    /// with a type of that name, the one whose address ends most like `provider` wins, since
-    /// the two registries differ only in the host.
+    /// Compiles a type, if the file has it; a bare block stands for any type.
     pub fn compile(&self, name: &str, mode: Mode, provider: &str) -> Result<Option<Shape>> {
         if let Some(bare) = self.bare {
             return schema::compile(bare).map(Some);
         }
+        let compile = |entry: &Entry<'_>| schema::compile(entry.json).map_err(|error| error.in_field(name));
+        self.entry(name, mode, provider).map(compile).transpose()
+    }
+
+    /// The version of a type's schema, if the file says.
+    pub fn version(&self, name: &str, mode: Mode, provider: &str) -> Option<u64> {
+        let mut json = Cursor::new(self.entry(name, mode, provider)?.json);
+        let mut key = json.first_key().ok()??;
+        while key != "version" {
+            key = json.skip().and_then(|_| json.next_key()).ok()??;
+        }
+        json.number().ok()?.parse().ok()
+    }
+
+    /// Among providers with a type of this name, the one whose address ends most like `provider`
+    /// wins, since the two registries differ only in the host.
+    fn entry(&self, name: &str, mode: Mode, provider: &str) -> Option<&Entry<'a>> {
         let likeness = |entry: &&Entry<'_>| {
             entry.provider.rsplit('/').zip(provider.rsplit('/')).take_while(|(a, b)| a == b).count()
         };
-        let entries = self.types.get(name).into_iter().flatten().filter(|entry| entry.mode == mode);
-        let compile = |entry: &Entry<'_>| schema::compile(entry.json).map_err(|error| error.in_field(name));
-        entries.rev().max_by_key(likeness).map(compile).transpose()
+        self.types.get(name)?.iter().filter(|entry| entry.mode == mode).rev().max_by_key(likeness)
     }
 
     /// Compiles what a user means: the bare block, the type named (`data.` in front for a data

@@ -60,6 +60,13 @@ impl<'p> Causes<'p> {
         Ok(Written { causes: self, expressions: self.configuration.expressions(&resource.address)?, module })
     }
 
+    /// The version of the resource's schema with which the plan was made.
+    pub(super) fn schema_version(&self, resource: &Resource<'_>) -> Option<u64> {
+        self.configuration
+            .schema_version(&resource.type_name)
+            .filter(|_| resource.mode == setwise_wire::Mode::Managed)
+    }
+
     fn is_changing(&self, address: &str) -> bool {
         let changing = self.changing.get_or_init(|| {
             let planned = self.resources.iter().filter(|(section, resource)| {

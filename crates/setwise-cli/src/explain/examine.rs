@@ -68,7 +68,7 @@ impl<'c> Worker<'c> {
     pub(super) fn resource(&mut self, section: Section, resource: &Resource<'_>) -> Result<Examined> {
         let Context { schemas, secrets, causes, look } = *self.context;
         let schema = schemas.get(&resource.type_name, resource.mode, &resource.provider);
-        let (mut values, known, fallback) = read(&resource.change, schema)?;
+        let (mut values, known, fallback) = read(&resource.change, schema, causes.schema_version(resource))?;
         secrets.mark_copies(&mut values);
         let shape = known.map_or(Shape::untyped(false), |known| &known.shape);
         let (before, after) = (View::root(&values.before, shape), View::root(&values.after, shape));
@@ -167,8 +167,16 @@ fn is_flip(entry: &Entry<'_>) -> bool {
 fn read<'k>(
     change: &Change<'_>,
     schema: Option<&'k Known>,
+    version: Option<u64>,
 ) -> Result<(Values, Option<&'k Known>, Option<Fallback>)> {
-    let fallback = match schema.map(|known| change.values(&known.shape, None)) {
+    let typed = |known: &Known| match known.version.zip(version) {
+        Some((own, planned)) if own != planned => Err(setwise_model::Error::new(
+            ErrorKind::Value,
+            format!("the plan has schema version {planned}, not {own}"),
+        )),
+        _ => change.values(&known.shape, None),
+    };
+    let fallback = match schema.map(typed) {
         Some(Ok(values)) => return Ok((values, schema, None)),
         Some(Err(error)) if error.kind() != ErrorKind::Value => return Err(error),
         Some(Err(error)) => Fallback::Misfit(error.to_string()),

@@ -10,6 +10,7 @@ use crate::{Failure, Source};
 
 pub(crate) struct Known {
     pub(crate) shape: Shape,
+    pub(crate) version: Option<u64>,
     pub(crate) is_sdk: bool,
     pub(crate) has_secrets: bool,
 }
@@ -54,7 +55,12 @@ impl<'a> Schemas<'a> {
                 .map(|mut shape| {
                     let is_sdk = is_sdk_resource(&shape);
                     shape.set_zero_distinct(!is_sdk);
-                    Known { has_secrets: shape.any(&|shape| shape.flags.sensitive), is_sdk, shape }
+                    Known {
+                        has_secrets: shape.any(&|shape| shape.flags.sensitive),
+                        version: catalog.version(name, mode, provider),
+                        is_sdk,
+                        shape,
+                    }
                 });
             if let Some(known) = known.as_mut().filter(|_| !rules.is_empty()) {
                 let newly = rules::apply(&mut known.shape, &rules, Some(name), Fit::ManyTypes)

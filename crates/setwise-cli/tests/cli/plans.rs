@@ -106,6 +106,18 @@ fn a_schema_that_does_not_cover_a_resource_drops_nothing_and_says_so() {
 }
 
 #[test]
+fn a_schema_of_another_version_is_not_trusted_even_where_the_values_fit() {
+    let sandbox = Sandbox::with_real_plan("aws-network");
+    let mut schema = sandbox.read_json("schema.json");
+    let provider = schema["provider_schemas"].as_object_mut().unwrap().values_mut().next().unwrap();
+    provider["resource_schemas"]["aws_security_group"]["version"] = json!(2);
+    let report = sandbox.json("schema.json", &schema).report("--address aws_security_group.app");
+    assert_eq!(report["resources"][0]["schema"], false);
+    assert_eq!(listed(&report["resources"][0], "changes", "attribute"), ["ingress.to_port"]);
+    assert!(report["notes"][0].as_str().unwrap().contains("the plan has schema version 1, not 2"));
+}
+
+#[test]
 fn without_a_schema_order_is_reported_as_far_as_it_is_certain() {
     let explain = |before: Json, after: Json| {
         let sandbox = Sandbox::with_resources(

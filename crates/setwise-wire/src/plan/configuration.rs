@@ -20,6 +20,8 @@ pub struct Configuration<'a> {
     /// By address, without instance keys. Each is read once, for all of its instances.
     expressions: HashMap<Cow<'a, str>, Expressions<'a>, ahash::RandomState>,
     address_bytes: usize,
+    /// The version of each managed resource type's schema.
+    versions: HashMap<Cow<'a, str>, &'a str, ahash::RandomState>,
     sensitive_variables: Vec<Cow<'a, str>>,
     pub(super) variables: Option<Span<'a>>,
 }
@@ -36,6 +38,7 @@ impl<'a> Configuration<'a> {
         if self.expressions.is_empty() {
             self.expressions = other.expressions;
         }
+        self.versions.extend(other.versions);
         self.sensitive_variables.extend(other.sensitive_variables);
         self.variables = self.variables.or(other.variables);
     }
@@ -70,16 +73,25 @@ impl<'a> Configuration<'a> {
     fn resource(&mut self, json: &mut Cursor<'a>, prefix: &str) -> Result<()> {
         self.count_address(prefix)?;
         let (mut address, mut expressions) = (Cow::from(""), Span::new("{}"));
+        let (mut type_name, mut version) = (None, None);
         json.record(|json, key| match &**key {
             "address" => json.string().map(|text| address = text),
+            "type" => json.optional_string().map(|name| type_name = name),
+            "schema_version" => json.skip().map(|span| version = Some(span.text())),
             "expressions" => json.skip().map(|span| expressions = span),
             _ => json.skip().map(drop),
         })?;
+        self.versions.extend(type_name.zip(version).filter(|_| !address.starts_with("data.")));
         self.expressions.insert(
             if prefix.is_empty() { address } else { format!("{prefix}{address}").into() },
             Expressions { json: expressions, read: OnceLock::new() },
         );
         Ok(())
+    }
+
+    /// The version of a resource type's schema with which the plan was made, if the plan says.
+    pub fn schema_version(&self, type_name: &str) -> Option<u64> {
+        self.versions.get(type_name)?.parse().ok()
     }
 
     /// The expressions of the resource that an instance belongs to, for [`Shape::dynamic`].
