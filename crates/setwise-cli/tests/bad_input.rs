@@ -213,10 +213,12 @@ fn plans_past_a_limit() {
 
     let paths = joined((1 << 20) + 1, |_| "[]".into());
     assert_refused(EXPLAIN, plan(&format!(r#""replace_paths": [{paths}]"#)), "past the list length limit");
+    let keys = joined((1 << 20) + 1, |_| r#""":0"#.into());
+    assert_refused(EXPLAIN, format!("{{{keys}}}"), "past the list length limit");
 
-    let secrets = joined(140_000, |index| format!(r#""{index:064}""#));
+    let secrets = joined(70_000, |index| format!(r#""{index:064}""#));
     let change = format!(r#""after": {{"any": [{secrets}]}}, "after_sensitive": true"#);
-    assert_refused(EXPLAIN, plan(&change), "past the secret size limit of 8388608 bytes");
+    assert_refused(EXPLAIN, plan(&change), "past the secret size limit of 4194304 bytes");
 
     let providers =
         joined(17, |index| resource(r#""after": {}"#).replace(r#""p""#, &format!(r#""p{index}""#)));

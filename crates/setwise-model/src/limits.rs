@@ -30,7 +30,7 @@ pub const STEP_BYTES: usize = 32;
 /// Bytes of explanation for each byte of a plan, beyond [`PATH_BYTES`].
 pub const OUTPUT_PER_INPUT: usize = 4;
 /// Bytes, in all, of the secrets whose copies `explain` looks for.
-pub const SECRET_BYTES: usize = 1 << 23;
+pub const SECRET_BYTES: usize = 1 << 22;
 /// Providers that may have a type of one name in a plan or state. Each has it compiled.
 pub const PROVIDERS_PER_TYPE: usize = 16;
 

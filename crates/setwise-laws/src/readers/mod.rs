@@ -114,7 +114,7 @@ pub fn rules(bytes: &[u8]) {
 /// A plan. Every format accepts it or none does, and no planned resource goes missing.
 pub fn plan(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
-    let schema = (bytes.len() % 3 > 0).then_some(&**SCHEMA);
+    let schema = (!bytes.len().is_multiple_of(3)).then_some(&**SCHEMA);
     let [as_text, as_json, as_markdown] =
         command::looks(bytes.len() % 2 == 1).map(|look| command::explain(text, schema, None, look));
     assert_eq!([as_text.as_ref().err(), as_markdown.as_ref().err()], [as_json.as_ref().err(); 2]);

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use setwise_model::Result;
+use setwise_model::{Result, limits};
 
 use super::{Cursor, Span};
 
@@ -51,6 +51,7 @@ impl<'scope, 'a: 'scope, S: Default + Send + 'scope> Relay<'scope, 'a, S> {
             while let Some(key) = json.next_key()? {
                 visit(&mut found, &mut json, &key)?;
                 keys.push(key);
+                limits::check_entries(keys.len())?;
             }
             Ok(Leg { found, keys, end: json.offset() })
         };
@@ -66,11 +67,13 @@ impl<'scope, 'a: 'scope, S: Default + Send + 'scope> Relay<'scope, 'a, S> {
         while let Some(key) = next {
             (self.visit)(&mut found, json, &key).map_err(|error| error.in_field(&key))?;
             keys.push(key);
+            limits::check_entries(keys.len())?;
             // After a fault in the second half this thread goes on, and reports it with its path.
             let met = self.second.take_if(|(comma, _)| json.is_just_before(*comma));
             if let Some(mut leg) = met.and_then(|(_, thread)| thread.join().ok()?.ok()) {
                 json.jump_to(leg.end);
                 keys.append(&mut leg.keys);
+                limits::check_entries(keys.len())?;
                 rest = Some(leg.found);
                 break;
             }
