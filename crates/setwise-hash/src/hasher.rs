@@ -63,11 +63,11 @@ impl<'s> Hasher<'s> {
             ));
         }
         self.text_len = 0;
-        if self.writer.is_absent(&self.set.member, element.arena(), element.node()) {
+        if self.writer.is_absent(&self.set.member, element.arena(), &element.node()) {
             return Ok(None);
         }
         self.writer.reset();
-        let (code, end) = self.writer.element(0, &self.set, element.arena(), element.node())?;
+        let (code, end) = self.writer.element(0, &self.set, element.arena(), &element.node())?;
         self.text_len = end;
         Ok(Some(code))
     }

@@ -38,14 +38,14 @@ pub(crate) enum Custom<'s> {
 pub(crate) struct Block<'s> {
     /// Followed by [`TEXT_PADDING`].
     pub(crate) template: Vec<u8>,
-    pub(crate) fields: Vec<FieldOp<'s>>,
+    /// One for each field of the shape; `None` if it is not hashed.
+    pub(crate) fields: Vec<Option<FieldOp<'s>>>,
     /// Its child blocks read as empty collections, which keeps an all-null element present.
     pub(crate) always_present: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct FieldOp<'s> {
-    pub(crate) slot: usize,
     /// The kind whose stored text can be copied as it is, or `Kind::Absent`.
     pub(crate) copied_kind: Kind,
     /// Where, in the template, the content of a value that is not zero goes.
@@ -105,8 +105,9 @@ impl<'s> Block<'s> {
         let all_computed = fields.iter().all(|field| field.shape.flags.computed_only());
         let mut template = Vec::new();
         let mut ops = Vec::new();
-        for (slot, field) in fields.iter().enumerate() {
+        for field in fields {
             if field.shape.flags.computed_only() && !all_computed {
+                ops.push(None);
                 continue;
             }
             let op = match field.shape.ty {
@@ -123,7 +124,7 @@ impl<'s> Block<'s> {
             template.push(b';');
             let copied_kind = if let Op::Scalar(kind) = op { kind } else { Kind::Absent };
             let (content, value) = ((content_start, content_end), (start, end));
-            ops.push(FieldOp { slot, copied_kind, content, value, op, name: &field.name });
+            ops.push(Some(FieldOp { copied_kind, content, value, op, name: &field.name }));
         }
         template.resize(template.len() + TEXT_PADDING, 0);
         let always_present = fields.iter().any(|field| field.shape.flags.syntax == Syntax::Block);

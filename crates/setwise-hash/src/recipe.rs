@@ -127,7 +127,7 @@ impl Source<'_> {
         let Some(set) = &self.set else { return Ok(value.children().collect()) };
         let mut members = Vec::new();
         for member in value.children().filter(|member| !member.is_null()) {
-            let (code, _) = writer.element(at, set, member.arena(), member.node())?;
+            let (code, _) = writer.element(at, set, member.arena(), &member.node())?;
             members.push((order_key(code), member));
         }
         members.sort_by_key(|member| member.0);

@@ -37,19 +37,19 @@ impl<'a> Set<'a> {
             return Err(Error::new(ErrorKind::Hash, "the SDK cannot hash an unknown set"));
         }
         let mut hasher = hasher.fresh();
-        let mut codes = vec![0; collection.count()];
+        let mut given = Vec::with_capacity(collection.count());
         let mut order = Vec::with_capacity(collection.count());
         for (index, element) in collection.children().enumerate() {
             if let Some(code) = hasher.code(element).map_err(|e| e.at_index(index))? {
-                codes[index] = code;
-                order.push(order_key(code) << INDEX_BITS | index as u64);
+                order.push(order_key(code) << INDEX_BITS | given.len() as u64);
+                given.push((element.node(), code));
             }
         }
         order.sort_unstable();
         order.dedup_by_key(|packed| *packed >> INDEX_BITS);
         let entry = |packed: &u64| {
-            let index = (packed & ((1 << INDEX_BITS) - 1)) as usize;
-            Entry { arena: collection.arena(), node: collection.child(index).node(), code: codes[index] }
+            let (node, code) = given[(packed & ((1 << INDEX_BITS) - 1)) as usize];
+            Entry { arena: collection.arena(), node, code }
         };
         Ok(Self { hasher: RefCell::new(hasher), entries: order.iter().map(entry).collect() })
     }

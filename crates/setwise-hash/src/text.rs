@@ -2,7 +2,8 @@
 //!
 //! Each method takes the position to write at and returns the position after what it wrote,
 //! which keeps the cursor in a register. A nested set is written once and then put in order
-//! where it lies, so no level is serialized twice.
+//! where it lies, so no level is serialized twice. Nodes go by reference: copying
+//! them through the stack stalls the inner loop.
 
 use setwise_model::{Arena, Error, ErrorKind, Kind, Node, Result, SetHash, TEXT_PADDING, View};
 
@@ -31,7 +32,7 @@ impl Writer {
         Self { mode, ..Self::default() }
     }
 
-    /// Copies `source[start..start + len]`. Short text goes in one fixed-size move, whose
+    /// Copies `source[start..start + len]`. Short text goes in fixed-size moves, whose
     /// excess the next write covers.
     #[inline(always)]
     fn copy(&mut self, at: usize, source: &[u8], start: usize, len: usize) -> usize {
@@ -39,7 +40,12 @@ impl Writer {
             && let Some(from) = source.get(start..start + TEXT_PADDING)
             && let Some(to) = self.buffer.get_mut(at..at + TEXT_PADDING)
         {
-            to.copy_from_slice(from);
+            // Unaligned stores are what the copy costs, so the second half goes only if needed.
+            const HALF: usize = TEXT_PADDING / 2;
+            to[..HALF].copy_from_slice(&from[..HALF]);
+            if len > HALF {
+                to[HALF..].copy_from_slice(&from[HALF..]);
+            }
             return at + len;
         }
         self.put_long(at, &source[start..start + len])
@@ -74,14 +80,14 @@ impl Writer {
 
     /// Whether reading state takes this member for missing.
     #[inline]
-    pub(crate) fn is_absent(&self, op: &Op<'_>, arena: &Arena, node: Node) -> bool {
+    pub(crate) fn is_absent(&self, op: &Op<'_>, arena: &Arena, node: &Node) -> bool {
         let is_null = |node: &Node| matches!(node.kind(), Kind::Null | Kind::Absent);
         !self.mode.direct
             && match op {
                 Op::Block(block) if node.kind() == Kind::Object => {
-                    !block.always_present && arena.children(node).iter().all(is_null)
+                    !block.always_present && arena.children(*node).iter().all(is_null)
                 }
-                _ => is_null(&node),
+                _ => is_null(node),
             }
     }
 
@@ -92,11 +98,11 @@ impl Writer {
         at: usize,
         set: &SetOp<'_>,
         arena: &Arena,
-        node: Node,
+        node: &Node,
     ) -> Result<(u32, usize)> {
         let end = match (&set.custom, &set.member) {
             (Some(custom), _) => {
-                return self.custom(at, custom, set, View::new(arena, set.member_shape, node));
+                return self.custom(at, custom, set, View::new(arena, set.member_shape, *node));
             }
             (None, Op::Block(block)) => self.block(at, block, arena, node)?,
             (None, op) => self.member(at, op, arena, node)?,
@@ -115,13 +121,13 @@ impl Writer {
             Custom::Callback(SetHash::Callback(callback)) => return Ok((callback(element), at)),
             Custom::Recipe(recipe) => recipe.write(self, at, element)?,
             _ if element.is_null() => return Err(unhashable("a nil with HashString or HashInt")),
-            _ => self.member(at, &set.member, element.arena(), element.node())? - 1,
+            _ => self.member(at, &set.member, element.arena(), &element.node())? - 1,
         };
         Ok((self.code(at, end), end))
     }
 
-    #[inline]
-    fn block(&mut self, at: usize, block: &Block<'_>, arena: &Arena, node: Node) -> Result<usize> {
+    #[inline(never)]
+    fn block(&mut self, at: usize, block: &Block<'_>, arena: &Arena, node: &Node) -> Result<usize> {
         match node.kind() {
             Kind::Object if self.mode.direct => self.fields::<true>(at, block, arena, node),
             Kind::Object => self.fields::<false>(at, block, arena, node),
@@ -130,29 +136,31 @@ impl Writer {
         }
     }
 
+    #[inline(always)]
     fn fields<const DIRECT: bool>(
         &mut self,
         mut at: usize,
         block: &Block<'_>,
         arena: &Arena,
-        node: Node,
+        node: &Node,
     ) -> Result<usize> {
-        let (values, text, template) = (arena.children(node), arena.bytes(), &block.template[..]);
+        let (values, text, template) = (arena.children(*node), arena.bytes(), &block.template[..]);
         let mut copied = 0;
-        for field in &block.fields {
-            let value = values[field.slot];
-            if value.is_empty() && value.kind() != Kind::Object {
-                if DIRECT && matches!(value.kind(), Kind::Null | Kind::Absent) {
+        for (value, field) in values.iter().zip(&block.fields) {
+            let is_zero = value.is_empty() && value.kind() != Kind::Object;
+            let Some(field) = field.as_ref().filter(|_| DIRECT || !is_zero) else { continue };
+            if is_zero {
+                if matches!(value.kind(), Kind::Null | Kind::Absent) {
                     at = self.copy(at, template, copied, field.value.0 - copied);
                     copied = field.value.1;
                 }
-                if !(DIRECT && value.is_negative_zero()) {
+                if !value.is_negative_zero() {
                     continue;
                 }
             }
             at = self.copy(at, template, copied, field.content.0 - copied);
             copied = field.content.1;
-            at = if value.kind() == field.copied_kind && !(DIRECT && value.is_empty()) {
+            at = if value.kind() == field.copied_kind && !is_zero {
                 self.copy(at, text, value.start(), value.len())
             } else {
                 self.content(at, &field.op, arena, value).map_err(|e| e.in_field(field.name))?
@@ -162,8 +170,8 @@ impl Writer {
     }
 
     /// A member of a collection, with its brackets and semicolon.
-    #[inline]
-    fn member(&mut self, at: usize, op: &Op<'_>, arena: &Arena, node: Node) -> Result<usize> {
+    #[inline(always)]
+    fn member(&mut self, at: usize, op: &Op<'_>, arena: &Arena, node: &Node) -> Result<usize> {
         let (open, close) = match op {
             Op::Block(block) => {
                 let mut at = self.put(at, b"<");
@@ -187,7 +195,7 @@ impl Writer {
     }
 
     /// A value without its brackets and semicolon.
-    fn content(&mut self, mut at: usize, op: &Op<'_>, arena: &Arena, node: Node) -> Result<usize> {
+    fn content(&mut self, mut at: usize, op: &Op<'_>, arena: &Arena, node: &Node) -> Result<usize> {
         match op {
             _ if node.kind() == Kind::Unknown => Err(unhashable("an unknown value")),
             Op::Scalar(_) if node.is_empty() => Ok(self.put(at, op.frame()[1])),
@@ -195,9 +203,9 @@ impl Writer {
                 Ok(self.copy(at, arena.bytes(), node.start(), node.len()))
             }
             Op::Scalar(_) => Err(not_an_int()),
-            Op::Float => Ok(self.put(at, &float::sdk_text(arena.text(node), node, !self.mode.direct)?)),
+            Op::Float => Ok(self.put(at, &float::sdk_text(arena.text(*node), *node, !self.mode.direct)?)),
             Op::List(member) => {
-                for (index, &node) in arena.children(node).iter().enumerate() {
+                for (index, node) in arena.children(*node).iter().enumerate() {
                     at = self.member(at, member, arena, node).map_err(|e| e.at_index(index))?;
                 }
                 Ok(at)
@@ -209,8 +217,8 @@ impl Writer {
         }
     }
 
-    fn map(&mut self, mut at: usize, member: &Op<'_>, arena: &Arena, node: Node) -> Result<usize> {
-        for &[key, value] in arena.children(node).as_chunks().0 {
+    fn map(&mut self, mut at: usize, member: &Op<'_>, arena: &Arena, node: &Node) -> Result<usize> {
+        for [key, value] in arena.children(*node).as_chunks().0 {
             // The flat form of state keeps a collection's size under these two keys.
             let is_size =
                 !self.mode.direct && key.len() == 1 && matches!(arena.bytes()[key.start()], b'%' | b'#');
@@ -223,10 +231,10 @@ impl Writer {
         Ok(at)
     }
 
-    fn set(&mut self, start: usize, set: &SetOp<'_>, arena: &Arena, node: Node) -> Result<usize> {
+    fn set(&mut self, start: usize, set: &SetOp<'_>, arena: &Arena, node: &Node) -> Result<usize> {
         let base = self.members.len();
         let mut at = start;
-        for (index, &member) in arena.children(node).iter().enumerate() {
+        for (index, member) in arena.children(*node).iter().enumerate() {
             if self.is_absent(&set.member, arena, member) {
                 continue;
             }
