@@ -51,7 +51,8 @@ impl Job<'_, '_> {
         });
         // Confirming in order reads the earlier arena front to back.
         nominated.sort_unstable();
-        for (before, after) in nominated {
+        for (step, &(before, after)) in nominated.iter().enumerate() {
+            self.sides[AFTER].read_ahead(step..nominated.len(), |step| Some(nominated[step].1 as usize));
             self.confirm(before as usize, after as usize);
         }
     }

@@ -113,7 +113,7 @@ impl<'a> Columns<'a> {
         match value.kind() {
             Kind::Object => {
                 let first = self.field_columns(column, value);
-                for (field, column) in value.children().zip(first..) {
+                for (field, column) in value.fields().zip(first..) {
                     let flags = &field.shape().flags;
                     // SDKv2 leaves a computed value at its index in a list, whichever element is there now.
                     let stays_at_index = flags.computed && self.order != Order::Unordered;

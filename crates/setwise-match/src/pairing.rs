@@ -1,5 +1,6 @@
 //! The result: which element goes with which.
 
+use setwise_model::View;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{AFTER, BEFORE, Order};
@@ -84,6 +85,13 @@ impl Pairing {
     pub fn before_of(&self, after: usize) -> Option<usize> {
         let partner = self.partners[AFTER][after];
         (partner < EXCLUDED).then_some(partner as usize)
+    }
+
+    /// The member of `earlier` that goes with a later one. Fastest when asked in the later order.
+    #[inline]
+    pub fn partner<'a>(&self, earlier: View<'a>, after: usize) -> Option<View<'a>> {
+        earlier.read_ahead(after..self.stages.len(), |after| self.before_of(after));
+        self.before_of(after).map(|before| earlier.child(before))
     }
 
     /// The position of the later element that goes with an earlier one.

@@ -87,7 +87,7 @@ impl<'a> Profiles<'a> {
     /// are paired already, and only make what they hold less rare.
     pub(crate) fn new(sides: [View<'a>; 2], order: Order, open: &[Vec<usize>; 2], settled: &[usize]) -> Self {
         let mut columns = Columns::new(order);
-        let expected = 4 * (open[BEFORE].len() + open[AFTER].len());
+        let expected = 4 * open[BEFORE].len().max(open[AFTER].len());
         let mut features: Vec<Feature> = Vec::with_capacity(expected);
         let mut numbers = HashMap::with_capacity_and_hasher(expected, ahash::RandomState::default());
         let mut filled: Vec<u32> = Vec::new();
@@ -98,7 +98,7 @@ impl<'a> Profiles<'a> {
         let mut leaves = Vec::with_capacity(16);
         let mut holder = 0;
         let described = [BEFORE, AFTER].map(|side| {
-            let mut described = Side { held: Vec::with_capacity(8 * open[side].len()), ..Side::default() };
+            let mut described = Side { held: Vec::with_capacity(10 * open[side].len()), ..Side::default() };
             for &index in &open[side] {
                 holder += 1;
                 columns.flatten(sides[side].child(index), &mut leaves);
@@ -176,6 +176,15 @@ impl<'a> Profiles<'a> {
             held: &side.held[start.0 as usize..end.0 as usize],
             wildcards: &side.wildcards[start.1 as usize..end.1 as usize],
         }
+    }
+
+    /// Loads the descriptions of some later elements in one go, so that their cache misses overlap.
+    pub(crate) fn read_ahead(&self, later: impl Iterator<Item = u32>) {
+        let touch = |number: u32| {
+            let held = self.get(AFTER, number as usize).held;
+            held.iter().step_by(4).fold(0, |sum, held| sum ^ held.feature)
+        };
+        std::hint::black_box(later.map(touch).fold(0, |sum, part| sum ^ part));
     }
 
     #[inline]

@@ -12,6 +12,7 @@ mod naming;
 pub mod number;
 mod path;
 mod policy;
+mod read_ahead;
 mod shape;
 mod view;
 

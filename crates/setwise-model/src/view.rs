@@ -160,6 +160,15 @@ impl<'a> View<'a> {
         (0..self.count()).map(move |index| self.child(index))
     }
 
+    /// The fields of an object, faster than by [`Self::children`].
+    #[inline]
+    pub fn fields(self) -> impl Iterator<Item = Self> {
+        let field = move |(field, node): (&'a crate::Field, &Node)| {
+            Self::new(self.arena, &field.shape, node.marked(self.is_sensitive()))
+        };
+        self.shape.fields().iter().zip(self.arena.children(self.node)).map(field)
+    }
+
     /// The key or field name at `index` of a map or object.
     #[inline]
     pub fn name(self, index: usize) -> &'a str {

@@ -8,7 +8,7 @@ use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
 use setwise_zero::{Lens, identical};
 
 use crate::compatible::{APPLIED, Judge, PLANNED, has_grown, verdict_on_surface};
-use crate::trail::{Link, Place, Trail};
+use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
 #[derive(Clone, Copy, Debug)]
@@ -126,15 +126,19 @@ impl<'a> Walk<'a> {
         let strays = (0..applied.count()).filter(|&index| !covered[APPLIED][index] && !explained(index));
         culprits.extend(strays.map(|index| (pairing.before_of(index), Some(index))));
         let values = |(from, to): Positions| (from.map(|i| planned.child(i)), to.map(|i| applied.child(i)));
-        culprits.sort_by_cached_key(|&positions| {
-            let (a, b) = values(positions);
+        let mut order: Vec<usize> = (0..culprits.len()).collect();
+        order.sort_by_cached_key(|&step| {
+            read_ahead([planned, applied], &culprits, step);
+            let (a, b) = values(culprits[step]);
             (
                 a.is_none(),
                 [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::Exact, value))),
             )
         });
+        let culprits: Vec<Positions> = order.into_iter().map(|step| culprits[step]).collect();
         let collection = self.check.trail.add_collection([planned, applied], pairing);
-        for positions in culprits {
+        for (step, &positions) in culprits.iter().enumerate() {
+            read_ahead([planned, applied], &culprits, step);
             match values(positions) {
                 (Some(a), Some(b)) => {
                     let inner = self.check.trail.enter_element(place, collection, positions);

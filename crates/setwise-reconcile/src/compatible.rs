@@ -240,7 +240,15 @@ impl<'a> Judge<'a> {
         self.check_work()?;
         signed.sort_unstable();
         let mut group = Group::default();
+        let mut steps = 0..signed.len();
         for run in signed.chunk_by(|a, b| a.0 == b.0) {
+            for step in steps.by_ref().take(run.len()) {
+                for side in [PLANNED, APPLIED] {
+                    let member_at =
+                        |step: usize| (signed[step].1 as usize == side).then_some(signed[step].2 as usize);
+                    sets[side].read_ahead(step..signed.len(), member_at);
+                }
+            }
             group.iter_mut().for_each(Vec::clear);
             run.iter().for_each(|&(_, side, index)| group[side as usize].push(index as usize));
             visit(self, &group)?;

@@ -6,12 +6,14 @@
 //! - Equivalent values have no changes.
 //! - Reordering a set changes neither the entries nor their order.
 
+use std::ops::Range;
+
 use setwise_match::{Order, Pair, Pairing, Positions, moves, pair};
 use setwise_model::{Kind, Node, Result, Shape, Syntax, Type, View, limits, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
 use smallvec::SmallVec;
 
-use crate::trail::{Link, Place, Trail};
+use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// What happened at a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -268,25 +270,21 @@ impl<'a> Walk<'a> {
         let has_moved = |to: usize| moved.binary_search_by_key(&to, |pair| pair.after).is_ok();
         let mut touched: SmallVec<[Positions; 8]> =
             pairing.removed().map(|from| (Some(from), None)).collect();
-        touched.extend((0..after.count()).map(|to| (pairing.before_of(to), to)).filter_map(|(from, to)| {
-            let untouched =
-                from.is_some_and(|from| identical(before.child(from), after.child(to))) && !has_moved(to);
-            (!untouched).then_some((from, Some(to)))
-        }));
+        let untouched = |to: usize| {
+            pairing.partner(before, to).is_some_and(|from| identical(from, after.child(to))) && !has_moved(to)
+        };
+        touched.extend(
+            (0..after.count()).filter(|&to| !untouched(to)).map(|to| (pairing.before_of(to), Some(to))),
+        );
         let values = |(from, to): Positions| (from.map(|i| before.child(i)), to.map(|i| after.child(i)));
         let excused = (pairing.order() == Order::Unordered).then_some(Noise::Spelling);
-        if before.kind() == Kind::Set || after.kind() == Kind::Set {
-            touched.sort_by_cached_key(|&positions| {
-                let (a, b) = values(positions);
-                let mut fingerprint =
-                    |side: Option<View<'a>>| side.map(|v| self.comparer.fingerprint(Lens::Exact, v));
-                let title = a.or(b).map_or((0, ""), title);
-                (a.is_none(), title, fingerprint(a), fingerprint(b))
-            });
+        if touched.len() > 1 && (before.kind() == Kind::Set || after.kind() == Kind::Set) {
+            self.sort_by_value(&mut touched, [before, after]);
         }
         let collection = self.diff.trail.add_collection([before, after], pairing);
         let scope = Scope { is_id: false, is_element: true, ..scope };
-        for positions in touched {
+        for (step, &positions) in touched.iter().enumerate() {
+            read_ahead([before, after], &touched, step);
             let place = self.diff.trail.enter_element(place, collection, positions);
             self.at(place, |walk| match (values(positions), positions) {
                 ((Some(a), Some(b)), (Some(from), Some(to))) => {
@@ -300,6 +298,30 @@ impl<'a> Walk<'a> {
                 ((a, b), _) => walk.lone(place, a, b, true, scope),
             });
         }
+    }
+
+    /// Additions last, then by title, then by fingerprint.
+    fn sort_by_value(&mut self, touched: &mut [Positions], [before, after]: [View<'a>; 2]) {
+        let values = |(from, to): Positions| [from.map(|i| before.child(i)), to.map(|i| after.child(i))];
+        // Copied side by side, the titles stay in the cache while they are sorted.
+        let mut titles = SmallVec::<[u8; 256]>::new();
+        let mut keyed = SmallVec::<[_; 8]>::with_capacity(touched.len());
+        for (step, &positions) in touched.iter().enumerate() {
+            read_ahead([before, after], touched, step);
+            let [a, b] = values(positions);
+            let (length, text) = a.or(b).map_or((0, ""), title);
+            keyed.push(((a.is_none(), length), titles.len()..titles.len() + text.len(), positions));
+            titles.extend_from_slice(text.as_bytes());
+        }
+        let titles = &titles[..];
+        let key = |entry: &((bool, usize), Range<usize>, Positions)| (entry.0, &titles[entry.1.clone()]);
+        keyed.sort_by(|a, b| key(a).cmp(&key(b)));
+        for ties in keyed.chunk_by_mut(|a, b| key(a) == key(b)) {
+            ties.sort_by_cached_key(|entry| {
+                values(entry.2).map(|side| side.map(|value| self.comparer.fingerprint(Lens::Exact, value)))
+            });
+        }
+        touched.iter_mut().zip(keyed).for_each(|(positions, entry)| *positions = entry.2);
     }
 
     /// The pairs to report as moves, in the later order.

@@ -40,7 +40,7 @@ fn configured<'a>(
     let pairing = read.filter(|_| is_collection).map(|read| pair(comparer, read, config));
     let node = fill_children(out, config, |out, index, child| {
         let partner = read.and_then(|read| match &pairing {
-            Some(pairing) => pairing.before_of(index).map(|from| read.child(from)),
+            Some(pairing) => pairing.partner(read, index),
             None => counterpart(read, config, index),
         });
         configured(comparer, out, child, partner)

@@ -137,7 +137,7 @@ impl<'a> Partners<'a> {
         match &self.pairing {
             None => counterpart(prior, self.config, index),
             Some(_) if self.reliable.as_ref().is_some_and(|reliable| !reliable[index]) => None,
-            Some(pairing) => pairing.before_of(index).map(|from| prior.child(from)),
+            Some(pairing) => pairing.partner(prior, index),
         }
     }
 }

@@ -87,7 +87,8 @@ fn elements<'a>(
     }
     let kind = if matches!(shape.ty, Type::Set(_)) { Kind::Set } else { Kind::List };
     let collection = out.open(kind, kept.len())?;
-    for (position, index) in kept.into_iter().enumerate() {
+    for (position, &index) in kept.iter().enumerate() {
+        remote.read_ahead(position..kept.len(), |position| Some(kept[position]));
         let partner = pairing.before_of(index).map(|from| earlier.child(from));
         let element = merge(comparer, out, partner, remote.child(index)).map_err(|e| e.at_index(index))?;
         out.set(collection, position, element);

@@ -206,3 +206,9 @@ impl<'a> Trail<'a> {
         self.collections.iter().map(|collection| (collection.sides, &collection.pairing))
     }
 }
+
+/// [`View::read_ahead`] on both sides, for a loop that is at `step` of these elements.
+pub(crate) fn read_ahead([before, after]: [View<'_>; 2], elements: &[Positions], step: usize) {
+    before.read_ahead(step..elements.len(), |step| elements[step].0);
+    after.read_ahead(step..elements.len(), |step| elements[step].1);
+}

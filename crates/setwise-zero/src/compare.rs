@@ -71,14 +71,16 @@ impl<'a> Comparer<'a> {
     }
 
     fn same_children(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
-        let mut children = a.children().zip(b.children());
         match a.kind() {
-            Kind::Object => children.all(|(x, y)| !lens.sees(x.shape()) || self.same(lens, x, y)),
+            Kind::Object => a
+                .fields()
+                .zip(b.fields())
+                .all(|(x, y)| !lens.sees(x.shape()) || identical_scalars(x, y) || self.same(lens, x, y)),
             Kind::Map => {
                 (0..a.count()).all(|i| a.name(i) == b.name(i) && self.same(lens, a.child(i), b.child(i)))
             }
             _ if a.count() > 1 && lens.ignores_order_of(a) => self.same_members(lens, a, b),
-            _ => children.all(|(x, y)| self.same(lens, x, y)),
+            _ => a.children().zip(b.children()).all(|(x, y)| self.same(lens, x, y)),
         }
     }
 
@@ -102,7 +104,10 @@ impl<'a> Comparer<'a> {
         for (x, y) in left.iter().zip(&right) {
             partners[x.1 as usize - settled] = y.1;
         }
-        (settled..).zip(partners).all(|(i, j)| self.same(lens, a.child(i), b.child(j as usize)))
+        (0..partners.len()).all(|step| {
+            b.read_ahead(step..partners.len(), |step| Some(partners[step] as usize));
+            self.same(lens, a.child(settled + step), b.child(partners[step] as usize))
+        })
     }
 }
 
@@ -110,18 +115,41 @@ impl<'a> Comparer<'a> {
 /// any difference.
 #[inline]
 pub fn identical(a: View<'_>, b: View<'_>) -> bool {
-    fn nodes(a: (&Arena, Node), b: (&Arena, Node)) -> bool {
-        let (x, y) = (a.1, b.1);
-        if x.kind() != y.kind() || x.len() != y.len() {
-            return false;
-        }
-        match x.kind() {
-            _ if x.is_empty() => true,
-            Kind::Int | Kind::Decimal | Kind::String => {
-                a.0.bytes()[x.start()..][..x.len()] == b.0.bytes()[y.start()..][..y.len()]
-            }
-            _ => a.0.children(x).iter().zip(b.0.children(y)).all(|(&x, &y)| nodes((a.0, x), (b.0, y))),
-        }
+    identical_nodes((a.arena(), a.node()), (b.arena(), b.node()))
+}
+
+#[inline(always)]
+fn identical_scalars(a: View<'_>, b: View<'_>) -> bool {
+    a.is_scalar() && identical_nodes((a.arena(), a.node()), (b.arena(), b.node()))
+}
+
+#[inline(always)]
+fn identical_nodes(a: (&Arena, Node), b: (&Arena, Node)) -> bool {
+    let (x, y) = (a.1, b.1);
+    if x.kind() != y.kind() || x.len() != y.len() {
+        return false;
     }
-    nodes((a.arena(), a.node()), (b.arena(), b.node()))
+    match x.kind() {
+        _ if x.is_empty() => true,
+        Kind::Bool => true,
+        Kind::Int | Kind::Decimal | Kind::String => {
+            same_start(&a.0.bytes()[x.start()..], &b.0.bytes()[y.start()..], x.len())
+        }
+        _ => identical_children(a, b),
+    }
+}
+
+fn identical_children(a: (&Arena, Node), b: (&Arena, Node)) -> bool {
+    a.0.children(a.1).iter().zip(b.0.children(b.1)).all(|(&x, &y)| identical_nodes((a.0, x), (b.0, y)))
+}
+
+/// Whether the first `len` bytes are equal. Most text is short enough to compare as one integer.
+#[inline(always)]
+fn same_start(a: &[u8], b: &[u8], len: usize) -> bool {
+    match (a.first_chunk(), b.first_chunk()) {
+        (Some(&x), Some(&y)) if len <= size_of::<u128>() => {
+            (u128::from_le_bytes(x) ^ u128::from_le_bytes(y)).trailing_zeros() as usize >= 8 * len
+        }
+        _ => a[..len] == b[..len],
+    }
 }

@@ -23,20 +23,25 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
 }
 
 /// The fingerprint of a bool, number or string, telling its zero from null.
-#[inline]
+#[inline(always)]
 pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
     let compare = view.shape().flags.compare;
     let hash = if compare == Compare::Exact || lens == Lens::Exact {
         hash_bytes(0, view.scalar_bytes())
     } else {
-        hash_bytes(0, normalized(view.text(), compare).as_bytes())
+        hash_normalized(view.text(), compare)
     };
     hash ^ view.kind() as u64
 }
 
+#[inline(never)]
+fn hash_normalized(text: &str, compare: Compare) -> u64 {
+    hash_bytes(0, normalized(text, compare).as_bytes())
+}
+
 impl<'a> Comparer<'a> {
     /// A hash of all that `lens` sees in the value.
-    #[inline]
+    #[inline(always)]
     pub fn fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {
         if lens.sees_nothing_in(view) {
             NULL
@@ -51,7 +56,7 @@ impl<'a> Comparer<'a> {
         let seed = view.kind() as u64;
         match view.kind() {
             Kind::Object => view
-                .children()
+                .fields()
                 .filter(|field| lens.sees(field.shape()))
                 .fold(seed, |state, field| mix(state, self.fingerprint(lens, field))),
             Kind::Map => view.named().fold(seed, |state, (key, value)| {
