@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/internal/configs/hcl2shim"
 	"github.com/pulumi/pulumi-terraform-bridge/v3/pkg/vendored/opentofu/plans/objchange"
+	setwise "github.com/setwise/setwise/go"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 )
@@ -56,6 +58,14 @@ func timeWork(w work) (timing, error) {
 	case "equivalent":
 		a, b := root.toSDKCty(w.Values[0]), root.toSDKCty(w.Values[1])
 		equivalent, seconds := median(func() bool { return hcl2shim.ValuesSDKEquivalent(a, b) })
+		return timing{seconds, equivalent}, nil
+	case "equivalent-in-setwise":
+		compiled, err := setwise.Compile(must(json.Marshal(w.Schema)), typeName)
+		if err != nil {
+			return timing{}, err
+		}
+		a, b := setwise.Value{MsgPack: root.toWire(w.Values[0])}, setwise.Value{MsgPack: root.toWire(w.Values[1])}
+		equivalent, seconds := median(func() bool { return must(compiled.Equivalent(a, b)) })
 		return timing{seconds, equivalent}, nil
 	case "propose":
 		declared, prior, config := root.coreBlock(), root.toCty(w.Values[0]), root.toCty(w.Values[1])

@@ -101,6 +101,12 @@ pub fn equivalence(peer: &Path, table: &mut Table) -> Result<()> {
         ensure!(equivalent()? == theirs.answer, "the verdicts differ");
         let work = format!("Equivalence of 1,000, {change}");
         row(table, &work, "`ValuesSDKEquivalent`", theirs.seconds, median(BUDGET, equivalent), 20_000);
+
+        let from_go: Timing<bool> =
+            time_peer(peer, "equivalent-in-setwise", &input, &[&input.before, &input.after])?;
+        ensure!(from_go.answer == theirs.answer, "the Go module's verdict differs");
+        let work = "The same from Go, from MessagePack bytes";
+        row(table, work, "`ValuesSDKEquivalent`", theirs.seconds, from_go.seconds, 1_000);
     }
     Ok(())
 }
