@@ -90,7 +90,9 @@ impl Evidence {
         self.differing += u64::from(held.weight);
         self.renamed |= profiles.columns[held.column].naming == Naming::Name;
         self.differing_columns += u32::from(self.difference.is_none_or(|last| last.column != held.column));
-        self.difference = Some(*held);
+        // A dynamic column may hold text on one side only, and which side comes last means nothing.
+        let has_text = self.difference.is_some_and(|last| last.column == held.column && last.is_string);
+        self.difference = Some(Held { is_string: held.is_string || has_text, ..*held });
     }
 
     /// `in_place`: they are at the same place in a list. `alone`: nothing else is in it.

@@ -84,3 +84,17 @@ fn check_counts_a_repeated_member_once_against_a_planned_length() {
         assert_eq!(setwise::check(&planned, &applied).unwrap().is_consistent(), expected);
     }
 }
+
+#[test]
+fn a_dynamic_attribute_that_changes_type_pairs_alike_in_any_order() {
+    let schema = set_of(r#""port": {"type": "dynamic"}, "role_arn": {"type": "dynamic"}"#, "");
+    let (texts, number) = (r#"{"port": ["aa", "aa"]}"#, r#"{"port": 1}"#);
+    let [first, second] = [[texts, number], [number, texts]].map(|[x, y]| {
+        let [before, after] = read(
+            &schema,
+            [&format!(r#"{{"s": [{x}, {y}]}}"#), r#"{"s": [{"port": ["aa"]}, {"port": ["aa"]}]}"#],
+        );
+        setwise::diff(&before, &after).unwrap().to_json()
+    });
+    assert_eq!(first, second);
+}
