@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
+use setwise_cli::{Format, Look, Source, explain};
 
 const BLOCK: &str = r#"{"attributes": {
     "any": {"type": "dynamic", "optional": true},
@@ -147,7 +148,7 @@ fn a_mask_of_unknowns_must_fit() {
     assert_refused(
         EXPLAIN,
         plan(change),
-        "t.r: after_unknown.ports: expected a mask of bools, found a number",
+        "t.r: after_unknown[*]: expected a mask of bools, found a number",
     );
 }
 
@@ -264,4 +265,30 @@ fn documents_inside_documents_are_opened_only_so_far() {
         ["1", "2"].map(|text| json!({"any": (0..100).fold(text.into(), |inner, _| wrap(inner))}));
     let text = run(EXPLAIN, plan(&format!(r#""before": {before}, "after": {after}"#))).unwrap();
     assert_eq!(text.matches("(JSON)").count(), 11);
+}
+
+#[test]
+fn the_deepest_plan_is_explained_on_a_stack_of_one_mebibyte() {
+    let deepest =
+        |leaf: &str| format!(r#"{}"{leaf}"{}"#, r#"{"name": "a", "k": ["#.repeat(64), "]}".repeat(64));
+    let update = resource(&format!(r#""before": {}, "after": {}"#, deepest("old"), deepest("new")));
+    let create = resource(&format!(r#""after": {}"#, deepest("made"))).replace("update", "create");
+    let plan = Source { name: "in.json", text: plan_of(&[update, create].join(",")).into() };
+    let request =
+        explain::Request { plan, schema: None, rules: None, addresses: &[], markdown_limit: 60_000 };
+    let run = move || {
+        for format in [Format::Text, Format::Json, Format::Markdown] {
+            let output = explain::run(&request, Look { format, ..Look::default() }).unwrap().output.concat();
+            assert!(output.contains(r#""new""#) && output.contains(r#""made""#), "{output}");
+        }
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(run).unwrap().join().unwrap();
+}
+
+#[test]
+fn an_instance_in_a_state_file_may_name_its_own_provider() {
+    let stored = state(
+        json!({"type": "t", "name": "r", "instances": [{"provider": r#"provider["h/n/p"].by_region["eu"]"#}]}),
+    );
+    assert_eq!(setwise_wire::state::scan(&stored).unwrap()[0].provider, "h/n/p");
 }

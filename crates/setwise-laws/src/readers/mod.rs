@@ -31,6 +31,11 @@ fn read(text: &str, shape: &Shape) -> Option<Arena> {
     json::read(Span::new(text), shape, Reading::ValueFile).ok()
 }
 
+/// Chooses the few inputs that also get a slow check.
+fn is_rare(bytes: &[u8]) -> bool {
+    crc32fast::hash(bytes).is_multiple_of(1024)
+}
+
 /// The same document, large enough to be scanned by two threads.
 fn padded(text: &str) -> String {
     " ".repeat(1 << 20) + text
@@ -41,7 +46,7 @@ pub fn schema(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
     let hashed = |schema: &str| command::run(HASH, schema, None, &["{}"], command::looks(false)[0]).ok();
     let answer = hashed(text);
-    if bytes.len().is_multiple_of(32) {
+    if is_rare(bytes) {
         assert_eq!(hashed(&padded(text)), answer);
     }
     let Ok(catalog) = Catalog::scan(text) else { return };
@@ -118,7 +123,7 @@ pub fn plan(bytes: &[u8]) {
     let [as_text, as_json, as_markdown] =
         command::looks(bytes.len() % 2 == 1).map(|look| command::explain(text, schema, None, look));
     assert_eq!([as_text.as_ref().err(), as_markdown.as_ref().err()], [as_json.as_ref().err(); 2]);
-    if bytes.len().is_multiple_of(32) {
+    if is_rare(bytes) {
         let look = command::looks(false)[1];
         assert_eq!(command::explain(&padded(text), schema, None, look).ok(), as_json.clone().ok());
     }
