@@ -145,11 +145,7 @@ fn a_mask_of_unknowns_must_fit() {
         assert_refused(EXPLAIN, plan(&change), "the mask of unknowns does not fit its value");
     }
     let change = r#""before": {}, "after": {"ports": [1]}, "after_unknown": {"any": true, "ports": 1}"#;
-    assert_refused(
-        EXPLAIN,
-        plan(change),
-        "t.r: after_unknown[*]: expected a mask of bools, found a number",
-    );
+    assert_refused(EXPLAIN, plan(change), "t.r: after_unknown[*]: expected a mask of bools, found a number");
 }
 
 #[test]
