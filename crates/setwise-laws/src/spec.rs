@@ -46,6 +46,8 @@ pub(crate) struct Spec {
     pub(crate) computed: bool,
     pub(crate) sensitive: bool,
     pub(crate) write_only: bool,
+    /// A declared key names it, leads through it, or holds it.
+    pub(crate) in_key: bool,
     pub(crate) at_most_one: bool,
     pub(crate) group: bool,
     pub(crate) float: bool,
@@ -99,6 +101,11 @@ impl Spec {
 
     pub(crate) fn computed_only(&self) -> bool {
         self.computed && !self.optional
+    }
+
+    /// Whether equivalence passes over it.
+    pub(crate) fn is_ignored(&self) -> bool {
+        self.computed_only() && !self.in_key
     }
 
     pub(crate) fn is_scalar(&self) -> bool {

@@ -117,7 +117,7 @@ impl Job<'_, '_> {
                 .collect()
         };
         let lenses: &[Lens] = match self.order {
-            Order::Unordered => &[Lens::Exact, Lens::Meaning, Lens::Identity],
+            Order::Unordered => &[Lens::Exact, Lens::Content, Lens::Meaning, Lens::Returned, Lens::Identity],
             _ => &[Lens::Identity],
         };
         for &lens in lenses {

@@ -28,8 +28,8 @@ struct Part<'a> {
     value: View<'a>,
     /// The partner has it too, so it names the element in both versions.
     lasts: bool,
-    /// It is not one of several members of a collection.
-    is_alone: bool,
+    /// It is an attribute of the element itself, not a member or part of one.
+    is_attribute: bool,
 }
 
 /// An element of either side, with its partner.
@@ -118,7 +118,8 @@ impl<'a> Table<'a> {
                         key: feature_key(columns, leaf),
                         value: leaf.value,
                         lasts: true,
-                        is_alone: leaf.siblings == 1,
+                        is_attribute: columns[leaf.column].depth == 1
+                            && element.get(columns[leaf.column].name).is_some_and(View::is_scalar),
                     });
                 }
             }
@@ -172,7 +173,7 @@ impl<'a> Table<'a> {
         (
             is_name,
             part.lasts,
-            part.is_alone,
+            part.is_attribute,
             hint >= Naming::Reference,
             is_short,
             hint,
@@ -200,6 +201,7 @@ impl<'a> Table<'a> {
                 };
                 let own = self.parts_of(subject).iter().filter(|part| {
                     sharing(subject, part) == 1
+                        && (part.lasts || self.columns[part.column].naming == Naming::Name || names_only)
                         && (!names_only
                             || (is_name(part)
                                 && (part.lasts || self.columns[part.column].naming > Naming::Caption)))
@@ -241,6 +243,11 @@ impl<'a> Table<'a> {
                 let key = value_in_column(&self, subject).map_or(0, |part| part.key);
                 self.subjects[subject].class = mix(self.subjects[subject].class, key);
             }
+            class_sizes.clear();
+            self.subjects.iter().for_each(|subject| *class_sizes.entry(subject.class).or_default() += 1);
+            pending.retain(|&slot| {
+                labels[slot].is_empty() || class_sizes[&self.subjects[self.wanted[slot]].class] > 1
+            });
         }
         labels
     }

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use setwise_model::{Kind, Naming, View};
-use setwise_zero::{Lens, mix, scalar_fingerprint};
+use setwise_zero::{Lens, mix, scalar_fingerprint, string_fingerprint};
 
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
 use crate::{AFTER, BEFORE, Order};
@@ -78,8 +78,18 @@ pub(crate) struct Profiles<'a> {
 /// The hash of a leaf's column and value.
 #[inline]
 pub(crate) fn feature_key(columns: &Columns<'_>, leaf: &Leaf<'_>) -> u64 {
-    let value = if leaf.role == Role::Block { 0 } else { scalar_fingerprint(Lens::Identity, leaf.value) };
-    mix(columns[leaf.column].hash, value)
+    let column = &columns[leaf.column];
+    let value = match leaf.role {
+        Role::Block => 0,
+        // An API that changes the case of a name still means the same element.
+        _ if column.naming == Naming::Name
+            && leaf.value.scalar_bytes().iter().any(u8::is_ascii_uppercase) =>
+        {
+            string_fingerprint(&leaf.value.text().to_ascii_lowercase(), leaf.value.shape().flags.compare)
+        }
+        _ => scalar_fingerprint(Lens::Identity, leaf.value),
+    };
+    mix(column.hash, value)
 }
 
 impl<'a> Profiles<'a> {
@@ -248,6 +258,12 @@ impl Held {
             (Role::Block, _) => 40,
             _ if leaf.value.kind() == Kind::Bool => 25,
             (_, Naming::Name) => 200,
+            // It mostly points at something else, such as the target of a route.
+            (_, Naming::Reference)
+                if ["_id", "_arn"].iter().any(|end| columns[leaf.column].name.ends_with(end)) =>
+            {
+                90
+            }
             (_, Naming::Reference) => 150,
             _ if is_string && !is_token() => 100,
             _ => 60,

@@ -208,11 +208,19 @@ impl Arena {
         self.text.as_bytes()
     }
 
-    /// Marks sensitive every string for which `holds_secret` is true, and every map with such a key.
-    pub fn mark_strings(&mut self, mut holds_secret: impl FnMut(&str) -> bool) {
-        let mut reveals = |arena: &Self, node: Node| match node.kind {
+    /// Marks sensitive every string that `holds_secret`, and every map with such a key or with
+    /// a key and string that `is_secret_entry`.
+    pub fn mark_copies(
+        &mut self,
+        holds_secret: impl Fn(&str) -> bool,
+        is_secret_entry: impl Fn(&str, &str) -> bool,
+    ) {
+        let reveals = |arena: &Self, node: Node| match node.kind {
             Kind::String => holds_secret(arena.text(node)),
-            Kind::Map => arena.children(node).iter().step_by(2).any(|key| holds_secret(arena.text(*key))),
+            Kind::Map => arena.children(node).as_chunks().0.iter().any(|&[key, value]| {
+                holds_secret(arena.text(key))
+                    || (value.kind == Kind::String && is_secret_entry(arena.text(key), arena.text(value)))
+            }),
             _ => false,
         };
         for index in 0..self.nodes.len() {

@@ -51,7 +51,7 @@ pub struct Flags {
     pub optional: bool,
     /// The provider may set it.
     pub computed: bool,
-    /// It is computed-only, and the outermost such place. Equivalence ignores it.
+    /// It is computed-only, the outermost such place, and in no key. Equivalence ignores it.
     pub output: bool,
     /// It is a secret.
     pub sensitive: bool,

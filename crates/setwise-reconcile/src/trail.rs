@@ -100,6 +100,11 @@ impl<'a> Trail<'a> {
         self.collections.len() - 1
     }
 
+    /// Whether an element of a collection's later side has no partner.
+    pub(crate) fn is_added(&self, collection: usize, index: usize) -> bool {
+        self.collections[collection].pairing.before_of(index).is_none()
+    }
+
     pub(crate) fn enter_element(&mut self, parent: Place, collection: usize, positions: Positions) -> Place {
         let elements = &mut self.collections[collection].elements;
         elements.push(positions);

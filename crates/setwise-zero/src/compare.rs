@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::spelling::normalized;
 
 /// Which differences count. None sees the order of a set, or sensitivity, and to each an
-/// unknown is the same as an unknown. Each sees less than the one before.
+/// unknown is the same as an unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lens {
     /// Every difference, as Terraform compares.
@@ -17,8 +17,12 @@ pub enum Lens {
     /// Equivalence: not null against zero, computed-only attributes, or what a `compare` or
     /// `ordered` rule excuses.
     Meaning,
-    /// Nor the attributes that the API withholds.
+    /// As `Meaning`, but with computed-only attributes.
+    Content,
+    /// As `Meaning`, but not the attributes that the API withholds.
     Identity,
+    /// As `Identity`, but with computed-only attributes: all that the API returns.
+    Returned,
 }
 
 impl Lens {
@@ -26,9 +30,10 @@ impl Lens {
     #[inline]
     pub fn sees(self, field: &Shape) -> bool {
         match self {
-            Self::Exact => true,
+            Self::Exact | Self::Content => true,
             Self::Meaning => !field.flags.output,
             Self::Identity => !field.flags.output && !field.flags.withheld,
+            Self::Returned => !field.flags.withheld,
         }
     }
 

@@ -39,6 +39,11 @@ fn hash_normalized(text: &str, compare: Compare) -> u64 {
     hash_bytes(0, normalized(text, compare).as_bytes())
 }
 
+/// What [`scalar_fingerprint`] gives a string with this text and `compare` rule.
+pub fn string_fingerprint(text: &str, compare: Compare) -> u64 {
+    hash_normalized(text, compare) ^ Kind::String as u64
+}
+
 impl<'a> Comparer<'a> {
     /// A hash of all that `lens` sees in the value.
     #[inline(always)]

@@ -14,5 +14,5 @@ mod prune;
 mod spelling;
 
 pub use compare::{Comparer, Lens, identical};
-pub use fingerprint::{hash_bytes, mix, scalar_fingerprint};
+pub use fingerprint::{hash_bytes, mix, scalar_fingerprint, string_fingerprint};
 pub use prune::prune;

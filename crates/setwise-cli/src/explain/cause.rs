@@ -17,8 +17,11 @@ const MOST_SEARCHED: usize = 256;
 pub(super) enum Setting {
     /// Its block is there, without it.
     Unset,
-    /// It, or an attribute that holds it, is set to something known.
-    Known,
+    /// It, or an attribute that holds it, is set to a constant.
+    Constant,
+    /// It is set by an expression whose references are known. A call such as `uuid()` could
+    /// still make it unknown, and a plan does not show calls.
+    Derived,
     /// Its block is not there, but a plan leaves `dynamic` blocks out.
     Unseen,
     /// It is set by an expression that may be unknown.
@@ -108,8 +111,8 @@ impl<'p> Causes<'p> {
             };
             let is_providers = match written.setting(&diff.trail.hops(entry.place).collect::<Vec<_>>()) {
                 Setting::MayBeUnknown => false,
-                Setting::Known => true,
-                Setting::Unseen => has_flags,
+                Setting::Constant => true,
+                Setting::Derived | Setting::Unseen => has_flags,
                 // Without a schema, an array that is not written may be a `dynamic` block.
                 Setting::Unset => {
                     has_flags || (matches!(shape.ty, Type::Untyped) && !entry.before.is_sequence())
@@ -149,20 +152,29 @@ pub(super) fn forces_replacement(resource: &Resource<'_>, trail: &Trail<'_>, ent
 
 impl Written<'_> {
     pub(super) fn setting(&self, hops: &[Hop<'_>]) -> Setting {
-        self.expressions.map_or(Setting::Unseen, |body| self.search(View::root(body, Shape::dynamic()), hops))
+        self.expressions
+            .map_or(Setting::Unseen, |body| self.search(View::root(body, Shape::dynamic()), hops, true))
     }
 
-    /// `written` is a block's body, or the array of a nested block's bodies.
-    fn search(&self, written: View<'_>, hops: &[Hop<'_>]) -> Setting {
+    /// `written` is a block's body, or the array of a nested block's bodies. Unless
+    /// `is_certain`, it may belong to another element of a set.
+    fn search(&self, written: View<'_>, hops: &[Hop<'_>], is_certain: bool) -> Setting {
         match (hops.split_first(), written.kind()) {
             (Some((Hop::Field(name) | Hop::Key(name), rest)), Kind::Map) => match written.get(name) {
+                Some(found) if is_certain && rest.is_empty() && is_expression(found, rest) => {
+                    if found.get("constant_value").is_some() {
+                        Setting::Constant
+                    } else {
+                        Setting::MayBeUnknown
+                    }
+                }
                 Some(found) if is_expression(found, rest) => self.expression(found, rest.is_empty()),
-                Some(found) => self.search(found, rest),
+                Some(found) => self.search(found, rest, is_certain),
                 None if rest.is_empty() => Setting::Unset,
                 None => Setting::Unseen,
             },
             (Some((Hop::Index(index), rest)), Kind::List) if *index < written.count() => {
-                self.search(written.child(*index), rest)
+                self.search(written.child(*index), rest, is_certain)
             }
             (
                 Some((&Hop::Element { sides: [_, planned], positions: (_, Some(index)) }, rest)),
@@ -172,12 +184,17 @@ impl Written<'_> {
                     && planned.kind() == Kind::List
                     && planned.count() == written.count()
                 {
-                    return self.search(written.child(index), rest);
+                    return self.search(written.child(index), rest, is_certain);
                 } else if written.count() > MOST_SEARCHED {
                     return Setting::MayBeUnknown;
                 }
                 let candidates = written.children().filter(|body| may_describe(*body, planned.child(index)));
-                let found = candidates.map(|body| self.search(body, rest)).max().unwrap_or(Setting::Unseen);
+                let is_certain =
+                    is_certain && planned.count() == written.count() && candidates.clone().count() == 1;
+                let found = candidates
+                    .map(|body| self.search(body, rest, is_certain))
+                    .max()
+                    .unwrap_or(Setting::Unseen);
                 if planned.count() > written.count() { found.max(Setting::Unseen) } else { found }
             }
             _ => Setting::Unseen,
@@ -199,14 +216,13 @@ impl Written<'_> {
                 first => is_exact || self.causes.is_changing(&resource(if first == "data" { 3 } else { 2 })),
             }
         };
-        let is_known = match expression.get("references") {
-            Some(references) => {
-                references.count() <= MOST_SEARCHED && !references.children().any(may_be_unknown)
+        match expression.get("references") {
+            Some(all) if all.count() <= MOST_SEARCHED && !all.children().any(may_be_unknown) => {
+                Setting::Derived
             }
-            // An expression with neither is a call such as `uuid()`.
-            None => expression.get("constant_value").is_some(),
-        };
-        if is_known { Setting::Known } else { Setting::MayBeUnknown }
+            None if expression.get("constant_value").is_some() => Setting::Constant,
+            _ => Setting::MayBeUnknown,
+        }
     }
 }
 

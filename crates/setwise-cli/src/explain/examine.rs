@@ -69,8 +69,8 @@ impl<'c> Worker<'c> {
         let Context { schemas, secrets, causes, look } = *self.context;
         let schema = schemas.get(&resource.type_name, resource.mode, &resource.provider);
         let (mut values, known, fallback) = read(&resource.change, schema, causes.schema_version(resource))?;
-        secrets.mark_copies(&mut values);
         let shape = known.map_or(Shape::untyped(false), |known| &known.shape);
+        secrets.mark_copies(&resource.change, &mut values, shape);
         let (before, after) = (View::root(&values.before, shape), View::root(&values.after, shape));
         let action = Action::of(&resource.change);
         let diff = if action == Action::Forget { Diff::default() } else { diff(before, after) };
@@ -125,7 +125,7 @@ impl<'c> Worker<'c> {
     pub(super) fn output(&self, name: &str, change: &Change<'_>) -> Result<String> {
         let (look, shape) = (self.context.look, Shape::untyped(true));
         let mut values = change.values(shape, None)?;
-        self.context.secrets.mark_copies(&mut values);
+        self.context.secrets.mark_copies(change, &mut values, shape);
         let (before, after) = (View::root(&values.before, shape), View::root(&values.after, shape));
         let mut diff = diff(before, after);
         // An output has no schema to tell names from data, so a sensitive one shows nothing inside it.

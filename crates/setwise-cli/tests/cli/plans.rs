@@ -83,6 +83,25 @@ fn a_computed_unknown_is_a_change_only_if_the_plan_shows_that_the_user_caused_it
 }
 
 #[test]
+fn an_unknown_from_a_call_beside_a_known_variable_is_a_change() {
+    let more = json!({"after_unknown": {"tags": {"rev": true}, "zone": true}});
+    let resources = json!([update(json!({"tags": {"rev": "1"}, "zone": "a"}), json!({"tags": {}}), more)]);
+    let mut block = attributes(json!({"tags": ["map", "string"], "zone": "string"}));
+    block["attributes"]["zone"]["computed"] = json!(true);
+    let sandbox = Sandbox::with_resources(block, resources);
+    let mut plan = sandbox.read_json("plan.json");
+    // As for "${var.env}-${uuid()}".
+    let expressions = json!({"tags": {"references": ["var.env"]}, "zone": {"references": ["var.env"]}});
+    plan["configuration"] =
+        json!({"root_module": {"resources": [{"address": "acme_thing.it", "expressions": expressions}]}});
+    let sandbox = sandbox.json("plan.json", &plan);
+    let without_schema = serde_json::from_str(&sandbox.exits(0, "explain plan.json --format json")).unwrap();
+    for report in [sandbox.report(""), without_schema] {
+        assert_eq!(listed(&report["resources"][0], "changes", "attribute"), ["tags.rev", "zone"]);
+    }
+}
+
+#[test]
 fn a_schema_that_does_not_cover_a_resource_drops_nothing_and_says_so() {
     let newer =
         update(json!({"size": 1, "added_later": "a"}), json!({"size": 1, "added_later": "b"}), json!({}));

@@ -29,8 +29,9 @@ fn a_real_secret_in_a_set_is_named_but_not_shown() {
 #[test]
 fn nothing_that_a_plan_marks_is_shown() {
     let rule = json!(["list", ["object", {"name": "string", "port": "number"}]]);
-    let block =
-        attributes(json!({"token": "string", "echo": "string", "data": ["map", "string"], "rule": rule}));
+    let block = attributes(
+        json!({"token": "string", "echo": "string", "data": ["map", "string"], "data_all": ["map", "string"], "rule": rule}),
+    );
     let marked = |mask: Json| json!({"before_sensitive": mask, "after_sensitive": mask});
     let cases = [
         (
@@ -68,6 +69,24 @@ fn nothing_that_a_plan_marks_is_shown() {
             json!({"echo": "a"}),
             json!({"token": "SECRET-long", "echo": "Bearer SECRET-long"}),
             marked(json!({"token": true})),
+        ),
+        (
+            "a copy inside JSON, with Go's escapes",
+            json!({"echo": "{}"}),
+            json!({"token": "SECRET<&\"1", "echo": r#"{"token":"SECRET\u003c\u0026\"1"}"#}),
+            marked(json!({"token": true})),
+        ),
+        (
+            "a copy of a map",
+            json!({}),
+            json!({"data": {"SECRET1": "a"}, "data_all": {"SECRET1": "a"}}),
+            marked(json!({"data": true})),
+        ),
+        (
+            "the old value at the place of a new secret",
+            json!({"rule": [{"name": "SECRET1", "port": 1}, {"name": "b"}]}),
+            json!({"rule": [{"name": "SECRET2", "port": 2}, {"name": "b"}]}),
+            json!({"after_sensitive": {"rule": [{"name": true}, {}]}}),
         ),
         (
             "a mask that does not fit",

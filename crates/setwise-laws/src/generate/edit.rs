@@ -74,7 +74,7 @@ pub(crate) fn respelled(dice: &mut Dice<'_>, spec: &Spec, value: &Tree) -> Tree 
     let mut maker = Maker { dice, palette: Palette::KNOWN, room: MOST_NODES / 2 };
     spec.rewritten(value, &mut |spec, part| match part {
         _ if maker.dice.one_in(3) => {}
-        _ if spec.computed_only() => *part = maker.any(spec),
+        _ if spec.is_ignored() => *part = maker.any(spec),
         Tree::Null if !spec.distinct => *part = spec.zero(),
         _ if !spec.distinct && spec.is_zero(part) => *part = Tree::Null,
         Tree::Set(members) => shuffle(maker.dice, members),

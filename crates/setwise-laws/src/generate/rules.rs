@@ -56,6 +56,9 @@ fn add_to_collection(dice: &mut Dice<'_>, spec: &mut Spec) {
     let returned: Vec<_> = element.fields().filter(|(_, field)| is_returned(field)).collect();
     if !returned.is_empty() && dice.one_in(4) {
         spec.rule.key = (0..=dice.below(2)).map(|_| key_path(dice, &returned)).collect();
+        for path in spec.rule.key.clone() {
+            mark_key(spec, &path.split('.').collect::<Vec<_>>());
+        }
     }
     let mut telling: Vec<_> = returned.iter().map(|&(name, field)| (Some(name), field)).collect();
     telling.push((None, &element));
@@ -66,6 +69,21 @@ fn add_to_collection(dice: &mut Dice<'_>, spec: &mut Spec) {
     }
     if matches!(spec.ty, Type::Set(_)) && dice.one_in(4) {
         spec.rule.hash = hash(dice, &element);
+    }
+}
+
+fn mark_key(spec: &mut Spec, names: &[&str]) {
+    match &mut spec.ty {
+        Type::List(member) | Type::Set(member) | Type::Map(member) => mark_key(member, names),
+        Type::Object(fields) => {
+            for (_, field) in
+                fields.iter_mut().filter(|(name, _)| names.first().is_none_or(|first| first == *name))
+            {
+                field.in_key = true;
+                mark_key(field, names.get(1..).unwrap_or_default());
+            }
+        }
+        _ => {}
     }
 }
 

@@ -27,13 +27,13 @@ pub fn keeps_what_did_not_change(bytes: &[u8]) {
         spec.rule
             .ignore
             .iter()
-            .any(|(name, _)| name.is_some_and(|name| spec.member(0).named(name).computed_only()))
+            .any(|(name, _)| name.is_some_and(|name| spec.member(0).named(name).is_ignored()))
     };
     if !prior.holds_unknown() && !case.spec.any(&looks_deeper) {
         let remote = generate::respelled(dice, &case.spec, &prior);
         let configurable = |value: &Tree| {
             let blank = &mut |spec: &Spec, part: &mut Tree| {
-                if spec.computed_only() {
+                if spec.is_ignored() {
                     *part = Tree::Null;
                 }
             };
@@ -70,7 +70,7 @@ pub fn never_masks_drift(bytes: &[u8]) {
 fn keep_reported(spec: &Spec, value: &mut Tree, masked: &[*const Spec]) {
     if spec.rule.local || masked.contains(&std::ptr::from_ref(spec)) {
         *value = Tree::Null;
-    } else if spec.computed_only() {
+    } else if spec.is_ignored() {
         *value = value.sorted();
     } else {
         if let (Some(pattern), Tree::List(members) | Tree::Set(members)) = (&spec.rule.ignore, &mut *value) {

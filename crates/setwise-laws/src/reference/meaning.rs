@@ -13,7 +13,7 @@ pub(crate) fn meaning(spec: &Spec, value: &Tree) -> Tree {
 /// Normalizes a value whose children are normal already.
 pub(crate) fn meaning_of_surface(spec: &Spec, value: &mut Tree) {
     match value {
-        _ if spec.computed_only() || (!spec.distinct && spec.is_zero(value)) => *value = Tree::Null,
+        _ if spec.is_ignored() || (!spec.distinct && spec.is_zero(value)) => *value = Tree::Null,
         Tree::Unknown(_) => *value = Tree::unknown(),
         Tree::Set(members) => members.sort(),
         Tree::List(members) if spec.rule.unordered => members.sort(),

@@ -4,6 +4,7 @@ use setwise_model::{Kind, Pattern, RecipePart, Result, SetHash, Shape, Slots, Ty
 
 use super::{Hash, Part, Rule, Setting, in_rule, invalid};
 use crate::json::{self, Cursor, Reading, Span};
+use crate::schema::mark_outputs;
 use crate::suggest::nearest;
 use crate::{Catalog, did_you_mean};
 
@@ -143,8 +144,11 @@ fn set(target: &mut Shape, path: &str, setting: &Setting) -> Result<()> {
             if key.is_empty() || key.iter().any(String::is_empty) {
                 return Err(invalid("names no attribute"));
             }
-            target.rules.get_or_insert_default().key =
-                key.iter().map(|name| resolve(target, name)).collect::<Result<_>>()?;
+            let key: Vec<Slots> = key.iter().map(|name| resolve(target, name)).collect::<Result<_>>()?;
+            key.iter().for_each(|slots| {
+                count_in_equivalence(target.innermost_mut().field_mut(slots[0]), &slots[1..])
+            });
+            target.rules.get_or_insert_default().key = key;
         }
         Setting::Ordered(ordered) => {
             needs(matches!(target.ty, Type::List(_)) || (is_sequence && !ordered), "a list")?;
@@ -157,13 +161,16 @@ fn set(target: &mut Shape, path: &str, setting: &Setting) -> Result<()> {
         }
         Setting::Local(local) => {
             needs(!path.is_empty(), "an attribute or block")?;
-            let rules = target.rules.get_or_insert_default();
-            rules.local = *local;
-            target.flags.withheld = *local || rules.mask.is_some();
+            target.rules.get_or_insert_default().local = *local;
+            target.flags.withheld = *local || target.innermost().rules().mask.is_some();
         }
         Setting::Mask(mask) => {
-            needs(matches!(target.ty, Type::String), "a string (`local` applies to any type)")?;
-            target.rules.get_or_insert_default().mask = Some(mask.clone());
+            let string = if let Type::Map(entry) = &mut target.ty { entry } else { &mut *target };
+            needs(
+                matches!(string.ty, Type::String),
+                "a string or a map of strings (`local` applies to any type)",
+            )?;
+            string.rules.get_or_insert_default().mask = Some(mask.clone());
             target.flags.withheld = true;
         }
         Setting::Ignore(description) => {
@@ -208,6 +215,17 @@ fn set(target: &mut Shape, path: &str, setting: &Setting) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What identifies an element counts, even if only the provider sets it.
+fn count_in_equivalence(shape: &mut Shape, slots: &[usize]) {
+    if std::mem::take(&mut shape.flags.output) {
+        shape.for_each_child(mark_outputs);
+    }
+    match slots.split_first() {
+        Some((&slot, rest)) => count_in_equivalence(shape.innermost_mut().field_mut(slot), rest),
+        None => shape.for_each_child(|child| count_in_equivalence(child, &[])),
+    }
 }
 
 fn known_value(json: Span<'_>, shape: &Shape) -> Result<setwise_model::Arena> {

@@ -111,6 +111,52 @@ fn refresh_follows_each_rule() {
 }
 
 #[test]
+fn a_local_value_stays_with_an_element_that_only_its_computed_id_tells_apart() {
+    let types = json!({"id": {"type": "string", "computed": true}, "password": "string", "role": "string"});
+    let (local, key) = (json!({"path": "b.password", "local": true}), json!({"path": "b", "key": ["id"]}));
+    let cases = [
+        ("set", json!([local]), ["r", "r"]),
+        ("list", json!([local, key]), ["r", "r"]),
+        ("set", json!([local, key]), ["r", "w"]),
+    ];
+    for ((nesting, rules, roles), passwords) in
+        cases.iter().flat_map(|case| [(case, ["x", "y"]), (case, ["y", "x"])])
+    {
+        let schema = schema(blocks(nesting, types.clone()), rules.clone());
+        let element = |id: usize, role: usize| json!({"id": id.to_string(), "role": roles[role], "password": passwords[id]});
+        let prior = value(&schema, json!({"b": [element(0, 0), element(1, 1)]}));
+        let remote =
+            value(&schema, json!({"b": [{"id": "1", "role": roles[0]}, {"id": "0", "role": roles[1]}]}));
+        let want = value(&schema, json!({"b": [element(1, 0), element(0, 1)]}));
+        assert_same(&setwise::refresh(&prior, &remote).unwrap(), &want, &format!("{nesting} {rules}"));
+    }
+}
+
+#[test]
+fn a_mask_on_a_map_stands_for_each_entry_that_has_it() {
+    let schema = schema(
+        json!({"attributes": {"env": {"type": ["map", "string"]}}}),
+        json!([{"path": "env", "mask": "***"}]),
+    );
+    let prior = value(&schema, json!({"env": {"token": "t1", "level": "info"}}));
+    let remote = value(&schema, json!({"env": {"token": "***", "level": "debug"}}));
+    assert_eq!(
+        as_json(&setwise::refresh(&prior, &remote).unwrap()),
+        json!({"env": {"token": "t1", "level": "debug"}})
+    );
+}
+
+#[test]
+fn check_names_a_name_whose_case_the_api_changed() {
+    let schema = schema(blocks("set", json!({"name": "string"})), json!([]));
+    let [planned, applied] = [["Web", "Api"], ["web", "API"]]
+        .map(|names| value(&schema, json!({"b": names.map(|name| json!({"name": name}))})));
+    let found: Vec<String> =
+        setwise::check(&planned, &applied).unwrap().violations().map(|found| found.attribute()).collect();
+    assert_eq!(found, ["b.name", "b.name"]);
+}
+
+#[test]
 fn a_stable_value_is_copied_only_where_the_pairing_cannot_change_at_apply() {
     let block = blocks(
         "list",

@@ -45,6 +45,36 @@ fn a_rename_pairs_on_a_unique_number_if_nothing_else_differs() {
 }
 
 #[test]
+fn a_route_is_its_destination_not_its_target() {
+    let schema = schema(blocks("set", json!({"cidr": "string", "gateway_id": "string"})), json!([]));
+    let before = value(
+        &schema,
+        json!({"b": [{"cidr": "0.0.0.0/0", "gateway_id": "nat-1"}, {"cidr": "10.1.0.0/16", "gateway_id": "nat-2"}]}),
+    );
+    let after = value(&schema, json!({"b": [{"cidr": "0.0.0.0/0", "gateway_id": "nat-2"}]}));
+    let pairing = setwise::pair(before.get("b").unwrap(), after.get("b").unwrap()).unwrap();
+    assert_eq!(pairing.changed().map(|pair| pair.indexes()).collect::<Vec<_>>(), [(0, 0)]);
+}
+
+#[test]
+fn a_label_is_of_attributes_that_last() {
+    let types = json!({"members": ["set", "string"], "name": "string", "role": "string", "target": "string"});
+    let schema = schema(blocks("set", types), json!([]));
+    let path = |before: Json, edit: (&str, Json)| {
+        let mut after = before.clone();
+        after[0][edit.0] = edit.1;
+        let [before, after] = [before, after].map(|elements| value(&schema, json!({"b": elements})));
+        setwise::diff(&before, &after).unwrap().changes().next().unwrap().path()
+    };
+    let bindings = json!([{"role": "owner", "members": ["ann"]}, {"role": "viewer", "members": ["bot"]}]);
+    assert_eq!(path(bindings, ("members", json!(["ann", "everyone"]))), r#"b[role="owner"].members"#);
+    let record = |name: &str, role: &str, target: &str| json!({"name": name, "role": role, "target": target});
+    let records =
+        json!([record("www", "ipv4", "one"), record("www", "ipv6", "two"), record("api", "ipv4", "six")]);
+    assert_eq!(path(records, ("target", json!("ten"))), r#"b[name="www",role="ipv4"].target"#);
+}
+
+#[test]
 fn shared_defaults_do_not_pair_unrelated_elements() {
     check(
         "set",
