@@ -105,29 +105,45 @@ struct Resource<'a> {
     name: &'a str,
 }
 
-/// The plan with so many renamed copies of each resource. It is edited as text, which keeps
-/// Terraform's order of keys.
+/// Marks where a copy's number goes. JSON cannot hold this character unescaped.
+const COPY: &str = "\0";
+
+/// The plan with so many renamed copies of each resource, each copy referring to its own
+/// neighbours. It is edited as text, which keeps Terraform's order of keys.
 fn repeated(plan: &str, copies: usize) -> Result<String> {
+    let declared: Vec<Resource<'_>> = serde_json::from_str(section(plan, SECTIONS[4])?)?;
     let (mut large, mut rest) = (String::new(), plan);
-    for section in SECTIONS {
-        let array = section.iter().try_fold(plan, |object, key| {
-            let entries: HashMap<&str, &RawValue> = serde_json::from_str(object)?;
-            entries.get(key).map(|&value| value.get()).with_context(|| format!("the plan has no {key}"))
-        })?;
+    for path in SECTIONS {
+        let array = section(plan, path)?;
         let mut renamed = Vec::new();
         for entry in serde_json::from_str::<Vec<&RawValue>>(array)? {
-            let Resource { type_name, name } = serde_json::from_str(entry.get())?;
-            // The address and the name come before any attribute.
-            renamed.extend((0..copies).map(|copy| {
-                entry
-                    .get()
-                    .replacen(&format!("{type_name}.{name}"), &format!("{type_name}.{name}_{copy}"), 1)
-                    .replacen(&format!(r#""name":"{name}""#), &format!(r#""name":"{name}_{copy}""#), 1)
-            }));
+            let marked = marked(entry.get(), &declared)?;
+            renamed.extend((0..copies).map(|copy| marked.replace(COPY, &format!("_{copy}"))));
         }
         let (before, after) = rest.split_once(array).context("the plan's sections are out of order")?;
         large.extend([before, "[", &renamed.join(","), "]"]);
         rest = after;
     }
     Ok(large + rest)
+}
+
+fn section<'a>(plan: &'a str, path: &[&str]) -> Result<&'a str> {
+    path.iter().try_fold(plan, |object, key| {
+        let entries: HashMap<&str, &RawValue> = serde_json::from_str(object)?;
+        entries.get(key).map(|&value| value.get()).with_context(|| format!("the plan has no {key}"))
+    })
+}
+
+/// A resource's entry, with [`COPY`] after its name and in every address.
+fn marked(entry: &str, declared: &[Resource<'_>]) -> Result<String> {
+    let Resource { name, .. } = serde_json::from_str(entry)?;
+    // The resource's name comes before any attribute.
+    let mut text = entry.replacen(&format!(r#""name":"{name}""#), &format!(r#""name":"{name}{COPY}""#), 1);
+    for Resource { type_name, name } in declared {
+        for end in ['"', '.', '['] {
+            text =
+                text.replace(&format!("{type_name}.{name}{end}"), &format!("{type_name}.{name}{COPY}{end}"));
+        }
+    }
+    Ok(text)
 }
