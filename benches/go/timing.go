@@ -80,7 +80,7 @@ func timeWork(w work) (timing, error) {
 const (
 	shortestSample = 2 * time.Millisecond
 	fewestSamples  = 3
-	budget         = time.Second
+	budget         = 50 * time.Millisecond
 )
 
 // median returns the result of work and the median seconds of one call.

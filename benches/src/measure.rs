@@ -3,12 +3,14 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
+
 /// Quick work is repeated until a sample is this long, so that the clock's own cost vanishes.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(2);
 const FEWEST_SAMPLES: usize = 3;
 
 /// How long the peer, too, goes on sampling.
-pub const BUDGET: Duration = Duration::from_secs(1);
+pub const BUDGET: Duration = Duration::from_millis(50);
 
 /// The median seconds of one call of `work`, dropping its result included.
 pub fn median<T>(budget: Duration, mut work: impl FnMut() -> T) -> f64 {
@@ -37,4 +39,12 @@ pub fn duration_text(seconds: f64) -> String {
     };
     let amount = seconds * scale;
     format!("{amount:.*} {unit}", usize::from(amount < 100.0))
+}
+
+/// Takes two timings in turn, so many times, and returns the round with the median ratio. A shared
+/// machine's speed drifts over seconds, which would otherwise fall on one side only.
+pub fn in_turns(rounds: usize, mut round: impl FnMut() -> Result<[f64; 2]>) -> Result<[f64; 2]> {
+    let mut timings = (0..rounds).map(|_| round()).collect::<Result<Vec<_>>>()?;
+    timings.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+    Ok(timings[rounds / 2])
 }

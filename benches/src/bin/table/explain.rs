@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
-use setwise_benches::measure::{BUDGET, duration_text, median};
+use setwise_benches::measure::{BUDGET, duration_text, in_turns, median};
 
 use crate::programs::{memory, output, sibling};
 use crate::report::{Table, judged, megabytes};
@@ -78,11 +78,12 @@ fn row(
     let bytes = fs::read(file)?;
     let skip = |bytes: &[u8]| serde_json::from_slice::<IgnoredAny>(bytes);
     skip(&bytes)?;
-    let skipping = median(BUDGET, || skip(&bytes));
-    let reading = median(BUDGET, || fs::read(file).map(|bytes| skip(&bytes)));
+    let reading = median(20 * BUDGET, || fs::read(file).map(|bytes| skip(&bytes)));
     let resident =
         memory(["resident".as_ref(), explain.get_program()].into_iter().chain(explain.get_args()))?[0];
-    let ours = median(3 * BUDGET, || explain.stdout(Stdio::null()).status());
+    let [skipping, ours] = in_turns(9, || {
+        Ok([median(BUDGET, || skip(&bytes)), median(BUDGET, || explain.stdout(Stdio::null()).status())])
+    })?;
 
     let (time, size) = (ours / skipping, resident / bytes.len() as f64);
     let memory_target = most_memory.map_or_else(String::new, |most| format!(", {most}x"));

@@ -1,13 +1,13 @@
 //! How time and memory grow when there are ten times the elements.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use setwise::Op;
 use setwise_benches::inputs::{Loaded, Scenario};
-use setwise_benches::measure::{duration_text, median};
+use setwise_benches::measure::{BUDGET, duration_text, in_turns, median};
 use setwise_benches::operation::Operation;
 
 use crate::programs::memory;
@@ -16,8 +16,6 @@ use crate::report::{Table, grouped, judged, times};
 const SIZES: [usize; 2] = [20_000, 200_000];
 const MOST_TIME: f64 = 15.0;
 const MOST_MEMORY: f64 = 11.0;
-/// Short, since there are some ninety timings.
-const BUDGET: Duration = Duration::from_millis(200);
 
 struct Growth {
     /// At the larger size.
@@ -28,21 +26,24 @@ struct Growth {
 
 /// The growth of each operation, and the larger input.
 fn measure(scenario: Scenario, operations: &[Operation]) -> Result<(Vec<Growth>, Loaded)> {
-    let at = |size: usize| -> Result<(Vec<(f64, f64)>, Loaded)> {
+    let at = |size: usize| -> Result<(Vec<f64>, Loaded)> {
         let request = ["heap".into(), scenario.name(), size.to_string()];
-        // This also shows that no operation fails, which the timing would not notice.
         let bytes = memory(request.into_iter().chain(operations.iter().map(|operation| operation.name())))?;
-        let input = scenario.input(size)?.load()?;
-        let seconds = operations.iter().map(|operation| median(BUDGET, || operation.run(&input)));
-        Ok((seconds.zip(bytes).collect(), input))
+        Ok((bytes, scenario.input(size)?.load()?))
     };
-    let ((small, _), (large, input)) = (at(SIZES[0])?, at(SIZES[1])?);
-    let growth = |(small, large): (&(f64, f64), &(f64, f64))| Growth {
-        seconds: large.0,
-        time: large.0 / small.0,
-        memory: large.1.max(1.0) / small.1.max(1.0),
-    };
-    Ok((small.iter().zip(&large).map(growth).collect(), input))
+    let ((small_bytes, small), (large_bytes, large)) = (at(SIZES[0])?, at(SIZES[1])?);
+    let mut growths = Vec::new();
+    for (index, operation) in operations.iter().enumerate() {
+        let [short, long] = in_turns(3, || {
+            let short = median(BUDGET, || operation.run(&small));
+            let start = Instant::now();
+            operation.run(&large)?;
+            Ok([short, start.elapsed().as_secs_f64()])
+        })?;
+        let memory = large_bytes[index].max(1.0) / small_bytes[index].max(1.0);
+        growths.push(Growth { seconds: long, time: long / short, memory });
+    }
+    Ok((growths, large))
 }
 
 pub fn scaling(table: &mut Table) -> Result<()> {

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use setwise::sdk::Hasher;
 use setwise::{Value, ValueRef};
 use setwise_benches::inputs::{Input, SHAPES, Scenario};
-use setwise_benches::measure::{BUDGET, duration_text, median};
+use setwise_benches::measure::{BUDGET, duration_text, in_turns, median};
 use setwise_benches::peer::{Peer, Wire};
 
 use crate::report::{Table, grouped, judged};
@@ -53,20 +53,15 @@ fn row(table: &mut Table, work: &str, against: &str, theirs: f64, ours: f64, tar
 pub fn hash(peer: &Path, table: &mut Table) -> Result<()> {
     for (shape, target) in SHAPES.into_iter().zip([25, 20, 40]) {
         let input = shape.input()?;
-        let theirs: Timing<u32> = time_peer(peer, "hash", &input, &[&input.before])?;
         let value = input.load()?.before;
         let mut hasher = Hasher::new(value.get("s")?)?;
         let element = value.get("s")?.members().next().context("the shape has no element")?;
-        ensure!(hasher.code(element)? == Some(theirs.answer), "the codes of {} differ", shape.name);
-        let ours = median(BUDGET, || hasher.code(black_box(element)));
-        row(
-            table,
-            &format!("Hash one `{}` element", shape.name),
-            "`HashResource`",
-            theirs.seconds,
-            ours,
-            target,
-        );
+        let [theirs, ours] = in_turns(31, || {
+            let theirs: Timing<u32> = time_peer(peer, "hash", &input, &[&input.before])?;
+            ensure!(hasher.code(element)? == Some(theirs.answer), "the codes of {} differ", shape.name);
+            Ok([theirs.seconds, median(BUDGET, || hasher.code(black_box(element)))])
+        })?;
+        row(table, &format!("Hash one `{}` element", shape.name), "`HashResource`", theirs, ours, target);
     }
     Ok(())
 }
@@ -78,15 +73,20 @@ pub fn set(peer: &Path, table: &mut Table) -> Result<()> {
     let hasher = Hasher::new(before)?;
     let (a, b) = (hasher.set(before)?, hasher.set(after)?);
 
-    let theirs: Timing<Vec<u32>> = time_peer(peer, "build", &input, &[&input.before])?;
-    ensure!(a.codes().eq(theirs.answer), "the sets' orders differ");
-    let ours = median(BUDGET, || hasher.set(black_box(before)).map(|set| set.list().collect::<Vec<_>>()));
-    row(table, "Build and order a set of 100,000", "`NewSet`, `List`", theirs.seconds, ours, 30);
+    let [theirs, ours] = in_turns(5, || {
+        let theirs: Timing<Vec<u32>> = time_peer(peer, "build", &input, &[&input.before])?;
+        ensure!(a.codes().eq(theirs.answer), "the sets' orders differ");
+        let build = || hasher.set(black_box(before)).map(|set| set.list().collect::<Vec<_>>());
+        Ok([theirs.seconds, median(BUDGET, build)])
+    })?;
+    row(table, "Build and order a set of 100,000", "`NewSet`, `List`", theirs, ours, 30);
 
-    let theirs: Timing<Vec<u32>> = time_peer(peer, "difference", &input, &[&input.before, &input.after])?;
-    ensure!(a.difference(&b)?.codes().eq(theirs.answer), "the differences differ");
-    let ours = median(BUDGET, || black_box(&a).difference(&b));
-    row(table, "Difference of two such sets, a tenth edited", "`Difference`", theirs.seconds, ours, 10);
+    let [theirs, ours] = in_turns(3, || {
+        let theirs: Timing<Vec<u32>> = time_peer(peer, "difference", &input, &[&input.before, &input.after])?;
+        ensure!(a.difference(&b)?.codes().eq(theirs.answer), "the differences differ");
+        Ok([theirs.seconds, median(BUDGET, || black_box(&a).difference(&b))])
+    })?;
+    row(table, "Difference of two such sets, a tenth edited", "`Difference`", theirs, ours, 10);
     Ok(())
 }
 
