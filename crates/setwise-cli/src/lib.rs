@@ -24,8 +24,8 @@ use input::File;
 /// What a command has to say. Nothing is printed until all of it is known to be right.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// For standard output, in pieces.
-    pub output: Vec<String>,
+    /// For standard output.
+    pub output: String,
     /// For standard error.
     pub warnings: Vec<String>,
     /// Whether to exit with 1.
@@ -58,7 +58,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "setwise", &mut script);
-            Ok(Outcome { output: vec![String::from_utf8_lossy(&script).into_owned()], ..Outcome::default() })
+            Ok(Outcome { output: String::from_utf8_lossy(&script).into_owned(), ..Outcome::default() })
         }
         Command::Value(command) => {
             let (operation, args, paths) = command.parts();

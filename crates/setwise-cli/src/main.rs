@@ -34,7 +34,7 @@ fn print(outcome: &Outcome, color: bool) -> io::Result<()> {
     } else {
         Box::new(io::stdout().lock())
     };
-    outcome.output.iter().try_for_each(|piece| stdout.write_all(piece.as_bytes()))?;
+    stdout.write_all(outcome.output.as_bytes())?;
     stdout.flush()
 }
 

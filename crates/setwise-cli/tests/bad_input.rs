@@ -274,7 +274,7 @@ fn the_deepest_plan_is_explained_on_a_stack_of_one_mebibyte() {
         explain::Request { plan, schema: None, rules: None, addresses: &[], markdown_limit: 60_000 };
     let run = move || {
         for format in [Format::Text, Format::Json, Format::Markdown] {
-            let output = explain::run(&request, Look { format, ..Look::default() }).unwrap().output.concat();
+            let output = explain::run(&request, Look { format, ..Look::default() }).unwrap().output;
             assert!(output.contains(r#""new""#) && output.contains(r#""made""#), "{output}");
         }
     };

@@ -29,7 +29,7 @@ struct Source<'s> {
 impl<'s> CompiledRecipe<'s> {
     pub(crate) fn new(recipe: &'s Recipe, element: &'s Shape) -> Self {
         let source = |slots: &'s Slots| {
-            let shape = slots.iter().fold(element, |shape, &slot| shape.innermost().child(slot));
+            let shape = element.at(slots);
             Source { slots, shape, set: SetOp::compile(shape) }
         };
         let sources =

@@ -72,7 +72,7 @@ fn checked(result: Result<Outcome, Failure>, look: Look) -> Printed {
     };
     match result {
         Ok(outcome) => {
-            let output = outcome.output.concat();
+            let output = outcome.output;
             outcome.warnings.iter().chain([&output]).for_each(|text| assert_harmless(text));
             assert!(look.format != Format::Json || is_json(&output), "not JSON: {output}");
             Ok(output)

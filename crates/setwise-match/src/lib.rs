@@ -77,7 +77,7 @@ pub fn pair_except<'a>(
 
 /// Whether each side holds one block, and the two pair whatever they hold: the schema allows
 /// only one, or they share a list position and no name or key tells them apart.
-pub fn is_one_block(before: View<'_>, after: View<'_>) -> bool {
+fn is_one_block(before: View<'_>, after: View<'_>) -> bool {
     if before.count() != 1 || after.count() != 1 {
         return false;
     }

@@ -59,8 +59,6 @@ pub struct Flags {
     pub write_only: bool,
     /// It is a collection limited to one element.
     pub at_most_one: bool,
-    /// It is a block of `group` nesting, which is never null.
-    pub group: bool,
     /// It is a list or map of blocks that hold a dynamic attribute. Their types may differ, so
     /// Terraform encodes the whole collection as one dynamic value.
     pub typed_on_wire: bool,
@@ -88,7 +86,6 @@ impl Flags {
         sensitive: false,
         write_only: false,
         at_most_one: false,
-        group: false,
         typed_on_wire: false,
         float: false,
         zero_distinct: false,
@@ -194,6 +191,11 @@ impl Shape {
     /// The shape inside all layers of collection.
     pub fn innermost(&self) -> &Self {
         self.member().map_or(self, Self::innermost)
+    }
+
+    /// The shape that these field slots lead to, through any collections on the way.
+    pub fn at(&self, slots: &[usize]) -> &Self {
+        slots.iter().fold(self, |shape, &slot| shape.innermost().child(slot))
     }
 
     /// The shape inside all layers of collection, to be changed.

@@ -23,7 +23,7 @@ pub(crate) fn with_defaults(config: View<'_>, computed_only: bool) -> Result<Opt
 }
 
 /// The value as `d.Get` returns it: zeros for nulls, and no null members in sets and maps.
-pub fn zero_filled(value: View<'_>) -> Result<Arena> {
+pub(crate) fn zero_filled(value: View<'_>) -> Result<Arena> {
     let mut out = Builder::default();
     let root = fill_zeros(&mut out, value)?;
     Ok(out.finish(root))

@@ -18,7 +18,6 @@ mod trail;
 
 pub use check::{Check, Violation, check};
 pub use diff::{Diff, Entry, Noise, Op, diff};
-pub use fill::zero_filled;
 pub use patch::{Edit, edits, patch};
 pub use phantoms::{Forecast, Phantoms, drop_phantoms, predict_phantoms};
 pub use propose::{carry_stable, propose};

@@ -105,7 +105,7 @@ fn is_implicit<'a>(
 ) -> bool {
     collection.rules().ignore.iter().any(|pattern| {
         pattern.iter().all(|(slots, wanted)| {
-            let shape = slots.iter().fold(element.shape(), |shape, &slot| shape.innermost().child(slot));
+            let shape = element.shape().at(slots);
             let mut found = false;
             element.visit_at(slots, &mut |value| {
                 found |= (or_unknown && value.holds_unknown())

@@ -122,11 +122,6 @@ impl<'a> Catalog<'a> {
         })
     }
 
-    /// Whether the file is one bare block.
-    pub fn is_bare(&self) -> bool {
-        self.bare.is_some()
-    }
-
     /// Every type, sorted.
     pub fn types(&self) -> Vec<(&str, Mode)> {
         let mut types: Vec<_> = self

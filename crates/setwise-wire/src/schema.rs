@@ -169,7 +169,6 @@ fn nested(json: &mut Cursor<'_>, depth: usize, syntax: Syntax) -> Result<Shape> 
         Ok(())
     })?;
     let element = element.map_or_else(|| object(fields), Ok)?;
-    flags.group = mode.as_deref() == Some("group");
     let ty = match mode.as_deref() {
         Some("single" | "group") => element.ty,
         Some("list") => Type::List(Box::new(element)),

@@ -148,7 +148,7 @@ pub(super) fn state(
             .plain(&format!("Examined {sets} in {resources}: {} with colliding elements.", colliding.len()));
     };
     Ok(Outcome {
-        output: vec![show_report(look, as_json, as_text)],
+        output: show_report(look, as_json, as_text),
         warnings: printable(schemas.recipe_warnings()),
         found_something: false,
     })

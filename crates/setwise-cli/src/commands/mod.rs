@@ -86,7 +86,7 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
     let (a, b) = (View::root(&values[0], &shape), View::root(&values[values.len() - 1], &shape));
     let (output, found_something) =
         operate(request.operation, a, b, look).map_err(|error| last.failure(error))?;
-    Ok(Outcome { output: vec![output], warnings: printable(recipe_warnings(&shape)), found_something })
+    Ok(Outcome { output, warnings: printable(recipe_warnings(&shape)), found_something })
 }
 
 pub(crate) fn printable(mut lines: Vec<String>) -> Vec<String> {

@@ -127,11 +127,12 @@ impl<'c> Worker<'c> {
         let mut values = change.values(shape, None)?;
         self.context.secrets.mark_copies(change, &mut values, shape);
         let (before, after) = (View::root(&values.before, shape), View::root(&values.after, shape));
-        let mut diff = diff(before, after);
         // An output has no schema to tell names from data, so a sensitive one shows nothing inside it.
-        if (before.is_sensitive() || after.is_sensitive()) && !look.reveal {
-            diff = Diff::of_secret(shape, after.is_unknown());
-        }
+        let diff = if (before.is_sensitive() || after.is_sensitive()) && !look.reveal {
+            Diff::of_secret(shape, after.is_unknown())
+        } else {
+            diff(before, after)
+        };
         diff.check_size()?;
         if look.format == Format::Json {
             let mut json = String::new();

@@ -65,8 +65,8 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
     let catalog = request.schema.as_ref().map(Source::catalog).transpose()?;
     let is_shown =
         |resource: &Resource<'_>| Action::is_worth_showing(resource) && request.selects(&resource.address);
-    let types = resources.iter().map(|(_, resource)| resource).filter(|resource| is_shown(resource));
-    let types = types.map(|resource| (&*resource.type_name, resource.mode, &*resource.provider));
+    let shown: Vec<_> = resources.iter().filter(|(_, resource)| is_shown(resource)).collect();
+    let types = shown.iter().map(|(_, resource)| (&*resource.type_name, resource.mode, &*resource.provider));
     let schemas =
         Schemas::compile(request.schema.as_ref().zip(catalog.as_ref()), request.rules.as_ref(), types)?;
 
@@ -75,7 +75,6 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
     let secrets = secrets.map_err(|error| source.failure(error))?;
     let causes = Causes::new(&plan.configuration, &resources);
     let context = Context { schemas: &schemas, secrets: &secrets, causes: &causes, look };
-    let shown: Vec<_> = resources.iter().filter(|(_, resource)| is_shown(resource)).collect();
     // Whether the sum passes the limit does not depend on the order in which threads add to it.
     let most = limits::PATH_BYTES.saturating_add(source.text.len().saturating_mul(limits::OUTPUT_PER_INPUT));
     let written = AtomicUsize::new(0);
@@ -124,5 +123,5 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
         Format::Json => document.json(),
         Format::Markdown => markdown::write(&document, request.markdown_limit),
     };
-    Ok(Outcome { output: vec![output], warnings: printable(schemas.recipe_warnings()), found_something })
+    Ok(Outcome { output, warnings: printable(schemas.recipe_warnings()), found_something })
 }

@@ -94,9 +94,9 @@ fn collect(value: View<'_>, in_marked_set: bool, found: &mut BTreeSet<Vec<u8>>) 
         value.kind() == Kind::Set || (value.kind() == Kind::List && value.shape().is_schemaless());
     let is_marked_set = value.is_sensitive() && may_be_set && value.children().any(View::has_names);
     let in_marked_set = (in_marked_set || is_marked_set) && !is_declared;
-    if value.kind() == Kind::String && value.is_sensitive() && !in_marked_set {
-        let secret = value.text().trim();
-        for spelling in spellings(secret).iter().filter(|_| secret.len() >= SHORTEST) {
+    let is_secret = value.kind() == Kind::String && value.is_sensitive() && !in_marked_set;
+    if let Some(secret) = is_secret.then(|| value.text().trim()).filter(|secret| secret.len() >= SHORTEST) {
+        for spelling in spellings(secret) {
             let start = spelling.len().saturating_sub(LONGEST) / 2;
             found.insert(spelling.as_bytes()[start..spelling.len().min(start + LONGEST)].to_vec());
         }

@@ -15,7 +15,7 @@ pub(crate) enum Mask {
     Sensitive,
 }
 
-fn may_mark(mask: Span<'_>) -> bool {
+pub(crate) fn may_mark(mask: Span<'_>) -> bool {
     mask.text().contains("true")
 }
 

@@ -112,7 +112,7 @@ impl<'a> Change<'a> {
         self.actions.iter().map(|action| &**action).eq(actions.iter().copied())
     }
 
-    /// Whether the two masks of sensitivity are written differently.
+    /// Whether the two masks of sensitivity mark different numbers of places.
     pub fn marks_differ(&self) -> bool {
         let marks = |mask: Span<'_>| mask.text().matches("true").count();
         marks(self.before_sensitive) != marks(self.after_sensitive)
@@ -120,7 +120,7 @@ impl<'a> Change<'a> {
 
     /// Whether the plan marks anything as sensitive.
     pub fn has_marks(&self) -> bool {
-        [self.before_sensitive, self.after_sensitive].iter().any(|mask| mask.text().contains("true"))
+        mask::may_mark(self.before_sensitive) || mask::may_mark(self.after_sensitive)
     }
 
     /// Reads both values with `shape`. What `secrets` calls sensitive is marked too, by name.

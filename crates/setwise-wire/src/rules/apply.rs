@@ -30,7 +30,7 @@ pub fn apply(shape: &mut Shape, rules: &[Rule], type_name: Option<&str>, fit: Fi
     // Only now is it known what is withheld.
     for (index, rule) in rules.iter().enumerate().filter(|&(index, _)| applied[index]) {
         if rule.settings.iter().any(|setting| matches!(setting, Setting::Key(_))) {
-            check_key(at(shape, &resolve(shape, &rule.path)?))
+            check_key(shape.at(&resolve(shape, &rule.path)?))
                 .map_err(|error| in_rule(error.in_field("key"), index))?;
         }
     }
@@ -98,10 +98,6 @@ fn apply_one(root: &mut Shape, rule: &Rule, type_name: Option<&str>, fit: Fit) -
 
 fn names(path: &str) -> impl Iterator<Item = &str> {
     path.split('.').filter(move |_| !path.is_empty())
-}
-
-fn at<'s>(shape: &'s Shape, slots: &[usize]) -> &'s Shape {
-    slots.iter().fold(shape, |shape, &slot| shape.innermost().child(slot))
 }
 
 fn resolve(mut shape: &Shape, path: &str) -> Result<Slots> {
@@ -236,7 +232,7 @@ fn known_value(json: Span<'_>, shape: &Shape) -> Result<setwise_model::Arena> {
 /// Adds to `pattern` what `json` says about the part of `element` at `slots`. A table
 /// describes a block by some of its attributes.
 fn describe(element: &Shape, slots: Slots, json: Span<'_>, pattern: &mut Pattern) -> Result<()> {
-    let shape = at(element, &slots);
+    let shape = element.at(&slots);
     if shape.innermost().fields().is_empty() || !json.text().starts_with('{') {
         pattern.push((slots, known_value(json, shape)?));
         return Ok(());
@@ -258,13 +254,13 @@ fn describe(element: &Shape, slots: Slots, json: Span<'_>, pattern: &mut Pattern
 fn recipe_part(element: &Shape, part: &Part) -> Result<RecipePart> {
     let field = |path: &str| {
         let slots = resolve(element, path)?;
-        let target = at(element, &slots);
+        let target = element.at(&slots);
         let written = target.member().filter(|_| target.zero_kind() != Kind::Map).unwrap_or(target);
         if !matches!(written.ty, Type::String | Type::Number | Type::Bool) {
             let advice = "a recipe writes strings, numbers, bools, and lists or sets of them; name one, or use a callback";
             return Err(invalid(format!("`{path}` is {}: {advice}", target.describe())));
         }
-        let mut passed = (0..slots.len()).map(|length| at(element, &slots[..length]));
+        let mut passed = (0..slots.len()).map(|length| element.at(&slots[..length]));
         if passed.any(|shape| matches!(shape.ty, Type::Set(_) | Type::Map(_)) && !shape.flags.at_most_one) {
             return Err(invalid(format!(
                 "`{path}` is inside a set or map of several blocks; use a callback"
@@ -281,8 +277,8 @@ fn recipe_part(element: &Shape, part: &Part) -> Result<RecipePart> {
 
 fn check_key(collection: &Shape) -> Result<()> {
     let is_withheld = |slots: &Slots| {
-        (1..slots.len()).any(|length| at(collection, &slots[..length]).flags.withheld)
-            || at(collection, slots).any(&|shape| shape.flags.withheld)
+        (1..slots.len()).any(|length| collection.at(&slots[..length]).flags.withheld)
+            || collection.at(slots).any(&|shape| shape.flags.withheld)
     };
     if collection.rules().key.iter().any(is_withheld) {
         return Err(invalid(
