@@ -253,6 +253,21 @@ fn a_long_name_above_many_places() {
 }
 
 #[test]
+fn resources_that_each_fit_cannot_together_make_endless_output() {
+    let name = "k".repeat(100_000);
+    let side =
+        |number: u8| format!(r#"{{"{name}": {{{}}}}}"#, joined(500, |i| format!(r#""k{i}": {number}"#)));
+    let change = resource(&format!(r#""before": {}, "after": {}"#, side(1), side(2)));
+    let input = plan_of(&joined(3, |i| change.replace("t.r", &format!("t.r{i}"))));
+    let limit = (256 << 20) + 4 * input.len();
+    assert_refused(
+        "explain in.json --format json",
+        input,
+        &format!("past the output size limit of {limit} bytes"),
+    );
+}
+
+#[test]
 fn documents_inside_documents_are_opened_only_so_far() {
     // These escapes grow by five bytes a level, where backslashes would double.
     let wrap =

@@ -1,5 +1,6 @@
 //! The hash function of one set.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use setwise_model::{Error, ErrorKind, Result, Shape, View};
@@ -21,7 +22,8 @@ pub struct Mode {
 pub struct Hasher<'s> {
     set: Arc<SetOp<'s>>,
     writer: Writer,
-    text_len: usize,
+    /// Where the text behind the last code is.
+    text: Range<usize>,
 }
 
 impl<'s> Hasher<'s> {
@@ -29,13 +31,13 @@ impl<'s> Hasher<'s> {
     pub fn new(set: &'s Shape, mode: Mode) -> Result<Self> {
         let not_a_set = || Error::new(ErrorKind::Value, format!("expected a set, found {}", set.describe()));
         let writer = Writer::new(mode);
-        Ok(Self { set: Arc::new(SetOp::compile(set).ok_or_else(not_a_set)?), writer, text_len: 0 })
+        Ok(Self { set: Arc::new(SetOp::compile(set).ok_or_else(not_a_set)?), writer, text: 0..0 })
     }
 
     /// The same function without its buffers.
     pub(crate) fn fresh(&self) -> Self {
         let writer = Writer::new(self.writer.mode);
-        Self { set: Arc::clone(&self.set), writer, text_len: 0 }
+        Self { set: Arc::clone(&self.set), writer, text: 0..0 }
     }
 
     /// Which of the SDK's answers it gives.
@@ -62,18 +64,18 @@ impl<'s> Hasher<'s> {
                 "the value is not an element of this set in this schema",
             ));
         }
-        self.text_len = 0;
+        self.text = 0..0;
         if self.writer.is_absent(&self.set.member, element.arena(), &element.node()) {
             return Ok(None);
         }
         self.writer.reset();
-        let (code, end) = self.writer.element(0, &self.set, element.arena(), &element.node())?;
-        self.text_len = end;
+        let (code, text) = self.writer.element(0, &self.set, element.arena(), &element.node())?;
+        self.text = text;
         Ok(Some(code))
     }
 
     /// The text behind the last code. A callback has none.
     pub fn text(&self) -> &str {
-        str::from_utf8(&self.writer.buffer[..self.text_len]).unwrap_or_default()
+        str::from_utf8(&self.writer.buffer.bytes()[self.text.clone()]).unwrap_or_default()
     }
 }

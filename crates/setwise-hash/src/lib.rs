@@ -5,6 +5,7 @@
 //!
 //! Hashing takes time linear in the text, and allocates nothing once its buffers have grown.
 
+mod buffer;
 mod code;
 mod equal;
 mod float;

@@ -3,9 +3,13 @@
 //! A block keeps the whole text of its zero value as a template. Writing an element copies
 //! the template up to each field that is not zero, so a run of empty fields is one copy.
 
-use setwise_model::{Field, Kind, SetHash, Shape, Syntax, TEXT_PADDING, Type};
+use std::ops::Range;
+
+use setwise_model::{Field, Kind, Node, SetHash, Shape, Syntax, TEXT_PADDING, Type};
 
 use crate::recipe::CompiledRecipe;
+
+pub(crate) const LONE_OBJECT: &str = "an object outside a list or set";
 
 #[derive(Debug)]
 pub(crate) enum Op<'s> {
@@ -36,12 +40,16 @@ pub(crate) enum Custom<'s> {
 
 #[derive(Debug)]
 pub(crate) struct Block<'s> {
-    /// Followed by [`TEXT_PADDING`].
+    /// With its brackets and semicolon, then [`TEXT_PADDING`].
     pub(crate) template: Vec<u8>,
-    /// One for each field of the shape; `None` if it is not hashed.
-    pub(crate) fields: Vec<Option<FieldOp<'s>>>,
+    /// Without the padding.
+    pub(crate) template_len: u32,
+    /// One for each field of the shape.
+    pub(crate) fields: Vec<FieldOp<'s>>,
     /// Its child blocks read as empty collections, which keeps an all-null element present.
-    pub(crate) always_present: bool,
+    always_present: bool,
+    /// The hashed fields that are objects without fields of their own.
+    fieldless_objects: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -49,10 +57,11 @@ pub(crate) struct FieldOp<'s> {
     /// The kind whose stored text can be copied as it is, or `Kind::Absent`.
     pub(crate) copied_kind: Kind,
     /// Where, in the template, the content of a value that is not zero goes.
-    pub(crate) content: (usize, usize),
+    pub(crate) content: Range<u32>,
     /// Where the whole value is, without its semicolon.
-    pub(crate) value: (usize, usize),
-    pub(crate) op: Op<'s>,
+    pub(crate) value: Range<u32>,
+    /// `None` if the field is not hashed.
+    pub(crate) op: Option<Op<'s>>,
     pub(crate) name: &'s str,
 }
 
@@ -101,33 +110,68 @@ impl<'s> Op<'s> {
 }
 
 impl<'s> Block<'s> {
+    /// The text of a member of a list that the SDK reads as nil.
+    pub(crate) const ABSENT: &'static [u8] = b"<>;";
+
+    /// The part of a block's text that is hashed.
+    #[inline]
+    pub(crate) fn inside(text: Range<usize>) -> Range<usize> {
+        text.start + "<".len()..text.end - ">;".len()
+    }
+
+    /// Whether reading state takes a block with these fields for missing.
+    #[inline]
+    pub(crate) fn is_absent(&self, values: &[Node]) -> bool {
+        !self.always_present && values.iter().all(|value| value.is_null())
+    }
+
+    /// Such an object has the length of a zero, so the loop over the fields would pass over it.
+    #[inline]
+    pub(crate) fn present_fieldless_object(&self, values: &[Node]) -> Option<&'s str> {
+        let slot = self.fieldless_objects.iter().find(|&&slot| values[slot].kind() == Kind::Object)?;
+        Some(self.fields[*slot].name)
+    }
+
     fn compile(fields: &'s [Field]) -> Self {
         let all_computed = fields.iter().all(|field| field.shape.flags.computed_only());
         let mut template = Vec::new();
-        let mut ops = Vec::new();
-        for field in fields {
-            if field.shape.flags.computed_only() && !all_computed {
-                ops.push(None);
-                continue;
-            }
+        // The limit on a type's size keeps the template far below 4 GiB.
+        let mut append = |part: &[u8]| {
+            template.extend_from_slice(part);
+            template.len() as u32
+        };
+        append(b"<");
+        let compile_field = |field: &'s Field| {
+            let name = &field.name;
             let op = match field.shape.ty {
-                Type::Object(_) => Op::Foreign("an object outside a list or set"),
+                _ if field.shape.flags.computed_only() && !all_computed => {
+                    return FieldOp { copied_kind: Kind::Absent, content: 0..0, value: 0..0, op: None, name };
+                }
+                Type::Object(_) => Op::Foreign(LONE_OBJECT),
                 _ => Op::compile(&field.shape),
             };
-            template.extend_from_slice(field.name.as_bytes());
-            template.push(b':');
-            let start = template.len();
-            let [content_start, content_end, end] = op.frame().map(|part| {
-                template.extend_from_slice(part);
-                template.len()
-            });
-            template.push(b';');
+            append(name.as_bytes());
+            let start = append(b":");
+            let [content_start, content_end, end] = op.frame().map(&mut append);
+            append(b";");
             let copied_kind = if let Op::Scalar(kind) = op { kind } else { Kind::Absent };
-            let (content, value) = ((content_start, content_end), (start, end));
-            ops.push(Some(FieldOp { copied_kind, content, value, op, name: &field.name }));
-        }
-        template.resize(template.len() + TEXT_PADDING, 0);
+            FieldOp {
+                copied_kind,
+                content: content_start..content_end,
+                value: start..end,
+                op: Some(op),
+                name,
+            }
+        };
+        let ops: Vec<FieldOp<'s>> = fields.iter().map(compile_field).collect();
+        let is_fieldless = |&slot: &usize| {
+            ops[slot].op.is_some()
+                && matches!(&fields[slot].shape.ty, Type::Object(inner) if inner.is_empty())
+        };
+        let fieldless_objects = (0..fields.len()).filter(is_fieldless).collect();
+        let template_len = append(b">;");
+        append(&[0; TEXT_PADDING]);
         let always_present = fields.iter().any(|field| field.shape.flags.syntax == Syntax::Block);
-        Self { template, fields: ops, always_present }
+        Self { template, template_len, fields: ops, always_present, fieldless_objects }
     }
 }

@@ -45,7 +45,7 @@ impl<'s> CompiledRecipe<'s> {
         for part in &self.0 {
             for text in part.texts(writer, at, element)? {
                 for piece in [&part.style.prefix, &*text, &part.style.suffix] {
-                    at = writer.put(at, piece.as_bytes());
+                    at = writer.buffer.put(at, piece.as_bytes());
                 }
             }
         }

@@ -1,13 +1,15 @@
 //! Runs a compiled shape over a value, writing the SDK's text.
 //!
-//! Each method takes the position to write at and returns the position after what it wrote,
-//! which keeps the cursor in a register. A nested set is written once and then put in order
-//! where it lies, so no level is serialized twice. Nodes go by reference: copying
-//! them through the stack stalls the inner loop.
+//! Positions are passed and returned as in [`Buffer`]. A nested set is written once and then put
+//! in order where it lies, so no level is serialized twice. Nodes go by reference: copying them
+//! through the stack stalls the inner loop.
 
-use setwise_model::{Arena, Error, ErrorKind, Kind, Node, Result, SetHash, TEXT_PADDING, View};
+use std::ops::Range;
 
-use crate::program::{Block, Custom, Op, SetOp};
+use setwise_model::{Arena, Error, ErrorKind, Kind, Node, Result, SetHash, View};
+
+use crate::buffer::{Buffer, Piece};
+use crate::program::{Block, Custom, FieldOp, LONE_OBJECT, Op, SetOp};
 use crate::{Mode, float, narrow, order_key};
 
 /// A member of a nested set: its place in the SDK's order, and where its text lies.
@@ -22,7 +24,7 @@ struct Written {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Writer {
     pub(crate) mode: Mode,
-    pub(crate) buffer: Vec<u8>,
+    pub(crate) buffer: Buffer,
     members: Vec<Written>,
     crc: crc32fast::Hasher,
 }
@@ -32,66 +34,24 @@ impl Writer {
         Self { mode, ..Self::default() }
     }
 
-    /// Copies `source[start..start + len]`. Short text goes in fixed-size moves, whose
-    /// excess the next write covers.
-    #[inline(always)]
-    fn copy(&mut self, at: usize, source: &[u8], start: usize, len: usize) -> usize {
-        if len <= TEXT_PADDING
-            && let Some(from) = source.get(start..start + TEXT_PADDING)
-            && let Some(to) = self.buffer.get_mut(at..at + TEXT_PADDING)
-        {
-            // Unaligned stores are what the copy costs, so the second half goes only if needed.
-            const HALF: usize = TEXT_PADDING / 2;
-            to[..HALF].copy_from_slice(&from[..HALF]);
-            if len > HALF {
-                to[HALF..].copy_from_slice(&from[HALF..]);
-            }
-            return at + len;
-        }
-        self.put_long(at, &source[start..start + len])
-    }
-
-    #[inline(never)]
-    fn put_long(&mut self, at: usize, bytes: &[u8]) -> usize {
-        self.put(at, bytes)
-    }
-
-    #[inline(always)]
-    pub(crate) fn put(&mut self, at: usize, bytes: &[u8]) -> usize {
-        let end = at + bytes.len();
-        if end + TEXT_PADDING > self.buffer.len() {
-            self.grow(end);
-        }
-        self.buffer[at..end].copy_from_slice(bytes);
-        end
-    }
-
-    #[cold]
-    fn grow(&mut self, needed: usize) {
-        self.buffer.resize(needed + needed / 2 + 8 * TEXT_PADDING, 0);
-    }
-
     #[inline]
-    fn code(&self, start: usize, end: usize) -> u32 {
+    fn code(&self, text: Range<usize>) -> u32 {
         let mut crc = self.crc.clone();
-        crc.update(&self.buffer[start..end]);
+        crc.update(&self.buffer.bytes()[text]);
         if self.mode.narrow { narrow(crc.finalize()) } else { crc.finalize() }
     }
 
     /// Whether reading state takes this member for missing.
     #[inline]
     pub(crate) fn is_absent(&self, op: &Op<'_>, arena: &Arena, node: &Node) -> bool {
-        let is_null = |node: &Node| matches!(node.kind(), Kind::Null | Kind::Absent);
         !self.mode.direct
             && match op {
-                Op::Block(block) if node.kind() == Kind::Object => {
-                    !block.always_present && arena.children(*node).iter().all(is_null)
-                }
-                _ => is_null(node),
+                Op::Block(block) if node.kind() == Kind::Object => block.is_absent(arena.children(*node)),
+                _ => node.is_null(),
             }
     }
 
-    /// Writes the text that the set's function hashes, and returns the code and the end.
+    /// Writes the text that the set's function hashes, and returns the code and where that text is.
     #[inline]
     pub(crate) fn element(
         &mut self,
@@ -99,15 +59,15 @@ impl Writer {
         set: &SetOp<'_>,
         arena: &Arena,
         node: &Node,
-    ) -> Result<(u32, usize)> {
-        let end = match (&set.custom, &set.member) {
+    ) -> Result<(u32, Range<usize>)> {
+        let text = match (&set.custom, &set.member) {
             (Some(custom), _) => {
                 return self.custom(at, custom, set, View::new(arena, set.member_shape, *node));
             }
-            (None, Op::Block(block)) => self.block(at, block, arena, node)?,
-            (None, op) => self.member(at, op, arena, node)?,
+            (None, Op::Block(block)) => Block::inside(at..self.block(at, block, arena, node)?),
+            (None, op) => at..self.member(at, op, arena, node)?,
         };
-        Ok((self.code(at, end), end))
+        Ok((self.code(text.clone()), text))
     }
 
     fn custom(
@@ -116,94 +76,115 @@ impl Writer {
         custom: &Custom<'_>,
         set: &SetOp<'_>,
         element: View<'_>,
-    ) -> Result<(u32, usize)> {
+    ) -> Result<(u32, Range<usize>)> {
         let end = match custom {
-            Custom::Callback(SetHash::Callback(callback)) => return Ok((callback(element), at)),
+            Custom::Callback(SetHash::Callback(callback)) => return Ok((callback(element), at..at)),
             Custom::Recipe(recipe) => recipe.write(self, at, element)?,
             _ if element.is_null() => return Err(unhashable("a nil with HashString or HashInt")),
             _ => self.member(at, &set.member, element.arena(), &element.node())? - 1,
         };
-        Ok((self.code(at, end), end))
+        Ok((self.code(at..end), at..end))
     }
 
-    #[inline(never)]
+    /// A block, with its brackets and semicolon.
+    #[inline(always)]
     fn block(&mut self, at: usize, block: &Block<'_>, arena: &Arena, node: &Node) -> Result<usize> {
         match node.kind() {
-            Kind::Object if self.mode.direct => self.fields::<true>(at, block, arena, node),
-            Kind::Object => self.fields::<false>(at, block, arena, node),
+            Kind::Object if self.mode.direct => self.fields::<true>(at, block, arena, parts(arena, node)),
+            Kind::Object => self.fields::<false>(at, block, arena, parts(arena, node)),
             Kind::Unknown => Err(unhashable("an unknown value")),
-            _ => Ok(at),
+            _ => Ok(self.buffer.put(at, Block::ABSENT)),
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn fields<const DIRECT: bool>(
         &mut self,
         mut at: usize,
         block: &Block<'_>,
         arena: &Arena,
-        node: &Node,
+        values: &[Node],
     ) -> Result<usize> {
-        let (values, text, template) = (arena.children(*node), arena.bytes(), &block.template[..]);
+        let template = |from: u32, to: u32| Piece {
+            text: &block.template,
+            start: from as usize,
+            len: (to - from) as usize,
+        };
+        if let Some(name) = block.present_fieldless_object(values) {
+            return Err(unhashable(LONE_OBJECT).in_field(name));
+        }
         let mut copied = 0;
         for (value, field) in values.iter().zip(&block.fields) {
-            let is_zero = value.is_empty() && value.kind() != Kind::Object;
-            let Some(field) = field.as_ref().filter(|_| DIRECT || !is_zero) else { continue };
-            if is_zero {
-                if matches!(value.kind(), Kind::Null | Kind::Absent) {
-                    at = self.copy(at, template, copied, field.value.0 - copied);
-                    copied = field.value.1;
+            if value.is_empty() {
+                if !DIRECT || field.op.is_none() {
+                    continue;
+                } else if value.is_null() {
+                    at = self.buffer.copy(at, template(copied, field.value.start));
+                    copied = field.value.end;
                 }
                 if !value.is_negative_zero() {
                     continue;
                 }
+            } else if value.kind() == field.copied_kind {
+                at = self.buffer.copy_both(at, template(copied, field.content.start), stored(arena, value));
+                copied = field.content.end;
+                continue;
             }
-            at = self.copy(at, template, copied, field.content.0 - copied);
-            copied = field.content.1;
-            at = if value.kind() == field.copied_kind && !is_zero {
-                self.copy(at, text, value.start(), value.len())
-            } else {
-                self.content(at, &field.op, arena, value).map_err(|e| e.in_field(field.name))?
-            };
+            let FieldOp { op: Some(op), content, name, .. } = field else { continue };
+            at = self.buffer.copy(at, template(copied, content.start));
+            copied = content.end;
+            at = match op {
+                // Nested blocks are most of what is not a scalar, so they are spared two calls.
+                Op::List(member)
+                    if let (Op::Block(inner), Kind::List, 1) = (&**member, value.kind(), value.len())
+                        && let only = &arena.nodes()[value.start()]
+                        && only.kind() == Kind::Object =>
+                {
+                    self.fields::<DIRECT>(at, inner, arena, parts(arena, only)).map_err(|e| e.at_index(0))
+                }
+                _ => self.content(at, op, arena, value),
+            }
+            .map_err(|e| e.in_field(name))?;
         }
-        Ok(self.copy(at, template, copied, template.len() - TEXT_PADDING - copied))
+        if !DIRECT && copied == 0 && block.is_absent(values) {
+            return Ok(self.buffer.put(at, Block::ABSENT));
+        }
+        Ok(self.buffer.copy(at, template(copied, block.template_len)))
     }
 
     /// A member of a collection, with its brackets and semicolon.
     #[inline(always)]
     fn member(&mut self, at: usize, op: &Op<'_>, arena: &Arena, node: &Node) -> Result<usize> {
         let (open, close) = match op {
-            Op::Block(block) => {
-                let mut at = self.put(at, b"<");
-                if !self.is_absent(op, arena, node) {
-                    at = self.block(at, block, arena, node)?;
-                }
-                return Ok(self.put(at, b">;"));
+            Op::Block(block) => return self.block(at, block, arena, node),
+            Op::Scalar(kind) if *kind == node.kind() && !node.is_empty() => {
+                let at = self.buffer.copy(at, stored(arena, node));
+                return Ok(self.buffer.put(at, b";"));
             }
-            _ if self.mode.direct && node.kind() == Kind::Null => return Ok(self.put(at, b";")),
+            _ if self.mode.direct && node.kind() == Kind::Null => return Ok(self.buffer.put(at, b";")),
             Op::List(_) => (b"(", b");"),
             Op::Set(_) => (b"{", b"};"),
             Op::Map(_) => (b"[", b"];"),
             _ => {
                 let at = self.content(at, op, arena, node)?;
-                return Ok(self.put(at, b";"));
+                return Ok(self.buffer.put(at, b";"));
             }
         };
-        let at = self.put(at, open);
+        let at = self.buffer.put(at, open);
         let at = self.content(at, op, arena, node)?;
-        Ok(self.put(at, close))
+        Ok(self.buffer.put(at, close))
     }
 
     /// A value without its brackets and semicolon.
     fn content(&mut self, mut at: usize, op: &Op<'_>, arena: &Arena, node: &Node) -> Result<usize> {
         match op {
             _ if node.kind() == Kind::Unknown => Err(unhashable("an unknown value")),
-            Op::Scalar(_) if node.is_empty() => Ok(self.put(at, op.frame()[1])),
-            Op::Scalar(kind) if *kind == node.kind() => {
-                Ok(self.copy(at, arena.bytes(), node.start(), node.len()))
-            }
+            Op::Scalar(_) if node.is_empty() => Ok(self.buffer.put(at, op.frame()[1])),
+            Op::Scalar(kind) if *kind == node.kind() => Ok(self.buffer.copy(at, stored(arena, node))),
             Op::Scalar(_) => Err(not_an_int()),
-            Op::Float => Ok(self.put(at, &float::sdk_text(arena.text(*node), *node, !self.mode.direct)?)),
+            Op::Float => {
+                Ok(self.buffer.put(at, &float::sdk_text(arena.text(*node), *node, !self.mode.direct)?))
+            }
             Op::List(member) => {
                 for (index, node) in arena.children(*node).iter().enumerate() {
                     at = self.member(at, member, arena, node).map_err(|e| e.at_index(index))?;
@@ -223,8 +204,8 @@ impl Writer {
             let is_size =
                 !self.mode.direct && key.len() == 1 && matches!(arena.bytes()[key.start()], b'%' | b'#');
             if value.kind() != Kind::Null && !is_size {
-                at = self.copy(at, arena.bytes(), key.start(), key.len());
-                at = self.put(at, b":");
+                at = self.buffer.copy(at, stored(arena, key));
+                at = self.buffer.put(at, b":");
                 at = self.member(at, member, arena, value)?;
             }
         }
@@ -242,8 +223,8 @@ impl Writer {
             let code = match (&set.custom, &set.member) {
                 (Some(_), _) => self.element(end, set, arena, member).map_err(|e| e.at_index(index))?.0,
                 _ if node.len() == 1 => return Ok(end),
-                (None, Op::Block(_)) => self.code(at + "<".len(), end - ">;".len()),
-                (None, _) => self.code(at, end),
+                (None, Op::Block(_)) => self.code(Block::inside(at..end)),
+                (None, _) => self.code(at..end),
             };
             self.members.push(Written { key: order_key(code), start: at, end });
             at = end;
@@ -258,17 +239,12 @@ impl Writer {
         if self.members[base..].is_sorted_by(|a, b| a.key < b.key) {
             return end;
         }
-        if self.buffer.len() < 2 * end - start {
-            self.grow(2 * end - start);
-        }
         self.members[base..].sort_unstable_by_key(|member| (member.key, member.start));
         let mut at = end;
         for same_code in self.members[base..].chunk_by(|a, b| a.key == b.key) {
-            self.buffer.copy_within(same_code[0].start..same_code[0].end, at);
-            at += same_code[0].end - same_code[0].start;
+            at = self.buffer.repeat(at, same_code[0].start..same_code[0].end);
         }
-        self.buffer.copy_within(end..at, start);
-        start + at - end
+        self.buffer.repeat(start, end..at)
     }
 
     /// Forgets what a failed write left behind.
@@ -276,6 +252,18 @@ impl Writer {
     pub(crate) fn reset(&mut self) {
         self.members.clear();
     }
+}
+
+/// The fields of an object.
+#[inline(always)]
+fn parts<'a>(arena: &'a Arena, object: &Node) -> &'a [Node] {
+    &arena.nodes()[object.start()..object.start() + object.len()]
+}
+
+/// The text of a scalar that is not zero, or of a key.
+#[inline(always)]
+fn stored<'a>(arena: &'a Arena, node: &Node) -> Piece<'a> {
+    Piece { text: arena.bytes(), start: node.start(), len: node.len() }
 }
 
 #[cold]

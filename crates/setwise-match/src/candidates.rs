@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use setwise_zero::mix;
 
+use crate::index::Index;
 use crate::leaves::ColumnId;
-use crate::profile::{Held, Profile, Profiles, UNIQUE_STRING};
+use crate::profile::{Held, Profile, Profiles, Spread, UNIQUE_STRING};
 use crate::{AFTER, BEFORE};
 
 /// A feature or signature that more elements of one side share does not nominate them all.
@@ -78,37 +79,16 @@ impl Candidates {
     }
 
     fn by_feature(&mut self, profiles: &Profiles<'_>, field: Field<'_>) {
-        let held_by = |side: usize| {
-            field.playing[side].iter().flat_map(move |&number| {
-                profiles
-                    .get(side, number as usize)
-                    .held
-                    .iter()
-                    .map(move |held| (held.feature as usize, number))
-            })
-        };
-        // A counting sort of the later elements by feature.
-        let mut starts = vec![0_u32; profiles.features.len() + 1];
-        held_by(AFTER).for_each(|(feature, _)| starts[feature] += 1);
-        let total = starts.iter_mut().fold(0, |sum, start| {
-            *start += sum;
-            *start
-        });
-        let mut holders = vec![0; total as usize];
-        for (feature, number) in held_by(AFTER) {
-            starts[feature] -= 1;
-            holders[starts[feature] as usize] = number;
-        }
+        let index = Index::new(profiles, &field.playing[AFTER]);
         let mut groups: SmallVec<[(usize, u64, &[u32]); 16]> = SmallVec::new();
         let mut own: SmallVec<[u32; 64]> = SmallVec::new();
         for &number in &field.playing[BEFORE] {
             groups.clear();
             for held in profiles.get(BEFORE, number as usize).held {
-                let group = &holders
-                    [starts[held.feature as usize] as usize..starts[held.feature as usize + 1] as usize];
+                let group = index.holders(held);
                 self.incomplete |= group.len() > MOST_HOLDERS && u64::from(held.weight) > NEGLIGIBLE;
                 if (1..=MOST_HOLDERS).contains(&group.len()) {
-                    groups.push((group.len(), profiles.feature(held).key, group));
+                    groups.push((group.len(), profiles.key(held), group));
                 }
             }
             groups.sort_unstable_by_key(|&(size, key, _)| (size, key));
@@ -124,6 +104,8 @@ impl Candidates {
                     }
                 }
             }
+            // In order, the pairs need no sorting later.
+            own.sort_unstable();
             self.pairs.extend(own.iter().map(|&other| (number, other)));
         }
     }
@@ -134,13 +116,13 @@ impl Candidates {
         for side in [BEFORE, AFTER] {
             for &number in &field.playing[side] {
                 let profile = profiles.get(side, number as usize);
-                if !thorough && profile.held.iter().any(|held| profiles.feature(held).open == [1, 1]) {
+                if !thorough && profile.held.iter().any(|held| held.spread != Spread::Other) {
                     continue;
                 }
                 let mut add = |signature: u64| index.push((signature, side as u8, number));
                 let keys =
                     profile.held.iter().filter(|held| !held.is_hint && !profiles.is_masked(held.column));
-                remainders(keys.map(|held| (held.column, profiles.feature(held).key)), &mut add);
+                remainders(keys.map(|held| (held.column, profiles.key(held))), &mut add);
                 patterns.iter().for_each(|pattern| add(known_part(profiles, profile, pattern)));
                 rare_combinations(profiles, profile, &mut add);
             }
@@ -199,7 +181,7 @@ fn common_patterns<'p>(profiles: &'p Profiles<'_>, field: Field<'_>) -> Vec<(u64
 
 fn known_part(profiles: &Profiles<'_>, profile: Profile<'_>, &(hash, wildcards): &(u64, &[ColumnId])) -> u64 {
     let known = profile.held.iter().filter(|held| !held.is_hint && !profiles.covers(wildcards, held.column));
-    known.fold(mix(hash, 0), |sum, held| sum.wrapping_add(profiles.feature(held).key))
+    known.fold(mix(hash, 0), |sum, held| sum.wrapping_add(profiles.key(held)))
 }
 
 /// Pairs of the rarest features that are too common to nominate alone.
@@ -207,7 +189,7 @@ fn rare_combinations(profiles: &Profiles<'_>, profile: Profile<'_>, mut visit: i
     let common = |held: &Held| {
         let feature = profiles.feature(held);
         (feature.open[BEFORE] > 0 && feature.open[AFTER] as usize > MOST_HOLDERS)
-            .then(|| (feature.holders(), feature.key))
+            .then(|| (feature.holders(), profiles.key(held)))
     };
     let mut rarest: SmallVec<[(u32, u64); 16]> = profile.held.iter().filter_map(common).collect();
     rarest.sort_unstable();

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use setwise_model::Naming;
 
 use crate::leaves::ColumnId;
-use crate::profile::{Held, Profile, Profiles, UNIQUE_STRING};
+use crate::profile::{Held, Profile, Profiles, Spread, UNIQUE_STRING};
 
 // Likeness is the shared part of two elements' weight, in thousandths.
 const LIKE_ENOUGH: u64 = 300;
@@ -72,7 +72,7 @@ impl Evidence {
 
     fn share(&mut self, profiles: &Profiles<'_>, a: &Held, b: &Held) {
         self.shared += u64::from(a.weight) + u64::from(b.weight);
-        if a.is_alone && b.is_alone && profiles.feature(a).holders() == 1 {
+        if a.is_alone && b.is_alone && a.spread == Spread::OnePair {
             self.same_unique_name |= profiles.columns[a.column].naming == Naming::Name;
             self.shares_unique_number |= !a.is_string && u64::from(a.weight) >= UNIQUE_NUMBER;
             self.shares_likely_key |= profiles.is_always_filled(a.column);

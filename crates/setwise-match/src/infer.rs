@@ -8,10 +8,11 @@ use std::collections::HashMap;
 use setwise_model::View;
 
 use crate::assign::{Edge, assign};
+use crate::batch::feature_key;
 use crate::candidates::{Candidates, Field, remainders};
 use crate::evidence::{Evidence, Verdict};
 use crate::leaves::{ColumnId, Role};
-use crate::profile::{Held, Profiles, feature_key};
+use crate::profile::{Held, Profiles};
 use crate::{AFTER, BEFORE, Job, Order, Stage, key_of};
 
 /// One run of stage 3. An element's *number* is its place in `open`.
@@ -159,7 +160,7 @@ impl<'a> Job<'a, '_> {
             let held = profiles.get(BEFORE, edge.ends[BEFORE] as usize).held.iter();
             let rest =
                 held.filter(|h| !h.is_hint && !profiles.is_masked(h.column) && h.column != difference.column);
-            rest.fold(0_u64, |sum, held| sum.wrapping_add(profiles.feature(held).key))
+            rest.fold(0_u64, |sum, held| sum.wrapping_add(profiles.key(held)))
         };
         let wanted: Vec<u64> = weak.iter().map(remainder).collect();
         let mut holders: HashMap<u64, u32, ahash::RandomState> =
@@ -167,6 +168,7 @@ impl<'a> Job<'a, '_> {
         if weak.iter().any(|(_, difference)| difference.is_string) {
             let (mut leaves, mut keys) = (Vec::new(), Vec::<(ColumnId, u64)>::new());
             for &index in open[BEFORE].iter().chain(*settled) {
+                leaves.clear();
                 profiles.columns.flatten(self.sides[BEFORE].child(index), &mut leaves);
                 leaves.retain(|leaf| {
                     matches!(leaf.role, Role::Value | Role::Block) && !profiles.is_masked(leaf.column)

@@ -6,17 +6,15 @@ use std::collections::HashMap;
 use setwise_model::{Kind, Naming, Step, Type, View, push_quoted};
 use setwise_zero::mix;
 
+use crate::batch::feature_key;
 use crate::leaves::{ColumnId, Columns, Role};
-use crate::profile::feature_key;
-use crate::{Order, Pairing};
+use crate::tally::Tally;
+use crate::{LONGEST_LABEL, Order, Pairing};
 
 /// The most attributes in one label.
 const MOST_PARTS: usize = 4;
 /// A value longer than this labels an element only if nothing else does.
 const COMFORTABLE_LENGTH: usize = 48;
-
-/// A label is repeated in every path below its element, so a longer one is not used.
-pub const LONGEST_LABEL: usize = 1024;
 
 /// An element, by its position before and after.
 pub type Positions = (Option<usize>, Option<usize>);
@@ -25,6 +23,8 @@ pub type Positions = (Option<usize>, Option<usize>);
 struct Part<'a> {
     column: ColumnId,
     key: u64,
+    /// How many subjects of its class have it. Kept only while its subject wants a label.
+    sharing: u32,
     value: View<'a>,
     /// The partner has it too, so it names the element in both versions.
     lasts: bool,
@@ -108,6 +108,7 @@ impl<'a> Table<'a> {
         let mut leaves = Vec::with_capacity(16);
         let mut secret_columns = Vec::new();
         let mut read = |columns: &mut Columns<'a>, element: View<'a>, parts: &mut Vec<Part<'a>>| {
+            leaves.clear();
             columns.flatten(element, &mut leaves);
             for leaf in &leaves {
                 if leaf.value.is_sensitive() && !reveal {
@@ -116,10 +117,10 @@ impl<'a> Table<'a> {
                     parts.push(Part {
                         column: leaf.column,
                         key: feature_key(columns, leaf),
+                        sharing: 0,
                         value: leaf.value,
                         lasts: true,
-                        is_attribute: columns[leaf.column].depth == 1
-                            && element.get(columns[leaf.column].name).is_some_and(View::is_scalar),
+                        is_attribute: columns.attribute(element, leaf.column).is_some_and(View::is_scalar),
                     });
                 }
             }
@@ -130,7 +131,10 @@ impl<'a> Table<'a> {
             table.subjects.push(Subject { parts: start..table.parts.len(), class: 0 });
         }
         let mut later = Vec::new();
-        for (from, to) in wanted.iter().filter_map(|&(from, to)| from.zip(to)) {
+        let mut pairs: Vec<(usize, usize)> = wanted.iter().filter_map(|&(from, to)| from.zip(to)).collect();
+        pairs.sort_unstable();
+        for (step, &(from, to)) in pairs.iter().enumerate() {
+            after.read_ahead(step..pairs.len(), |step| Some(pairs[step].1));
             later.clear();
             read(&mut table.columns, after.child(to), &mut later);
             later.sort_unstable_by_key(|part| part.key);
@@ -188,11 +192,11 @@ impl<'a> Table<'a> {
     fn choose(mut self, names_only: bool) -> Vec<Vec<(String, String)>> {
         let mut labels = vec![Vec::new(); self.wanted.len()];
         let mut pending: Vec<usize> = (0..self.wanted.len()).collect();
+        // In this order, the parts are read front to back.
+        pending.sort_unstable_by_key(|&slot| self.wanted[slot]);
+        let mut class_sizes = None;
         for _ in 0..MOST_PARTS {
-            let holders = self.count_holders(&pending);
-            let sharing =
-                |subject: usize, part: &Part<'_>| holders[&mix(self.subjects[subject].class, part.key)].0;
-            let mut class_sizes: HashMap<u64, u32, ahash::RandomState> = HashMap::default();
+            self.count_sharing(&pending);
             pending.retain(|&slot| {
                 let subject = self.wanted[slot];
                 let is_name = |part: &Part<'_>| {
@@ -200,7 +204,7 @@ impl<'a> Table<'a> {
                         && self.columns[part.column].naming >= Naming::Caption
                 };
                 let own = self.parts_of(subject).iter().filter(|part| {
-                    sharing(subject, part) == 1
+                    part.sharing == 1
                         && (part.lasts || self.columns[part.column].naming == Naming::Name || names_only)
                         && (!names_only
                             || (is_name(part)
@@ -213,13 +217,13 @@ impl<'a> Table<'a> {
             if pending.is_empty() {
                 break;
             }
-            self.subjects.iter().for_each(|subject| *class_sizes.entry(subject.class).or_default() += 1);
+            let sizes = class_sizes.get_or_insert_with(|| self.class_sizes());
             let mut gains = vec![0_u64; self.columns.len()];
             for subject in pending.iter().map(|&slot| self.wanted[slot]) {
-                let size = class_sizes[&self.subjects[subject].class];
-                for part in self.parts_of(subject).iter().filter(|part| sharing(subject, part) < size) {
+                let size = sizes[&self.subjects[subject].class];
+                for part in self.parts_of(subject).iter().filter(|part| part.sharing < size) {
                     gains[part.column as usize] +=
-                        (1 + 3 * u64::from(part.lasts)) * u64::from(u32::MAX / sharing(subject, part));
+                        (1 + 3 * u64::from(part.lasts)) * u64::from(u32::MAX / part.sharing);
                 }
             }
             let useful = (0..).zip(&gains).filter(|entry| *entry.1 > 0);
@@ -243,32 +247,61 @@ impl<'a> Table<'a> {
                 let key = value_in_column(&self, subject).map_or(0, |part| part.key);
                 self.subjects[subject].class = mix(self.subjects[subject].class, key);
             }
-            class_sizes.clear();
-            self.subjects.iter().for_each(|subject| *class_sizes.entry(subject.class).or_default() += 1);
+            *sizes = self.class_sizes();
             pending.retain(|&slot| {
-                labels[slot].is_empty() || class_sizes[&self.subjects[self.wanted[slot]].class] > 1
+                labels[slot].is_empty() || sizes[&self.subjects[self.wanted[slot]].class] > 1
             });
         }
         labels
     }
 
-    /// For each part of a pending subject: how many subjects of its class have it, and the last.
-    fn count_holders(&self, pending: &[usize]) -> HashMap<u64, (u32, usize), ahash::RandomState> {
-        let keys = |subject: usize| {
-            self.parts_of(subject).iter().map(move |part| mix(self.subjects[subject].class, part.key))
-        };
-        let mut holders = HashMap::with_capacity_and_hasher(8 * pending.len(), ahash::RandomState::default());
-        holders.extend(
-            pending.iter().flat_map(|&slot| keys(self.wanted[slot])).map(|key| (key, (0, usize::MAX))),
-        );
-        for subject in 0..self.subjects.len() {
-            for key in keys(subject) {
-                if let Some((count, last)) = holders.get_mut(&key) {
-                    *count += u32::from(std::mem::replace(last, subject) != subject);
+    fn class_sizes(&self) -> HashMap<u64, u32, ahash::RandomState> {
+        let mut sizes = HashMap::default();
+        self.subjects.iter().for_each(|subject| *sizes.entry(subject.class).or_default() += 1);
+        sizes
+    }
+
+    /// Sets [`Part::sharing`] in the pending subjects.
+    fn count_sharing(&mut self, pending: &[usize]) {
+        let mut is_pending = vec![false; self.subjects.len()];
+        pending.iter().for_each(|&slot| is_pending[self.wanted[slot]] = true);
+        // How many subjects have the key, and one more than the last of them.
+        let mut holders = Tally::<(u32, u32)>::with_capacity(4 * pending.len());
+        let mut keys = Vec::new();
+        // Only the keys of pending subjects get a record, so those go first.
+        for adds_keys in [true, false] {
+            let subjects: Vec<(u32, &Subject)> = (1..)
+                .zip(&self.subjects)
+                .zip(&is_pending)
+                .filter(|entry| *entry.1 == adds_keys)
+                .map(|entry| entry.0)
+                .collect();
+            for batch in subjects.chunks(32) {
+                keys.clear();
+                for (_, subject) in batch {
+                    keys.extend(
+                        self.parts[subject.parts.clone()].iter().map(|part| mix(subject.class, part.key)),
+                    );
+                }
+                holders.read_ahead(&keys);
+                let parts = batch
+                    .iter()
+                    .flat_map(|(holder, subject)| subject.parts.clone().map(move |part| (*holder, part)));
+                for ((holder, part), &key) in parts.zip(&keys) {
+                    let record = if adds_keys { Some(holders.entry(key)) } else { holders.find(key) };
+                    let Some((number, (count, last))) = record else { continue };
+                    *count += u32::from(std::mem::replace(last, holder) != holder);
+                    // The record's number stands in until the counts are whole.
+                    self.parts[part].sharing = number;
                 }
             }
         }
-        holders
+        let holders = holders.into_records();
+        for (subject, _) in self.subjects.iter().zip(is_pending).filter(|entry| entry.1) {
+            for part in &mut self.parts[subject.parts.clone()] {
+                (_, (part.sharing, _)) = holders[part.sharing as usize];
+            }
+        }
     }
 
     fn spell(&self, part: &Part<'_>) -> (String, String) {

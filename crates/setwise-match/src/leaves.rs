@@ -85,9 +85,17 @@ impl<'a> Columns<'a> {
         std::iter::successors(Some(column), |&id| (id != ROOT).then(|| self[id].parent))
     }
 
-    /// Replaces the content of `leaves` with the element's.
+    /// The attribute or entry of the element itself that has this column, if any does.
+    pub(crate) fn attribute(&self, element: View<'a>, column: ColumnId) -> Option<View<'a>> {
+        match element.kind() {
+            _ if self[column].depth != 1 => None,
+            Kind::Object => Some(element.child((column - self[ROOT].first_field) as usize)),
+            _ => element.get(self[column].name),
+        }
+    }
+
+    /// Adds the element's leaves to `leaves`.
     pub(crate) fn flatten(&mut self, element: View<'a>, leaves: &mut Vec<Leaf<'a>>) {
-        leaves.clear();
         self.descend(element, ROOT, 1, leaves);
     }
 

@@ -13,22 +13,27 @@
 //!   pair, [`Pairing::hit_bound`] says so.
 
 mod assign;
+mod batch;
 mod candidates;
 mod equivalent;
 mod evidence;
+mod index;
 mod infer;
 mod key;
 mod label;
+mod label_size;
 mod leaves;
 mod order;
 mod pairing;
 mod profile;
+mod tally;
 
 use setwise_model::View;
 use setwise_zero::Comparer;
 
 pub use key::key_of;
-pub use label::{LONGEST_LABEL, Positions, labels};
+pub use label::{Positions, labels};
+pub use label_size::{LONGEST_LABEL, longest_label};
 pub use order::{Order, moves};
 pub use pairing::{Pair, Pairing, Stage};
 

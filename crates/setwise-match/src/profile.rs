@@ -2,12 +2,11 @@
 //!
 //! A *feature* is a value in a column. Weights are integers, so that every platform pairs alike.
 
-use std::collections::HashMap;
+use setwise_model::{Kind, Naming, View, touch};
 
-use setwise_model::{Kind, Naming, View};
-use setwise_zero::{Lens, mix, scalar_fingerprint, string_fingerprint};
-
+use crate::batch::Batch;
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
+use crate::tally::Tally;
 use crate::{AFTER, BEFORE, Order};
 
 /// The weight of a string that only one element has.
@@ -27,12 +26,22 @@ pub(crate) struct Held {
     /// It is the only value in its column.
     pub(crate) is_alone: bool,
     pub(crate) is_string: bool,
+    pub(crate) spread: Spread,
+}
+
+/// What [`Feature`] says of a rare one, kept beside each holder to spare a look-up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spread {
+    /// One open element of each side has it, and no other element.
+    OnePair,
+    /// One open element of each side has it, and some that are paired already.
+    OneOpenPair,
+    Other,
 }
 
 /// A feature, across the collection.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Feature {
-    pub(crate) key: u64,
     /// How many open elements of each side have it.
     pub(crate) open: [u32; 2],
     settled: u32,
@@ -41,6 +50,11 @@ pub(crate) struct Feature {
 }
 
 impl Feature {
+    /// 1 the first time that an element is seen to hold it, and then 0.
+    fn count(&mut self, holder: u32) -> u32 {
+        u32::from(std::mem::replace(&mut self.last_holder, holder) != holder)
+    }
+
     /// How many elements have it, on the side where most do.
     pub(crate) fn holders(&self) -> u32 {
         self.settled + self.open[BEFORE].max(self.open[AFTER])
@@ -56,7 +70,7 @@ pub(crate) struct Profile<'p> {
     pub(crate) wildcards: &'p [ColumnId],
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Side {
     held: Vec<Held>,
     wildcards: Vec<ColumnId>,
@@ -67,7 +81,8 @@ struct Side {
 #[derive(Debug)]
 pub(crate) struct Profiles<'a> {
     pub(crate) columns: Columns<'a>,
-    pub(crate) features: Vec<Feature>,
+    /// With their keys.
+    pub(crate) features: Vec<(u64, Feature)>,
     sides: [Side; 2],
     /// By column: whether every earlier element has exactly one value in it.
     always_filled: Vec<bool>,
@@ -75,77 +90,57 @@ pub(crate) struct Profiles<'a> {
     masked: Vec<bool>,
 }
 
-/// The hash of a leaf's column and value.
-#[inline]
-pub(crate) fn feature_key(columns: &Columns<'_>, leaf: &Leaf<'_>) -> u64 {
-    let column = &columns[leaf.column];
-    let value = match leaf.role {
-        Role::Block => 0,
-        // An API that changes the case of a name still means the same element.
-        _ if column.naming == Naming::Name
-            && leaf.value.scalar_bytes().iter().any(u8::is_ascii_uppercase) =>
-        {
-            string_fingerprint(&leaf.value.text().to_ascii_lowercase(), leaf.value.shape().flags.compare)
-        }
-        _ => scalar_fingerprint(Lens::Identity, leaf.value),
-    };
-    mix(column.hash, value)
-}
-
 impl<'a> Profiles<'a> {
     /// Describes the `open` members of each side. The `settled` members of the earlier side
     /// are paired already, and only make what they hold less rare.
     pub(crate) fn new(sides: [View<'a>; 2], order: Order, open: &[Vec<usize>; 2], settled: &[usize]) -> Self {
         let mut columns = Columns::new(order);
-        let expected = 4 * open[BEFORE].len().max(open[AFTER].len());
-        let mut features: Vec<Feature> = Vec::with_capacity(expected);
-        let mut numbers = HashMap::with_capacity_and_hasher(expected, ahash::RandomState::default());
+        let mut features = Tally::<Feature>::with_capacity(4 * open[BEFORE].len().max(open[AFTER].len()));
         let mut filled: Vec<u32> = Vec::new();
         let mut count_filled = |leaf: &Leaf<'_>| {
             filled.resize(filled.len().max(leaf.column as usize + 1), 0);
             filled[leaf.column as usize] += u32::from(leaf.siblings == 1 && leaf.role == Role::Value);
         };
-        let mut leaves = Vec::with_capacity(16);
+        let mut batch = Batch::new();
         let mut holder = 0;
         let described = [BEFORE, AFTER].map(|side| {
-            let mut described = Side { held: Vec::with_capacity(10 * open[side].len()), ..Side::default() };
-            for &index in &open[side] {
-                holder += 1;
-                columns.flatten(sides[side].child(index), &mut leaves);
-                for leaf in &leaves {
-                    if leaf.role == Role::Wildcard {
-                        described.wildcards.push(leaf.column);
-                        continue;
+            let mut described = Side::with_capacity(open[side].len());
+            let mut elements = open[side].iter().map(|&index| sides[side].child(index));
+            while batch.refill(&mut columns, &mut elements) {
+                features.read_ahead(batch.keys());
+                for leaves in batch.elements() {
+                    holder += 1;
+                    for (leaf, key) in leaves {
+                        if leaf.role == Role::Wildcard {
+                            described.wildcards.push(leaf.column);
+                            continue;
+                        }
+                        let (number, feature) = features.entry(key);
+                        feature.open[side] += feature.count(holder);
+                        described.held.push(Held::new(&columns, leaf, number));
+                        if side == BEFORE {
+                            count_filled(leaf);
+                        }
                     }
-                    let key = feature_key(&columns, leaf);
-                    let number = *numbers.entry(key).or_insert_with(|| {
-                        features.push(Feature { key, open: [0; 2], settled: 0, last_holder: 0 });
-                        features.len() as u32 - 1
-                    });
-                    let feature = &mut features[number as usize];
-                    feature.open[side] +=
-                        u32::from(std::mem::replace(&mut feature.last_holder, holder) != holder);
-                    described.held.push(Held::new(&columns, leaf, number));
-                    if side == BEFORE {
-                        count_filled(leaf);
-                    }
+                    described.close_element();
                 }
-                described.close_element();
             }
             described
         });
-        for &index in settled {
-            holder += 1;
-            columns.flatten(sides[BEFORE].child(index), &mut leaves);
-            for leaf in leaves.iter().filter(|leaf| leaf.role != Role::Wildcard) {
-                count_filled(leaf);
-                if let Some(&number) = numbers.get(&feature_key(&columns, leaf)) {
-                    let feature = &mut features[number as usize];
-                    feature.settled +=
-                        u32::from(std::mem::replace(&mut feature.last_holder, holder) != holder);
+        let mut elements = settled.iter().map(|&index| sides[BEFORE].child(index));
+        while batch.refill(&mut columns, &mut elements) {
+            features.read_ahead(batch.keys());
+            for leaves in batch.elements() {
+                holder += 1;
+                for (leaf, key) in leaves.filter(|(leaf, _)| leaf.role != Role::Wildcard) {
+                    count_filled(leaf);
+                    if let Some((_, feature)) = features.find(key) {
+                        feature.settled += feature.count(holder);
+                    }
                 }
             }
         }
+        let features = features.into_records();
         let earlier = (settled.len() + open[BEFORE].len()) as u32;
         let always_filled = filled.iter().map(|&count| count == earlier && earlier > 1).collect();
         let mut profiles = Self { columns, features, sides: described, always_filled, masked: Vec::new() };
@@ -157,12 +152,20 @@ impl<'a> Profiles<'a> {
     /// Scales each weight by how few of `population` elements share the feature.
     fn weigh(&mut self, population: u32) {
         let everyone = log2(population);
-        for held in self.sides.iter_mut().flat_map(|side| &mut side.held) {
-            let rarity = match self.features[held.feature as usize].holders() {
-                1 => FULL_RARITY,
-                holders => (FULL_RARITY * (everyone - log2(holders)) / everyone).max(2),
-            };
-            held.weight *= rarity;
+        for batch in self.sides.iter_mut().flat_map(|side| side.held.chunks_mut(256)) {
+            touch(batch.iter().map(|held| self.features[held.feature as usize].1.settled));
+            for held in batch {
+                let feature = &self.features[held.feature as usize].1;
+                held.weight *= match feature.holders() {
+                    1 => FULL_RARITY,
+                    holders => (FULL_RARITY * (everyone - log2(holders)) / everyone).max(2),
+                };
+                held.spread = match (feature.open, feature.settled) {
+                    ([1, 1], 0) => Spread::OnePair,
+                    ([1, 1], _) => Spread::OneOpenPair,
+                    _ => Spread::Other,
+                };
+            }
         }
     }
 
@@ -189,17 +192,24 @@ impl<'a> Profiles<'a> {
     }
 
     /// Loads the descriptions of some later elements in one go, so that their cache misses overlap.
-    pub(crate) fn read_ahead(&self, later: impl Iterator<Item = u32>) {
-        let touch = |number: u32| {
-            let held = self.get(AFTER, number as usize).held;
-            held.iter().step_by(4).fold(0, |sum, held| sum ^ held.feature)
-        };
-        std::hint::black_box(later.map(touch).fold(0, |sum, part| sum ^ part));
+    pub(crate) fn read_ahead(&self, later: impl Iterator<Item = u32> + Clone) {
+        let Side { held, ends, .. } = &self.sides[AFTER];
+        let lasts = later.map(|number| ends[number as usize].0.saturating_sub(1) as usize);
+        touch(lasts.clone().map(|last| last as u32));
+        // Most descriptions lie within three cache lines.
+        let load = |index: usize| held.get(index).map_or(0, |held| held.feature);
+        touch(lasts.map(|last| load(last) ^ load(last.saturating_sub(4)) ^ load(last.saturating_sub(8))));
     }
 
     #[inline]
     pub(crate) fn feature(&self, held: &Held) -> &Feature {
-        &self.features[held.feature as usize]
+        &self.features[held.feature as usize].1
+    }
+
+    /// The hash of the feature's column and value.
+    #[inline]
+    pub(crate) fn key(&self, held: &Held) -> u64 {
+        self.features[held.feature as usize].0
     }
 
     pub(crate) fn is_always_filled(&self, column: ColumnId) -> bool {
@@ -220,6 +230,14 @@ impl<'a> Profiles<'a> {
 }
 
 impl Side {
+    fn with_capacity(elements: usize) -> Self {
+        Self {
+            held: Vec::with_capacity(10 * elements),
+            wildcards: Vec::new(),
+            ends: Vec::with_capacity(elements),
+        }
+    }
+
     /// Sorts what the last element added, and merges its repeats.
     fn close_element(&mut self) {
         let (held, wildcards) = self.ends.last().map_or((0, 0), |end| (end.0 as usize, end.1 as usize));
@@ -270,7 +288,7 @@ impl Held {
         };
         let weight = if leaf.siblings == 1 { points * SCALE } else { points * SCALE / leaf.siblings };
         let (is_hint, is_alone) = (leaf.role == Role::Hint, leaf.siblings == 1);
-        Self { column: leaf.column, feature, weight, is_hint, is_alone, is_string }
+        Self { column: leaf.column, feature, weight, is_hint, is_alone, is_string, spread: Spread::Other }
     }
 }
 

@@ -3,6 +3,10 @@
 //! The children of a node lie side by side. An object has one child for each field of its
 //! shape, in the same order; a map has a key and a value for each entry, in byte order.
 
+use std::sync::Arc;
+
+use crate::Declared;
+
 /// Bytes after the last text, so that a short string can be copied with one fixed-size move.
 pub const TEXT_PADDING: usize = 32;
 
@@ -96,6 +100,12 @@ impl Node {
         self.len == 0
     }
 
+    /// Whether it is null or left out.
+    #[inline]
+    pub const fn is_null(self) -> bool {
+        matches!(self.kind, Kind::Null | Kind::Absent)
+    }
+
     /// Whether the node itself is marked sensitive.
     #[inline]
     pub const fn is_sensitive(self) -> bool {
@@ -163,7 +173,7 @@ pub struct Arena {
     pub(crate) nodes: Vec<Node>,
     pub(crate) text: String,
     pub(crate) refinements: Vec<Refinement>,
-    pub(crate) dynamic_types: Vec<Box<str>>,
+    pub(crate) dynamic_types: Vec<Arc<Declared>>,
     pub(crate) root: Node,
 }
 
@@ -194,6 +204,11 @@ impl Arena {
     #[inline]
     pub fn text(&self, node: Node) -> &str {
         &self.text[node.start()..node.start() + node.len()]
+    }
+
+    /// Whether any part of it came with a type of its own.
+    pub fn has_dynamic_types(&self) -> bool {
+        !self.dynamic_types.is_empty()
     }
 
     /// All nodes, which [`Node::start`] indexes for a container.

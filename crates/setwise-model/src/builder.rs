@@ -1,9 +1,10 @@
 //! Makes arenas, children before parents, within the size limits.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::arena::{FROM_FLOAT, NEGATIVE_ZERO};
-use crate::{Arena, Kind, Node, Refinement, Result, TEXT_PADDING, View, limits, number};
+use crate::{Arena, Declared, Kind, Node, Refinement, Result, TEXT_PADDING, View, limits, number};
 
 /// An arena under construction.
 #[derive(Debug)]
@@ -112,17 +113,17 @@ impl Builder {
         Node { start: self.arena.refinements.len() as u32, ..Node::UNKNOWN }
     }
 
-    /// The node, remembering the type that its `dynamic` position declared, as JSON.
-    pub fn typed(&mut self, node: Node, type_json: &str) -> Result<Node> {
+    /// The node, remembering the type that its `dynamic` position declared.
+    pub fn typed(&mut self, node: Node, declared: &Arc<Declared>) -> Result<Node> {
         let types = &mut self.arena.dynamic_types;
-        let dynamic_type = match self.type_numbers.get(type_json) {
+        let dynamic_type = match self.type_numbers.get(&declared.json) {
             Some(&known) => known,
             None if types.len() == limits::DYNAMIC_TYPES => {
                 return Err(limits::exceeded("dynamic type", limits::DYNAMIC_TYPES, "types"));
             }
             None => {
-                types.push(type_json.into());
-                self.type_numbers.insert(type_json.into(), types.len() as u16);
+                types.push(Arc::clone(declared));
+                self.type_numbers.insert(declared.json.clone(), types.len() as u16);
                 types.len() as u16
             }
         };
@@ -204,7 +205,7 @@ impl Builder {
             }
         };
         let new = Node { flags: old.flags, dynamic_type: 0, ..new };
-        view.dynamic_type().map_or(Ok(new), |type_json| self.typed(new, type_json))
+        view.dynamic_type().map_or(Ok(new), |declared| self.typed(new, declared))
     }
 
     /// A deep copy of a value from another arena.

@@ -6,6 +6,7 @@
 
 mod arena;
 mod builder;
+mod declared;
 mod error;
 pub mod limits;
 mod naming;
@@ -18,9 +19,11 @@ mod view;
 
 pub use arena::{Arena, Bound, Kind, Node, Refinement, TEXT_PADDING};
 pub use builder::Builder;
+pub use declared::Declared;
 pub use error::{Error, ErrorKind, Result};
 pub use naming::Naming;
-pub use path::{Path, Step, is_identifier, is_unprintable, push_quoted};
+pub use path::{Path, Step, is_identifier, is_unprintable, longest_quoted, push_quoted};
 pub use policy::{Compare, HashCallback, Members, Pattern, Recipe, RecipePart, Rules, SetHash, Slots};
+pub use read_ahead::touch;
 pub use shape::{Field, Flags, Shape, Syntax, Type};
 pub use view::{View, zip_named};

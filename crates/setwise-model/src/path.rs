@@ -97,12 +97,21 @@ pub fn is_identifier(name: &str) -> bool {
 /// invisible or reorder their neighbours, are escaped as well.
 pub fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
-    if text.bytes().all(|b| (b' '..=b'~').contains(&b) && b != b'"' && b != b'\\') {
+    if needs_no_escape(text) {
         out.push_str(text);
     } else {
         text.chars().for_each(|c| push_escaped(out, c));
     }
     out.push('"');
+}
+
+/// [`push_quoted`] appends no more bytes than this.
+pub fn longest_quoted(text: &str) -> usize {
+    2 + text.len() * if needs_no_escape(text) { 1 } else { "\\u0000".len() }
+}
+
+fn needs_no_escape(text: &str) -> bool {
+    text.bytes().all(|b| (b' '..=b'~').contains(&b) && b != b'"' && b != b'\\')
 }
 
 fn push_escaped(out: &mut String, c: char) {

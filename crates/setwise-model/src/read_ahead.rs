@@ -9,6 +9,13 @@ use crate::View;
 const FEWEST_NODES: usize = 1 << 15;
 const BATCH: usize = 32;
 
+/// Loads these values and drops them. No branch waits for any, so their cache misses overlap, and
+/// the loop that then needs them finds them in the cache.
+#[inline]
+pub fn touch(values: impl Iterator<Item = u32>) {
+    black_box(values.fold(0, |sum, value| sum ^ value));
+}
+
 impl View<'_> {
     /// For a loop that has `steps` still to take, and visits `member_at(step)` in each: now and
     /// then loads the next few members in one go, so that their cache misses overlap. It

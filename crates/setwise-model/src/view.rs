@@ -1,9 +1,10 @@
 //! A place in a value, together with its shape.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use crate::arena::EMPTY;
-use crate::{Arena, Error, Kind, Naming, Node, Refinement, Shape, Type};
+use crate::{Arena, Declared, Error, Kind, Naming, Node, Refinement, Shape, Type};
 
 /// A borrowed value. Sensitivity is handed down: a child of a secret is a secret.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +65,7 @@ impl<'a> View<'a> {
     /// Whether it is null or left out.
     #[inline]
     pub fn is_null(self) -> bool {
-        matches!(self.node.kind, Kind::Null | Kind::Absent)
+        self.node.is_null()
     }
 
     /// Whether it is unknown as a whole.
@@ -139,11 +140,11 @@ impl<'a> View<'a> {
         self.arena.refinements.get(index)
     }
 
-    /// The type, as JSON, that the wire declared for this `dynamic` position.
+    /// The type that the wire declared for this `dynamic` position.
     #[inline]
-    pub fn dynamic_type(self) -> Option<&'a str> {
+    pub fn dynamic_type(self) -> Option<&'a Arc<Declared>> {
         let index = usize::from(self.node.dynamic_type).checked_sub(1)?;
-        self.arena.dynamic_types.get(index).map(|json| &**json)
+        self.arena.dynamic_types.get(index)
     }
 
     /// The member, entry's value or field at `index`, which must be below [`Self::count`].

@@ -5,9 +5,9 @@
 
 use setwise_match::{Positions, pair};
 use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
-use setwise_zero::{Lens, identical};
+use setwise_zero::Lens;
 
-use crate::compatible::{APPLIED, Judge, PLANNED, has_grown, verdict_on_surface};
+use crate::compatible::{APPLIED, Judge, PLANNED, has_grown, is_unchanged, verdict_on_surface};
 use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
@@ -82,7 +82,7 @@ impl<'a> Walk<'a> {
         match verdict_on_surface(planned, applied) {
             Some(true) => {}
             Some(false) => self.report(place, Some(planned), Some(applied)),
-            None if identical(planned, applied) => {}
+            None if is_unchanged(planned, applied) => {}
             None if planned.kind() == Kind::Set => self.set(place, planned, applied)?,
             None if planned.has_names() => {
                 for (name, a, b) in zip_named(planned, applied) {

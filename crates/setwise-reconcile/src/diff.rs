@@ -315,11 +315,13 @@ impl<'a> Walk<'a> {
         // Copied side by side, the titles stay in the cache while they are sorted.
         let mut titles = SmallVec::<[u8; 256]>::new();
         let mut keyed = SmallVec::<[_; 8]>::with_capacity(touched.len());
-        for (step, &positions) in touched.iter().enumerate() {
-            read_ahead([before, after], touched, step);
-            let [a, b] = values(positions);
-            let (length, text) = a.or(b).map_or((0, ""), title);
-            keyed.push(((a.is_none(), length), titles.len()..titles.len() + text.len(), positions));
+        // In this order, the titles are read front to back.
+        touched.sort_unstable();
+        for &positions @ (from, to) in &*touched {
+            let element =
+                from.map(|index| before.child(index)).or_else(|| to.map(|index| after.child(index)));
+            let (length, text) = element.map_or((0, ""), title);
+            keyed.push(((from.is_none(), length), titles.len()..titles.len() + text.len(), positions));
             titles.extend_from_slice(text.as_bytes());
         }
         let titles = &titles[..];

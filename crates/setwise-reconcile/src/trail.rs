@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use setwise_match::{LONGEST_LABEL, Pairing, Positions, labels};
+use setwise_match::{LONGEST_LABEL, Pairing, Positions, labels, longest_label};
 use setwise_model::{Kind, Path, Step, Type, View, limits};
 
 /// A place in a [`Trail`].
@@ -184,7 +184,15 @@ impl<'a> Trail<'a> {
             Some(Step::Label(parts)) => parts.iter().map(|part| part.0.len() + part.1.len()).sum(),
             _ => 0,
         };
-        Some(total(&|_, _| LONGEST_LABEL)).filter(|&most| most <= enough).unwrap_or_else(|| total(&exact))
+        let by_collection = || {
+            let longest: Vec<usize> =
+                self.pairings().map(|(sides, pairing)| longest_label(sides, pairing)).collect();
+            total(&|collection, _| longest[collection as usize])
+        };
+        let within = |most: usize| (most <= enough).then_some(most);
+        within(total(&|_, _| LONGEST_LABEL))
+            .or_else(|| within(by_collection()))
+            .unwrap_or_else(|| total(&exact))
     }
 
     /// The path with names only. A map's key is a name only where no attribute follows it.

@@ -155,6 +155,21 @@ fn a_long_key_above_many_differences() {
 }
 
 #[test]
+fn labels_count_towards_the_total_path_size_with_their_escapes() {
+    let schema = attribute(r#"["set", ["object", {"name": "string", "tags": ["map", "number"]}]]"#);
+    let changes_under = |letter: &str| {
+        let [before, after] = [1, 2].map(|number| {
+            let tags: Vec<String> = (0..300_000).map(|key| format!(r#""{key}": {number}"#)).collect();
+            let element = format!(r#"{{"name": "{}", "tags": {{{}}}}}"#, letter.repeat(160), tags.join(","));
+            schema.read_json(format!(r#"{{"v": [{element}]}}"#)).unwrap()
+        });
+        setwise::diff(&before, &after).map(|diff| diff.changes().count())
+    };
+    assert_eq!(changes_under("n").unwrap(), 300_000);
+    assert_refused(changes_under(r"\u0001"), "past the total path size limit of 268435456 bytes");
+}
+
+#[test]
 fn a_long_name_is_no_label() {
     let schema = attribute(r#"["list", ["object", {"name": "string", "on": "bool"}]]"#);
     let path_with_name_of = |length: usize| {

@@ -98,3 +98,16 @@ fn a_dynamic_attribute_that_changes_type_pairs_alike_in_any_order() {
     });
     assert_eq!(first, second);
 }
+
+#[test]
+fn an_object_without_fields_is_not_hashed_as_if_it_were_null() {
+    let schema =
+        set_of(r#""mark": {"type": ["object", {}], "optional": true}, "name": {"type": "string"}"#, "");
+    let [value] = read(&schema, [r#"{"s": [{"name": "a"}, {"name": "a", "mark": {}}]}"#]);
+    let mut hasher = setwise::sdk::Hasher::new(value.get("s").unwrap()).unwrap();
+    let mut elements = value.get("s").unwrap().members();
+    hasher.code(elements.next().unwrap()).unwrap();
+    assert_eq!(hasher.text(), "mark:;name:a;");
+    let error = hasher.code(elements.next().unwrap()).unwrap_err();
+    assert_eq!(error.to_string(), "mark: the SDK cannot hash an object outside a list or set");
+}

@@ -60,3 +60,38 @@ fn the_names_in_a_dynamic_type_are_normalized_like_those_in_its_value() {
         schema.read_msgpack(&[b"\x81\xa1v", &*typed(decomposed, b"\x81\xa3e\xcc\x81\x90")].concat()).unwrap();
     assert_eq!(value.get("v").unwrap().to_msgpack().unwrap(), typed(decomposed, b"\x81\xa2\xc3\xa9\x90"));
 }
+
+#[test]
+fn check_rejects_a_dynamic_value_whose_type_alone_changed() {
+    let (list, one) = (r#"["list","number"]"#, &b"\x91\x01"[..]);
+    let (unknown, entry) = (&b"\xd4\0\0"[..], &b"\x81\xa1a\x01"[..]);
+    let cases = [
+        ("the same type", (list, one), (list, one), true),
+        ("the same type, spelled otherwise", (list, one), (r#"[ "list", "number" ]"#, one), true),
+        ("a tuple for a list", (list, one), (r#"["tuple",["number"]]"#, one), false),
+        (
+            "a map for an object",
+            (r#"["object",{"a":"number"}]"#, entry),
+            (r#"["map","number"]"#, entry),
+            false,
+        ),
+        ("another type of member", (list, b"\x90"), (r#"["list","bool"]"#, b"\x90"), false),
+        ("a null of another type", (list, b"\xc0"), (r#""string""#, b"\xc0"), false),
+        ("an unknown keeps its type", (list, unknown), (list, one), true),
+        ("an unknown changes its type", (r#""string""#, unknown), (list, one), false),
+        ("a member had no type yet", (r#"["list","dynamic"]"#, b"\x91\xd4\0\0"), (list, one), true),
+    ];
+    let plain = r#"{"attributes": {"v": {"type": "dynamic"}}}"#;
+    let in_set = format!(r#"{{"block_types": {{"s": {{"nesting_mode": "set", "block": {plain}}}}}}}"#);
+    for (schema, way_in) in [(plain, &b"\x81\xa1v"[..]), (&in_set, b"\x81\xa1s\x91\x81\xa1v")] {
+        let schema = Schema::from_json(schema).unwrap();
+        let read = |(ty, value)| schema.read_msgpack(&[way_in, &typed(ty, value)].concat()).unwrap();
+        for (name, planned, applied, expected) in cases {
+            assert_eq!(
+                setwise::check(&read(planned), &read(applied)).unwrap().is_consistent(),
+                expected,
+                "{name}"
+            );
+        }
+    }
+}

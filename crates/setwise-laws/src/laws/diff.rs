@@ -42,6 +42,9 @@ pub fn hides_nothing(bytes: &[u8]) {
     let listed: usize = ["changes", "noise"].map(|key| printed[key].as_array().unwrap().len()).iter().sum();
     assert_eq!(listed, found.entries.len());
     assert_eq!(found.shown(false).any(|entry| entry.noise.is_none()), found.has_changes());
+    // An estimate that fell short would let a diff past the limit on its paths.
+    let exact = found.path_bytes(0);
+    assert_eq!(found.path_bytes(exact.saturating_sub(1)), exact);
 
     if !before.holds_unknown() && !after.holds_unknown() {
         let differs = meaning(&case.spec, &before) != meaning(&case.spec, &after);

@@ -1,7 +1,10 @@
 //! Reads MessagePack into an arena, as its shape directs.
 
+use std::sync::Arc;
+
 use setwise_model::{
-    Arena, Bound, Builder, Error, ErrorKind, Field, Kind, Node, Refinement, Result, Shape, Type, View, limits,
+    Arena, Bound, Builder, Declared, Error, ErrorKind, Field, Kind, Node, Refinement, Result, Shape, Type,
+    View, limits,
 };
 
 use super::tokens::{Token, Tokens, malformed, utf8};
@@ -179,13 +182,14 @@ impl<'a> Reader<'a> {
         let (type_json, declared) = self.declaration(place)?;
         // Nothing else would bound a chain of dynamic values of dynamic type.
         let depth = if declared.is_schemaless() { limits::deeper(place.depth)? } else { place.depth };
-        self.of_type(position, &declared, type_json, Place { depth, ..place })
+        self.of_type(position, Declared { json: type_json.into(), shape: declared }, Place { depth, ..place })
     }
 
-    fn of_type(&mut self, position: &Shape, declared: &Shape, json: &str, place: Place<'_>) -> Result<Node> {
+    fn of_type(&mut self, position: &Shape, declared: Declared, place: Place<'_>) -> Result<Node> {
         let secret = place.secret || position.flags.sensitive;
-        let value = self.value(declared, Place { secret, in_dynamic: true, declared: None, ..place })?;
-        if declared.is_schemaless() { Ok(value) } else { self.out.typed(value, json) }
+        let value =
+            self.value(&declared.shape, Place { secret, in_dynamic: true, declared: None, ..place })?;
+        if declared.shape.is_schemaless() { Ok(value) } else { self.out.typed(value, &Arc::new(declared)) }
     }
 
     /// A dynamic attribute whose type came with the blocks around it.
@@ -194,7 +198,7 @@ impl<'a> Reader<'a> {
         let mut json = String::new();
         write_type(&mut json, declared);
         self.count_type(&json)?;
-        self.of_type(position, declared, &json, place)
+        self.of_type(position, Declared { json: json.into(), shape: declared.clone() }, place)
     }
 
     /// A type as JSON, then a list or map of blocks.

@@ -65,19 +65,14 @@ fn type_of_blocks(blocks: View<'_>) -> Result<String> {
 }
 
 fn write_dynamic(out: &mut ByteBuf, value: View<'_>, type_bytes: &mut usize) -> Result<()> {
-    let declared = value.dynamic_type().and_then(|json| Some((json.to_owned(), compile_type(json, 0).ok()?)));
-    let (json, shape) = match declared.filter(|(_, shape)| fits(value, shape)) {
-        Some(declared) => declared,
-        None => {
-            let mut json = String::new();
-            infer_type(&mut json, value);
-            limits::check_type_size(json.len())?;
-            let shape = compile_type(&json, 0)?;
-            (json, shape)
-        }
-    };
+    if let Some(declared) = value.dynamic_type().filter(|declared| fits(value, &declared.shape)) {
+        declare(out, &declared.json, type_bytes)?;
+        return write_as(out, value, &declared.shape, type_bytes);
+    }
+    let mut json = String::new();
+    infer_type(&mut json, value);
     declare(out, &json, type_bytes)?;
-    write_as(out, value, &shape, type_bytes)
+    write_as(out, value, &compile_type(&json, 0)?, type_bytes)
 }
 
 fn fits(value: View<'_>, shape: &Shape) -> bool {
