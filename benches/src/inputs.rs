@@ -52,6 +52,8 @@ pub enum Scenario {
     NoUniqueAttribute,
     /// No key, all edited
     AllEdited,
+    /// The same, and no port repeats
+    AllEditedOwnPorts,
     /// Elements that differ only in 18 flags, all edited
     NearlyAlike,
     /// Ten values of the declared key, all edited
@@ -108,7 +110,14 @@ impl Scenario {
     }
 
     fn has_id(self) -> bool {
-        matches!(self, Self::HalfEdited | Self::Keyed | Self::NoUniqueAttribute | Self::AllEdited)
+        matches!(
+            self,
+            Self::HalfEdited
+                | Self::Keyed
+                | Self::NoUniqueAttribute
+                | Self::AllEdited
+                | Self::AllEditedOwnPorts
+        )
     }
 
     fn schema(self) -> Result<Json> {
@@ -150,6 +159,10 @@ impl Scenario {
                 element["from_port"] = json!(1024 + index / side);
                 element["to_port"] = json!(1034 + index / side);
             }
+            Self::AllEditedOwnPorts => {
+                element["from_port"] = json!(1024 + index);
+                element["to_port"] = json!(1034 + index);
+            }
             Self::NearlyAlike => {
                 element = flat(0);
                 (0..FLAGS).for_each(|bit| element[format!("flag_{bit}")] = json!(index >> bit & 1 == 1));
@@ -170,7 +183,7 @@ impl Scenario {
             Self::OneEdited => index == count / 2,
             Self::TenthEdited | Self::Keyed | Self::NoUniqueAttribute => index.is_multiple_of(10),
             Self::HalfEdited => index.is_multiple_of(2),
-            Self::AllEdited | Self::NearlyAlike | Self::DuplicateKeys => true,
+            Self::AllEdited | Self::AllEditedOwnPorts | Self::NearlyAlike | Self::DuplicateKeys => true,
             Self::Flipped | Self::Unknowns | Self::Deep | Self::ReversedList => false,
         };
         match self {

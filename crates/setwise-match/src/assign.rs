@@ -1,7 +1,5 @@
 //! Chooses among competing candidates, so that the scores of the chosen pairs add up to the most.
 
-use std::cmp::Reverse;
-
 use pathfinding::kuhn_munkres::kuhn_munkres;
 use pathfinding::matrix::Matrix;
 
@@ -25,29 +23,30 @@ pub(crate) struct Assignment {
 }
 
 /// `ranks` break ties, so the result does not depend on the order of `edges`.
-pub(crate) fn assign(edges: &[Edge], ranks: &[Vec<u64>; 2]) -> Assignment {
+pub(crate) fn assign(edges: Vec<Edge>, ranks: &[Vec<u64>; 2]) -> Assignment {
     if edges.len() <= 1 {
-        return Assignment { chosen: edges.to_vec(), approximate: false };
+        return Assignment { chosen: edges, approximate: false };
     }
     let node = |edge: &Edge, side: usize| edge.ends[side] as usize + side * ranks[BEFORE].len();
     let mut knots = Knots((0..(ranks[BEFORE].len() + ranks[AFTER].len()) as u32).collect());
     edges.iter().for_each(|edge| knots.join(node(edge, BEFORE), node(edge, AFTER)));
-    let mut by_knot: Vec<(u32, Edge)> =
-        edges.iter().map(|edge| (knots.root(node(edge, BEFORE)), *edge)).collect();
-    by_knot.sort_unstable_by_key(|entry| entry.0);
+    // A root is the least node of its knot, and so an earlier element.
+    let (mut edges, sizes) = by_knot(edges, ranks[BEFORE].len(), |edge| knots.root(node(edge, BEFORE)));
 
     let mut result = Assignment::default();
     let mut taken = vec![false; knots.0.len()];
     let mut seen = taken.clone();
-    for knot in by_knot.chunk_by_mut(|a, b| a.0 == b.0) {
+    let mut rest = &mut edges[..];
+    for size in sizes {
+        let Some(knot) = rest.split_off_mut(..size as usize) else { break };
         let rank = |edge: &Edge, side: usize| ranks[side][edge.ends[side] as usize];
-        knot.sort_unstable_by_key(|(_, edge)| {
-            (Reverse(edge.score), rank(edge, BEFORE), rank(edge, AFTER), edge.ends)
-        });
+        // Ranks lie far apart in memory, so they are read only for a tie.
+        let tie = |edge: &Edge| (rank(edge, BEFORE), rank(edge, AFTER), edge.ends);
+        knot.sort_unstable_by(|a, b| b.score.cmp(&a.score).then_with(|| tie(a).cmp(&tie(b))));
         let start = result.chosen.len();
         // The sum of each element's best score, on either side, bounds any assignment's.
         let (mut total, mut bounds, mut sizes) = (0, [0; 2], [0; 2]);
-        for (_, edge) in &*knot {
+        for edge in &*knot {
             for side in [BEFORE, AFTER] {
                 if !std::mem::replace(&mut seen[node(edge, side)], true) {
                     bounds[side] += u64::from(edge.score);
@@ -76,10 +75,25 @@ pub(crate) fn assign(edges: &[Edge], ranks: &[Vec<u64>; 2]) -> Assignment {
     result
 }
 
-fn optimal(knot: &[(u32, Edge)], ranks: &[Vec<u64>; 2]) -> Vec<Edge> {
+/// A counting sort of the edges by their knot's root, which is below `roots`; and each knot's size.
+fn by_knot(edges: Vec<Edge>, roots: usize, root_of: impl FnMut(&Edge) -> u32) -> (Vec<Edge>, Vec<u32>) {
+    let knots: Vec<u32> = edges.iter().map(root_of).collect();
+    let mut next = vec![0_u32; roots];
+    knots.iter().for_each(|&knot| next[knot as usize] += 1);
+    let sizes = next.iter().copied().filter(|&size| size > 0).collect();
+    next.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
+    let mut sorted = edges.clone();
+    for (edge, knot) in edges.into_iter().zip(knots) {
+        sorted[next[knot as usize] as usize] = edge;
+        next[knot as usize] += 1;
+    }
+    (sorted, sizes)
+}
+
+fn optimal(knot: &[Edge], ranks: &[Vec<u64>; 2]) -> Vec<Edge> {
     let place = |edge: &Edge, side: usize| (ranks[side][edge.ends[side] as usize], edge.ends[side]);
     let members = [BEFORE, AFTER].map(|side| {
-        let mut members: Vec<_> = knot.iter().map(|(_, edge)| place(edge, side)).collect();
+        let mut members: Vec<_> = knot.iter().map(|edge| place(edge, side)).collect();
         members.sort_unstable();
         members.dedup();
         members
@@ -91,9 +105,9 @@ fn optimal(knot: &[(u32, Edge)], ranks: &[Vec<u64>; 2]) -> Vec<Edge> {
     };
     let mut scores =
         Matrix::new(members[BEFORE].len(), members[BEFORE].len().max(members[AFTER].len()), 0_i64);
-    knot.iter().for_each(|(_, edge)| scores[cell(edge)] = edge.score.into());
+    knot.iter().for_each(|edge| scores[cell(edge)] = edge.score.into());
     let (_, columns) = kuhn_munkres(&scores);
-    knot.iter().map(|entry| entry.1).filter(|edge| columns[cell(edge).0] == cell(edge).1).collect()
+    knot.iter().copied().filter(|edge| columns[cell(edge).0] == cell(edge).1).collect()
 }
 
 /// Elements that compete, directly or through others: a union-find forest.

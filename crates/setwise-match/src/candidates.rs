@@ -112,20 +112,23 @@ impl Candidates {
 
     fn by_signature(&mut self, profiles: &Profiles<'_>, field: Field<'_>, thorough: bool) {
         let patterns = common_patterns(profiles, field);
-        let mut index: Vec<(u64, u8, u32)> = Vec::new();
-        for side in [BEFORE, AFTER] {
-            for &number in &field.playing[side] {
-                let profile = profiles.get(side, number as usize);
-                if !thorough && profile.held.iter().any(|held| held.spread != Spread::Other) {
-                    continue;
-                }
-                let mut add = |signature: u64| index.push((signature, side as u8, number));
-                let keys =
-                    profile.held.iter().filter(|held| !held.is_hint && !profiles.is_masked(held.column));
-                remainders(keys.map(|held| (held.column, profiles.key(held))), &mut add);
-                patterns.iter().for_each(|pattern| add(known_part(profiles, profile, pattern)));
-                rare_combinations(profiles, profile, &mut add);
-            }
+        let signed = [BEFORE, AFTER].into_iter().flat_map(|side| {
+            field.playing[side].iter().map(move |&number| (side, number, profiles.get(side, number as usize)))
+        });
+        let signed: Vec<_> = signed
+            .filter(|(_, _, profile)| {
+                thorough || profile.held.iter().all(|held| held.spread == Spread::Other)
+            })
+            .collect();
+        let besides_columns = 1 + patterns.len() + COMBINED_FEATURES * (COMBINED_FEATURES - 1) / 2;
+        let most = signed.iter().map(|(_, _, profile)| profile.held.len() + besides_columns).sum();
+        let mut index: Vec<(u64, u8, u32)> = Vec::with_capacity(most);
+        for (side, number, profile) in signed {
+            let mut add = |signature: u64| index.push((signature, side as u8, number));
+            let keys = profile.held.iter().filter(|held| !held.is_hint && !profiles.is_masked(held.column));
+            remainders(keys.map(|held| (held.column, profiles.key(held))), &mut add);
+            patterns.iter().for_each(|pattern| add(known_part(profiles, profile, pattern)));
+            rare_combinations(profiles, profile, &mut add);
         }
         index.sort_unstable();
         index.dedup();

@@ -53,6 +53,9 @@ impl Job<'_, '_> {
         nominated.sort_unstable();
         for (step, &(before, after)) in nominated.iter().enumerate() {
             self.sides[AFTER].read_ahead(step..nominated.len(), |step| Some(nominated[step].1 as usize));
+            if step.is_multiple_of(64) {
+                self.pairing.read_ahead(nominated[step..].iter().take(64).map(|pair| pair.1 as usize));
+            }
             self.confirm(before as usize, after as usize);
         }
     }

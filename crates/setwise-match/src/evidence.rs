@@ -79,6 +79,7 @@ impl Evidence {
         }
     }
 
+    #[inline(always)]
     fn miss(&mut self, profiles: &Profiles<'_>, held: &Held, other_wildcards: &[ColumnId]) {
         if held.is_hint {
             return;

@@ -84,6 +84,7 @@ impl<'a> Job<'a, '_> {
         candidates.pairs.extend(&in_place);
         candidates.pairs.sort_unstable();
         candidates.pairs.dedup();
+        candidates.pairs.shrink_to_fit();
 
         let alone = self.sides.iter().all(|side| side.count() == 1);
         let (mut edges, mut weak) = (Vec::new(), Vec::new());
@@ -111,8 +112,10 @@ impl<'a> Job<'a, '_> {
                 _ => {}
             }
         }
+        drop(candidates.pairs);
         edges.extend(self.without_other_reading(inference, weak));
-        let assignment = assign(&edges, &inference.ranks);
+        edges.shrink_to_fit();
+        let assignment = assign(edges, &inference.ranks);
         self.pairing.hit_bound |= assignment.approximate;
         for Edge { ends: [a, b], .. } in &assignment.chosen {
             self.pairing.join(

@@ -266,7 +266,7 @@ impl<'a> Table<'a> {
         let mut is_pending = vec![false; self.subjects.len()];
         pending.iter().for_each(|&slot| is_pending[self.wanted[slot]] = true);
         // How many subjects have the key, and one more than the last of them.
-        let mut holders = Tally::<(u32, u32)>::with_capacity(4 * pending.len());
+        let mut holders = Tally::<(u32, u32)>::with_capacity(6 * pending.len());
         let mut keys = Vec::new();
         // Only the keys of pending subjects get a record, so those go first.
         for adds_keys in [true, false] {

@@ -1,6 +1,6 @@
 //! The result: which element goes with which.
 
-use setwise_model::View;
+use setwise_model::{View, touch};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{AFTER, BEFORE, Order};
@@ -59,6 +59,11 @@ impl Pairing {
         self.partners[AFTER][after] = before as u32;
         self.stages[after] = stage;
         self.open = self.open.map(|count| count - 1);
+    }
+
+    /// Changes nothing but the time that joining these later elements will take.
+    pub(crate) fn read_ahead(&self, later: impl Iterator<Item = usize>) {
+        touch(later.map(|after| self.partners[AFTER][after] ^ self.stages[after] as u32));
     }
 
     pub(crate) fn exclude(&mut self, after: usize) {

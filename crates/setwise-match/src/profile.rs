@@ -95,7 +95,7 @@ impl<'a> Profiles<'a> {
     /// are paired already, and only make what they hold less rare.
     pub(crate) fn new(sides: [View<'a>; 2], order: Order, open: &[Vec<usize>; 2], settled: &[usize]) -> Self {
         let mut columns = Columns::new(order);
-        let mut features = Tally::<Feature>::with_capacity(4 * open[BEFORE].len().max(open[AFTER].len()));
+        let mut features = Tally::<Feature>::with_capacity(6 * open[BEFORE].len().max(open[AFTER].len()));
         let mut filled: Vec<u32> = Vec::new();
         let mut count_filled = |leaf: &Leaf<'_>| {
             filled.resize(filled.len().max(leaf.column as usize + 1), 0);

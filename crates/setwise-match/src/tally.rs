@@ -16,7 +16,7 @@ struct Slot {
     place: u32,
 }
 
-/// Open addressing with linear probing, at most half full.
+/// Open addressing with linear probing, at most two thirds full.
 #[derive(Debug)]
 pub(crate) struct Tally<T> {
     slots: Vec<Slot>,
@@ -28,7 +28,7 @@ pub(crate) struct Tally<T> {
 impl<T: Default> Tally<T> {
     pub(crate) fn with_capacity(expected: usize) -> Self {
         Self {
-            slots: vec![Slot::default(); (2 * expected).max(2).next_power_of_two()],
+            slots: vec![Slot::default(); 2 * expected + 2],
             records: Vec::with_capacity(expected),
             hasher: ahash::RandomState::default(),
         }
@@ -43,7 +43,7 @@ impl<T: Default> Tally<T> {
             let mut hashes = [0; BATCH];
             let hashes = &mut hashes[..keys.len()];
             hashes.iter_mut().zip(keys).for_each(|(hash, &key)| *hash = self.hash(key));
-            touch(hashes.iter().map(|&hash| self.slots[hash as usize & (self.slots.len() - 1)].place));
+            touch(hashes.iter().map(|&hash| self.slots[home(&self.slots, hash)].place));
             let (mut places, mut found) = ([0; BATCH], 0);
             for &mut hash in hashes {
                 places[found] = self.slots[probe(&self.slots, hash, |slot| slot.hash == hash)].place;
@@ -56,7 +56,7 @@ impl<T: Default> Tally<T> {
     /// The key's number and record, which are new if the key is.
     #[inline]
     pub(crate) fn entry(&mut self, key: u64) -> (u32, &mut T) {
-        if 2 * (self.records.len() + 1) > self.slots.len() {
+        if 3 * (self.records.len() + 1) > 2 * self.slots.len() {
             self.grow();
         }
         let hash = self.hash(key);
@@ -103,13 +103,18 @@ impl<T: Default> Tally<T> {
     }
 }
 
+/// Scales the hash to any number of slots, so that memory follows the input without leaps.
+#[inline]
+fn home(slots: &[Slot], hash: u32) -> usize {
+    ((u64::from(hash) * slots.len() as u64) >> 32) as usize
+}
+
 /// The first slot for this hash that is free or `wanted`.
 #[inline]
 fn probe(slots: &[Slot], hash: u32, wanted: impl Fn(Slot) -> bool) -> usize {
-    let mask = slots.len() - 1;
-    let mut index = hash as usize & mask;
+    let mut index = home(slots, hash);
     while slots[index].place != 0 && !wanted(slots[index]) {
-        index = (index + 1) & mask;
+        index = if index + 1 == slots.len() { 0 } else { index + 1 };
     }
     index
 }

@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::ops::Range;
 
-use crate::View;
+use crate::{Arena, Node, View};
 
 /// A smaller arena stays in the processor's cache.
 const FEWEST_NODES: usize = 1 << 15;
-const BATCH: usize = 32;
+const BATCH: usize = 64;
 
 /// Loads these values and drops them. No branch waits for any, so their cache misses overlap, and
 /// the loop that then needs them finds them in the cache.
@@ -25,16 +25,23 @@ impl View<'_> {
         if !steps.start.is_multiple_of(BATCH) || self.arena().nodes().len() < FEWEST_NODES {
             return;
         }
-        let (nodes, text) = (self.arena().nodes(), self.arena().bytes());
         let members = self.arena().children(self.node());
-        let mut sum = 0_u8;
-        for member in steps.take(BATCH).filter_map(member_at).filter_map(|index| members.get(index)) {
-            // What is loaded matters only for where it lies, so a node's kind is not asked.
-            for offset in [0, member.len() / 2, member.len().saturating_sub(1)] {
-                let field = nodes.get(member.start() + offset);
-                sum ^= field.and_then(|field| text.get(field.start())).unwrap_or(&0);
-            }
+        let mut batch = [Node::NULL; BATCH];
+        for (copy, index) in batch.iter_mut().zip(steps.take(BATCH).filter_map(member_at)) {
+            *copy = members.get(index).copied().unwrap_or(Node::NULL);
         }
-        black_box(sum);
+        read_members(self.arena(), &batch);
     }
+}
+
+/// Each level is loaded for all members before the next, whose addresses depend on it.
+#[inline(never)]
+fn read_members(arena: &Arena, members: &[Node; BATCH]) {
+    // What is loaded matters only for where it lies, so a node's kind is not asked.
+    let text_start = |index: usize| arena.nodes().get(index).map_or(0, |field| field.start());
+    let starts = members.map(|member| {
+        [0, member.len() / 2, member.len().saturating_sub(1)]
+            .map(|offset| text_start(member.start() + offset))
+    });
+    touch(starts.as_flattened().iter().map(|&start| arena.bytes().get(start).map_or(0, |&byte| byte.into())));
 }

@@ -34,7 +34,7 @@ fn measure(scenario: Scenario, operations: &[Operation]) -> Result<(Vec<Growth>,
     let ((small_bytes, small), (large_bytes, large)) = (at(SIZES[0])?, at(SIZES[1])?);
     let mut growths = Vec::new();
     for (index, operation) in operations.iter().enumerate() {
-        let [short, long] = in_turns(3, || {
+        let [short, long] = in_turns(7, || {
             let short = median(BUDGET, || operation.run(&small));
             let start = Instant::now();
             operation.run(&large)?;
@@ -49,7 +49,9 @@ fn measure(scenario: Scenario, operations: &[Operation]) -> Result<(Vec<Growth>,
 pub fn scaling(table: &mut Table) -> Result<()> {
     let operations = Operation::value_variants();
     let mut columns = Vec::new();
-    for scenario in [Scenario::Keyed, Scenario::NoUniqueAttribute, Scenario::AllEdited] {
+    for scenario in
+        [Scenario::Keyed, Scenario::NoUniqueAttribute, Scenario::AllEdited, Scenario::AllEditedOwnPorts]
+    {
         let (growths, input) = measure(scenario, operations)?;
         columns.push((scenario.description(), growths, outcome(&input)?));
     }
