@@ -38,7 +38,7 @@ pub(crate) struct Field<'f> {
 
 #[derive(Debug, Default)]
 pub(crate) struct Candidates {
-    /// Sorted, without repeats.
+    /// In any order, and perhaps repeated.
     pub(crate) pairs: Vec<Candidate>,
     /// Whether a bound kept out some element that shares a feature.
     pub(crate) incomplete: bool,
@@ -104,7 +104,7 @@ impl Candidates {
                     }
                 }
             }
-            // In order, the pairs need no sorting later.
+            // Pairs that are in order already cost little to sort later.
             own.sort_unstable();
             self.pairs.extend(own.iter().map(|&other| (number, other)));
         }

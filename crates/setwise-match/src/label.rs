@@ -30,6 +30,8 @@ struct Part<'a> {
     lasts: bool,
     /// It is an attribute of the element itself, not a member or part of one.
     is_attribute: bool,
+    /// It has split its class already, so a label would only repeat it.
+    is_used: bool,
 }
 
 /// An element of either side, with its partner.
@@ -118,6 +120,7 @@ impl<'a> Table<'a> {
                         column: leaf.column,
                         key: feature_key(columns, leaf),
                         sharing: 0,
+                        is_used: false,
                         value: leaf.value,
                         lasts: true,
                         is_attribute: columns.attribute(element, leaf.column).is_some_and(View::is_scalar),
@@ -205,6 +208,7 @@ impl<'a> Table<'a> {
                 };
                 let own = self.parts_of(subject).iter().filter(|part| {
                     part.sharing == 1
+                        && !part.is_used
                         && (part.lasts || self.columns[part.column].naming == Naming::Name || names_only)
                         && (!names_only
                             || (is_name(part)
@@ -236,7 +240,7 @@ impl<'a> Table<'a> {
                 table
                     .parts_of(subject)
                     .iter()
-                    .filter(|part| part.column == column)
+                    .filter(|part| part.column == column && !part.is_used)
                     .min_by_key(|part| (part.value.text(), part.key))
                     .copied()
             };
@@ -245,7 +249,9 @@ impl<'a> Table<'a> {
             }
             for subject in 0..self.subjects.len() {
                 let key = value_in_column(&self, subject).map_or(0, |part| part.key);
-                self.subjects[subject].class = mix(self.subjects[subject].class, key);
+                let Subject { parts, class } = &mut self.subjects[subject];
+                *class = mix(*class, key);
+                self.parts[parts.clone()].iter_mut().for_each(|part| part.is_used |= part.key == key);
             }
             *sizes = self.class_sizes();
             pending.retain(|&slot| {

@@ -20,15 +20,17 @@ pub fn longest_label([before, after]: [View<'_>; 2], pairing: &Pairing) -> usize
     longest
 }
 
-/// Takes from `room` what a label that named every scalar in `value` would need, or fails if that
-/// is more. `above` is the length of the names that lead to `value`.
+/// Takes from `room` at least what a label that named every scalar in `value` once would need, or
+/// fails if that is more. `above` is the length of the names that lead to `value`.
 fn spend_on_scalars(value: View<'_>, above: usize, room: &mut usize) -> Option<()> {
     if value.is_scalar() {
-        *room = room.checked_sub(above + longest_quoted(value.text()))?;
+        *room = room.checked_sub(above)?.checked_sub(longest_quoted(value.text()))?;
     }
-    (0..value.count()).try_for_each(|index| {
-        let name = if value.has_names() { longest_quoted(value.name(index)) + "[]".len() } else { 0 };
-        *room = room.checked_sub(1)?;
-        spend_on_scalars(value.child(index), above + name, room)
-    })
+    for (index, child) in value.children().enumerate().filter(|(_, child)| !child.is_null_or_zero()) {
+        let name = if value.has_names() { value.name(index) } else { "" };
+        // Paying for all that is read bounds the work, however long a name is.
+        *room = room.checked_sub(1 + name.len())?;
+        spend_on_scalars(child, above + longest_quoted(name) + "[]".len(), room)?;
+    }
+    Some(())
 }

@@ -107,7 +107,8 @@ pub fn push_quoted(out: &mut String, text: &str) {
 
 /// [`push_quoted`] appends no more bytes than this.
 pub fn longest_quoted(text: &str) -> usize {
-    2 + text.len() * if needs_no_escape(text) { 1 } else { "\\u0000".len() }
+    let most_per_byte = if needs_no_escape(text) { 1 } else { "\\u0000".len() };
+    text.len().saturating_mul(most_per_byte).saturating_add(2)
 }
 
 fn needs_no_escape(text: &str) -> bool {

@@ -5,9 +5,9 @@
 
 use setwise_match::{Positions, pair};
 use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
-use setwise_zero::Lens;
+use setwise_zero::{Lens, identical};
 
-use crate::compatible::{APPLIED, Judge, PLANNED, has_grown, is_unchanged, verdict_on_surface};
+use crate::compatible::{APPLIED, Judge, PLANNED, has_grown, verdict_on_surface};
 use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
@@ -21,7 +21,8 @@ pub struct Violation<'a> {
     pub applied: View<'a>,
 }
 
-/// Every violation. There is none exactly if Terraform accepts the result.
+/// Every violation. There is none exactly if Terraform accepts the result, as far as the values say
+/// what types their dynamic parts have.
 #[derive(Debug, Default)]
 pub struct Check<'a> {
     /// Attribute by attribute.
@@ -40,7 +41,8 @@ impl<'a> Check<'a> {
 
 /// Checks a result against its plan.
 pub fn check<'a>(planned: View<'a>, applied: View<'a>) -> Result<Check<'a>> {
-    let mut walk = Walk { judge: Judge::new([planned, applied]), check: Check::default() };
+    let compares_types = planned.arena().has_dynamic_types() && applied.arena().has_dynamic_types();
+    let mut walk = Walk { judge: Judge::new([planned, applied]), check: Check::default(), compares_types };
     walk.values(Place::ROOT, planned, applied)?;
     let places = walk.check.violations.iter().map(|violation| violation.place);
     limits::check_path_size(walk.check.trail.path_bytes(places, limits::PATH_BYTES))?;
@@ -50,6 +52,9 @@ pub fn check<'a>(planned: View<'a>, applied: View<'a>) -> Result<Check<'a>> {
 struct Walk<'a> {
     judge: Judge<'a>,
     check: Check<'a>,
+    /// Whether dynamic types are compared here: both values have some, and no set is around. Terraform
+    /// allows no dynamic attribute in a set of blocks, and pairing does not see types.
+    compares_types: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -79,11 +84,20 @@ impl<'a> Walk<'a> {
     fn values(&mut self, place: Place, planned: View<'a>, applied: View<'a>) -> Result<()> {
         let (planned, applied) =
             (planned.marked(applied.is_sensitive()), applied.marked(planned.is_sensitive()));
+        let types = planned.dynamic_type().zip(applied.dynamic_type()).filter(|_| self.compares_types);
+        let is_set = planned.kind() == Kind::Set;
         match verdict_on_surface(planned, applied) {
+            _ if types.is_some_and(|(a, b)| !a.agrees_with(b)) => {
+                self.report(place, Some(planned), Some(applied))
+            }
             Some(true) => {}
             Some(false) => self.report(place, Some(planned), Some(applied)),
-            None if is_unchanged(planned, applied) => {}
-            None if planned.kind() == Kind::Set => self.set(place, planned, applied)?,
+            None if (is_set || !self.compares_types) && identical(planned, applied) => {}
+            None if is_set => {
+                let outside = std::mem::replace(&mut self.compares_types, false);
+                self.set(place, planned, applied)?;
+                self.compares_types = outside;
+            }
             None if planned.has_names() => {
                 for (name, a, b) in zip_named(planned, applied) {
                     let inner = self.check.trail.enter_named(place, planned, name, false);

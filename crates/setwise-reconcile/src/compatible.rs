@@ -47,9 +47,7 @@ fn is_unchecked(value: View<'_>, side: usize) -> bool {
 
 /// The verdict, where it does not depend on the values' children.
 pub(crate) fn verdict_on_surface(planned: View<'_>, applied: View<'_>) -> Option<bool> {
-    if planned.dynamic_type().zip(applied.dynamic_type()).is_some_and(|(a, b)| !a.agrees_with(b)) {
-        Some(false)
-    } else if is_unchecked(applied, APPLIED) || is_unchecked(planned, PLANNED) {
+    if is_unchecked(applied, APPLIED) || is_unchecked(planned, PLANNED) {
         Some(planned.shape().is_block_collection() || within_refinement(planned, applied))
     } else if planned.is_null() || applied.is_null() {
         Some(planned.is_null() && applied.is_null())
@@ -58,12 +56,6 @@ pub(crate) fn verdict_on_surface(planned: View<'_>, applied: View<'_>) -> Option
     } else {
         planned.is_scalar().then(|| planned.scalar_bytes() == applied.scalar_bytes())
     }
-}
-
-/// Whether nothing in them needs checking. Identical values may still differ in a dynamic type.
-pub(crate) fn is_unchanged(planned: View<'_>, applied: View<'_>) -> bool {
-    !(planned.arena().has_dynamic_types() && applied.arena().has_dynamic_types())
-        && identical(planned, applied)
 }
 
 fn within_refinement(planned: View<'_>, applied: View<'_>) -> bool {
@@ -144,12 +136,12 @@ impl<'a> Judge<'a> {
     }
 
     fn compatible(&mut self, planned: View<'a>, applied: View<'a>) -> Result<bool> {
-        self.steps += 1 + planned.dynamic_type().map_or(0, |declared| declared.json.len() / 16);
+        self.steps += 1;
         if let Some(verdict) = verdict_on_surface(planned, applied) {
             return Ok(verdict);
         }
         if planned.kind() == Kind::Set {
-            return Ok(is_unchanged(planned, applied)
+            return Ok(identical(planned, applied)
                 || (!self.cover([planned, applied])?.concat().contains(&false)
                     && !has_grown(planned, applied)));
         }

@@ -170,6 +170,16 @@ fn labels_count_towards_the_total_path_size_with_their_escapes() {
 }
 
 #[test]
+fn the_long_name_of_an_unset_attribute_is_not_read_for_each_element() {
+    let schema =
+        attribute(&format!(r#"["set", ["object", {{"a": "number", "{}": "bool"}}]]"#, "k".repeat(1 << 20)));
+    let elements: Vec<String> = (1..=300_000).map(|number| format!(r#"{{"a": {number}}}"#)).collect();
+    let [before, after] = [elements.join(","), String::new()]
+        .map(|all| schema.read_json(format!(r#"{{"v": [{all}]}}"#)).unwrap());
+    assert_eq!(setwise::diff(&before, &after).unwrap().changes().count(), 300_000);
+}
+
+#[test]
 fn a_long_name_is_no_label() {
     let schema = attribute(r#"["list", ["object", {"name": "string", "on": "bool"}]]"#);
     let path_with_name_of = |length: usize| {

@@ -111,3 +111,18 @@ fn an_object_without_fields_is_not_hashed_as_if_it_were_null() {
     let error = hasher.code(elements.next().unwrap()).unwrap_err();
     assert_eq!(error.to_string(), "mark: the SDK cannot hash an object outside a list or set");
 }
+
+#[test]
+fn a_label_names_no_value_twice() {
+    let schema = schema(r#""s": {"type": ["set", ["object", {"tags": ["set", "string"]}]]}"#, "");
+    let elements =
+        r#"{"s": [{"tags": ["a", "x", "y"]}, {"tags": ["a", "x", "z"]}, {"tags": ["a", "y", "z"]}]}"#;
+    let [before, after] = read(&schema, [elements, r#"{"s": []}"#]);
+    let mut paths: Vec<_> =
+        setwise::diff(&before, &after).unwrap().changes().map(|change| change.path()).collect();
+    paths.sort();
+    assert_eq!(
+        paths,
+        [r#"s[tags="a",tags="x",tags="y"]"#, r#"s[tags="a",tags="x",tags="z"]"#, r#"s[tags="a",tags="y"]"#]
+    );
+}

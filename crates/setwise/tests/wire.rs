@@ -82,8 +82,8 @@ fn check_rejects_a_dynamic_value_whose_type_alone_changed() {
         ("a member had no type yet", (r#"["list","dynamic"]"#, b"\x91\xd4\0\0"), (list, one), true),
     ];
     let plain = r#"{"attributes": {"v": {"type": "dynamic"}}}"#;
-    let in_set = format!(r#"{{"block_types": {{"s": {{"nesting_mode": "set", "block": {plain}}}}}}}"#);
-    for (schema, way_in) in [(plain, &b"\x81\xa1v"[..]), (&in_set, b"\x81\xa1s\x91\x81\xa1v")] {
+    let in_block = format!(r#"{{"block_types": {{"s": {{"nesting_mode": "single", "block": {plain}}}}}}}"#);
+    for (schema, way_in) in [(plain, &b"\x81\xa1v"[..]), (&in_block, b"\x81\xa1s\x81\xa1v")] {
         let schema = Schema::from_json(schema).unwrap();
         let read = |(ty, value)| schema.read_msgpack(&[way_in, &typed(ty, value)].concat()).unwrap();
         for (name, planned, applied, expected) in cases {
