@@ -258,13 +258,13 @@ fn resources_that_each_fit_cannot_together_make_endless_output() {
     let side =
         |number: u8| format!(r#"{{"{name}": {{{}}}}}"#, joined(500, |i| format!(r#""k{i}": {number}"#)));
     let change = resource(&format!(r#""before": {}, "after": {}"#, side(1), side(2)));
-    let input = plan_of(&joined(3, |i| change.replace("t.r", &format!("t.r{i}"))));
+    let input = plan_of(&joined(8, |i| change.replace("t.r", &format!("t.r{i}"))));
     let limit = (256 << 20) + 4 * input.len();
-    assert_refused(
-        "explain in.json --format json",
-        input,
-        &format!("past the output size limit of {limit} bytes"),
-    );
+    // Text leaves out most of each path, but has to work through it.
+    for format in ["json", "text", "markdown"] {
+        let cause = format!("past the output size limit of {limit} bytes");
+        assert_refused(&format!("explain in.json --format {format}"), &input, &cause);
+    }
 }
 
 #[test]

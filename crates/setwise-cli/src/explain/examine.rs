@@ -1,12 +1,13 @@
 //! Reads, compares and renders one resource or output.
 
-use setwise_model::{ErrorKind, Kind, Result, Shape, Step, View};
+use setwise_model::{ErrorKind, Kind, Result, Shape, Step, View, limits};
 use setwise_reconcile::{Diff, Entry, Op, diff};
 use setwise_wire::plan::{Change, Resource, Section, Values};
 use setwise_wire::report::{self, Object};
 
 use super::Schemas;
 use super::action::{Action, moved_from, remarks};
+use super::budget::Budget;
 use super::cause::{Causes, forces_replacement};
 use super::schemas::Known;
 use super::secrets::Secrets;
@@ -18,12 +19,16 @@ use crate::{Format, Look};
 /// the resource's heading names those paths.
 const MOST_FORCING_CHECKS: usize = 1 << 20;
 
+/// Bytes of paths for each byte of the values that they lead into. Real plans need far fewer.
+const ORDINARY_PATH_BYTES: usize = 64;
+
 /// What all resources of a plan are examined with.
 pub(super) struct Context<'c> {
     pub(super) schemas: &'c Schemas<'c>,
     pub(super) secrets: &'c Secrets,
     pub(super) causes: &'c Causes<'c>,
     pub(super) look: Look,
+    pub(super) budget: &'c Budget,
 }
 
 /// Why a resource was read without a schema.
@@ -66,7 +71,7 @@ impl<'c> Worker<'c> {
     }
 
     pub(super) fn resource(&mut self, section: Section, resource: &Resource<'_>) -> Result<Examined> {
-        let Context { schemas, secrets, causes, look } = *self.context;
+        let Context { schemas, secrets, causes, look, .. } = *self.context;
         let schema = schemas.get(&resource.type_name, resource.mode, &resource.provider);
         let (mut values, known, fallback) = read(&resource.change, schema, causes.schema_version(resource))?;
         let shape = known.map_or(Shape::untyped(false), |known| &known.shape);
@@ -74,7 +79,7 @@ impl<'c> Worker<'c> {
         let (before, after) = (View::root(&values.before, shape), View::root(&values.after, shape));
         let action = Action::of(&resource.change);
         let diff = if action == Action::Forget { Diff::default() } else { diff(before, after) };
-        diff.check_size()?;
+        self.count_paths(&diff, &values)?;
         let mut findings = Findings {
             section,
             resource,
@@ -101,6 +106,20 @@ impl<'c> Worker<'c> {
             _ => findings.text(self.context),
         };
         Ok(Examined { text, changes, warnings: findings.warnings.len(), fallback })
+    }
+
+    /// Text shortens paths, but works through each in full. So what is out of all proportion
+    /// counts as output, or every resource could take as long as the limit for one allows.
+    fn count_paths(&self, diff: &Diff<'_>, values: &Values) -> Result<()> {
+        let size: usize = [&values.before, &values.after]
+            .iter()
+            .map(|side| side.bytes().len() + size_of_val(side.nodes()))
+            .sum();
+        let ordinary = size.saturating_mul(ORDINARY_PATH_BYTES).min(limits::PATH_BYTES);
+        let bytes = diff.path_bytes(ordinary);
+        limits::check_path_size(bytes)?;
+        self.context.budget.spend(bytes.saturating_sub(ordinary));
+        Ok(())
     }
 
     fn warn(&mut self, known: &'c Known, findings: &mut Findings<'_>) -> Result<()> {
@@ -133,7 +152,7 @@ impl<'c> Worker<'c> {
         } else {
             diff(before, after)
         };
-        diff.check_size()?;
+        self.count_paths(&diff, &values)?;
         if look.format == Format::Json {
             let mut json = String::new();
             Object::write(&mut json, |object| {

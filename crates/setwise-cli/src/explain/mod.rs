@@ -4,6 +4,7 @@
 //! kept. The result is the same for any number of threads.
 
 mod action;
+mod budget;
 mod cause;
 mod document;
 mod examine;
@@ -12,10 +13,7 @@ mod schemas;
 mod secrets;
 mod warnings;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use rayon::prelude::*;
-use setwise_model::limits;
 use setwise_wire::plan::{Plan, Resource, Section};
 use setwise_wire::rules::matches_pattern;
 
@@ -24,6 +22,7 @@ pub(crate) use schemas::Schemas;
 use crate::commands::printable;
 use crate::{Failure, Format, Look, Outcome, Source, mistaken};
 use action::{Action, Tally};
+use budget::Budget;
 use cause::Causes;
 use document::Document;
 use examine::{Context, Examined, Worker};
@@ -74,15 +73,15 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
         if look.reveal { Ok(Secrets::default()) } else { Secrets::gather(&plan, &resources, &schemas) };
     let secrets = secrets.map_err(|error| source.failure(error))?;
     let causes = Causes::new(&plan.configuration, &resources);
-    let context = Context { schemas: &schemas, secrets: &secrets, causes: &causes, look };
-    // Whether the sum passes the limit does not depend on the order in which threads add to it.
-    let most = limits::PATH_BYTES.saturating_add(source.text.len().saturating_mul(limits::OUTPUT_PER_INPUT));
-    let written = AtomicUsize::new(0);
-    let count = |text: &str| match written.fetch_add(text.len(), Ordering::Relaxed) + text.len() {
-        total if total > most => Err(source.failure(limits::exceeded("output size", most, "bytes"))),
-        _ => Ok(()),
+    let budget = Budget::for_plan_of(source.text.len());
+    let context = Context { schemas: &schemas, secrets: &secrets, causes: &causes, look, budget: &budget };
+    let count = |text: &str| {
+        budget.spend(text.len());
+        budget.check().map_err(|error| source.failure(error))
     };
     let examine = |batch: &[&(Section, Resource<'_>)]| {
+        // Another batch may have spent everything.
+        count("")?;
         let mut worker = Worker::new(&context);
         let one = |(section, resource): &&(Section, Resource<'_>)| {
             worker
