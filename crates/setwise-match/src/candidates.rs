@@ -139,8 +139,9 @@ impl Candidates {
                 self.pairs.extend(before.iter().flat_map(|a| after.iter().map(|b| (a.2, b.2))));
             } else if thorough && !before.is_empty() && !after.is_empty() {
                 // The signature cannot tell them apart, so each is offered one of the others.
-                before.sort_unstable_by_key(|entry| field.ranks[BEFORE][entry.2 as usize]);
-                after.sort_unstable_by_key(|entry| field.ranks[AFTER][entry.2 as usize]);
+                // Identical elements must stand in the same order in every group.
+                before.sort_unstable_by_key(|entry| (field.ranks[BEFORE][entry.2 as usize], entry.2));
+                after.sort_unstable_by_key(|entry| (field.ranks[AFTER][entry.2 as usize], entry.2));
                 self.pairs.extend(before.iter().zip(after).map(|(a, b)| (a.2, b.2)));
                 self.incomplete = true;
             }

@@ -126,3 +126,23 @@ fn a_label_names_no_value_twice() {
         [r#"s[tags="a",tags="x",tags="y"]"#, r#"s[tags="a",tags="x",tags="z"]"#, r#"s[tags="a",tags="y"]"#]
     );
 }
+
+#[test]
+fn many_identical_elements_pair_alike_in_any_order() {
+    let schema =
+        schema(r#""s": {"type": ["set", ["object", {"a": "number", "b": "number", "c": "number"}]]}"#, "");
+    let earlier = |i: usize| format!(r#"{{"a": 0, "b": {}, "c": {}}}"#, i % 3, i % 4);
+    let later = |i: usize| match i % 3 {
+        0 => r#"{"a": 0, "b": {"$unknown": true}, "c": 0}"#.to_owned(),
+        1 => format!(r#"{{"a": 5, "b": 8, "c": {}}}"#, i % 4),
+        _ => format!(r#"{{"a": 0, "b": 9, "c": {}}}"#, i % 4),
+    };
+    let diff_in = |order: Vec<usize>| {
+        let [before, after] = [&earlier as &dyn Fn(usize) -> String, &later].map(|element| {
+            let elements: Vec<String> = order.iter().map(|&i| element(i)).collect();
+            schema.read_json(format!(r#"{{"s": [{}]}}"#, elements.join(","))).unwrap()
+        });
+        setwise::diff(&before, &after).unwrap().to_json()
+    };
+    assert_eq!(diff_in((0..70).collect()), diff_in((0..70).rev().collect()));
+}
