@@ -95,18 +95,23 @@ pub fn equivalence(peer: &Path, table: &mut Table) -> Result<()> {
         [(Scenario::OneEdited, "one edited"), (Scenario::Flipped, "a third flipped to null")]
     {
         let input = scenario.input(1_000)?;
-        let theirs: Timing<bool> = time_peer(peer, "equivalent", &input, &[&input.before, &input.after])?;
         let loaded = input.load()?;
         let equivalent = || setwise::equivalent(black_box(&loaded.before), &loaded.after);
-        ensure!(equivalent()? == theirs.answer, "the verdicts differ");
+        let verdict = equivalent()?;
+        let [theirs, ours] = in_turns(3, || {
+            let theirs: Timing<bool> = time_peer(peer, "equivalent", &input, &[&input.before, &input.after])?;
+            ensure!(verdict == theirs.answer, "the verdicts differ");
+            // The peer's seconds average out the machine's drift, which a moment would not.
+            Ok([theirs.seconds, median(40 * BUDGET, equivalent)])
+        })?;
         let work = format!("Equivalence of 1,000, {change}");
-        row(table, &work, "`ValuesSDKEquivalent`", theirs.seconds, median(BUDGET, equivalent), 20_000);
+        row(table, &work, "`ValuesSDKEquivalent`", theirs, ours, 20_000);
 
         let from_go: Timing<bool> =
             time_peer(peer, "equivalent-in-setwise", &input, &[&input.before, &input.after])?;
-        ensure!(from_go.answer == theirs.answer, "the Go module's verdict differs");
+        ensure!(from_go.answer == verdict, "the Go module's verdict differs");
         let work = "The same from Go, from MessagePack bytes";
-        row(table, work, "`ValuesSDKEquivalent`", theirs.seconds, from_go.seconds, 1_000);
+        row(table, work, "`ValuesSDKEquivalent`", theirs, from_go.seconds, 1_000);
     }
     Ok(())
 }
