@@ -3,13 +3,14 @@
 use pathfinding::kuhn_munkres::kuhn_munkres;
 use pathfinding::matrix::Matrix;
 
+use crate::buckets::Buckets;
 use crate::{AFTER, BEFORE};
 
 /// The exact method is cubic, so a larger knot of competing elements is settled best pair first.
 const MOST_COMPETING: usize = 64;
 
 /// Two open elements that may pair, by their numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Edge {
     pub(crate) ends: [u32; 2],
     pub(crate) score: u32,
@@ -31,14 +32,15 @@ pub(crate) fn assign(edges: Vec<Edge>, ranks: &[Vec<u64>; 2]) -> Assignment {
     let mut knots = Knots((0..(ranks[BEFORE].len() + ranks[AFTER].len()) as u32).collect());
     edges.iter().for_each(|edge| knots.join(node(edge, BEFORE), node(edge, AFTER)));
     // A root is the least node of its knot, and so an earlier element.
-    let (mut edges, sizes) = by_knot(edges, ranks[BEFORE].len(), |edge| knots.root(node(edge, BEFORE)));
+    let roots: Vec<u32> = (0..ranks[BEFORE].len()).map(|node| knots.root(node)).collect();
+    let mut by_root = Buckets::new(roots.len(), edges.iter().map(|edge| (roots[node(edge, BEFORE)], *edge)));
+    drop(edges);
 
     let mut result = Assignment::default();
     let mut taken = vec![false; knots.0.len()];
     let mut seen = taken.clone();
-    let mut rest = &mut edges[..];
-    for size in sizes {
-        let Some(knot) = rest.split_off_mut(..size as usize) else { break };
+    for root in 0..roots.len() as u32 {
+        let knot = by_root.get_mut(root);
         let rank = |edge: &Edge, side: usize| ranks[side][edge.ends[side] as usize];
         // Ranks lie far apart in memory, so they are read only for a tie.
         let tie = |edge: &Edge| (rank(edge, BEFORE), rank(edge, AFTER), edge.ends);
@@ -73,21 +75,6 @@ pub(crate) fn assign(edges: Vec<Edge>, ranks: &[Vec<u64>; 2]) -> Assignment {
         }
     }
     result
-}
-
-/// A counting sort of the edges by their knot's root, which is below `roots`; and each knot's size.
-fn by_knot(edges: Vec<Edge>, roots: usize, root_of: impl FnMut(&Edge) -> u32) -> (Vec<Edge>, Vec<u32>) {
-    let knots: Vec<u32> = edges.iter().map(root_of).collect();
-    let mut next = vec![0_u32; roots];
-    knots.iter().for_each(|&knot| next[knot as usize] += 1);
-    let sizes = next.iter().copied().filter(|&size| size > 0).collect();
-    next.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
-    let mut sorted = edges.clone();
-    for (edge, knot) in edges.into_iter().zip(knots) {
-        sorted[next[knot as usize] as usize] = edge;
-        next[knot as usize] += 1;
-    }
-    (sorted, sizes)
 }
 
 fn optimal(knot: &[Edge], ranks: &[Vec<u64>; 2]) -> Vec<Edge> {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use setwise_zero::mix;
 
-use crate::index::Index;
+use crate::buckets::Buckets;
 use crate::leaves::ColumnId;
 use crate::profile::{Held, Profile, Profiles, Spread, UNIQUE_STRING};
 use crate::{AFTER, BEFORE};
@@ -79,13 +79,16 @@ impl Candidates {
     }
 
     fn by_feature(&mut self, profiles: &Profiles<'_>, field: Field<'_>) {
-        let index = Index::new(profiles, &field.playing[AFTER]);
+        let holdings = field.playing[AFTER].iter().flat_map(|&number| {
+            profiles.get(AFTER, number as usize).held.iter().map(move |held| (held.feature, number))
+        });
+        let holders = Buckets::new(profiles.features.len(), holdings);
         let mut groups: SmallVec<[(usize, u64, &[u32]); 16]> = SmallVec::new();
         let mut own: SmallVec<[u32; 64]> = SmallVec::new();
         for &number in &field.playing[BEFORE] {
             groups.clear();
             for held in profiles.get(BEFORE, number as usize).held {
-                let group = index.holders(held);
+                let group = holders.get(held.feature);
                 self.incomplete |= group.len() > MOST_HOLDERS && u64::from(held.weight) > NEGLIGIBLE;
                 if (1..=MOST_HOLDERS).contains(&group.len()) {
                     groups.push((group.len(), profiles.key(held), group));

@@ -30,7 +30,7 @@ pub(crate) fn for_each_shared(
 
 impl Job<'_, '_> {
     pub(crate) fn pair_equivalent(&mut self) {
-        if self.order != Order::Unordered {
+        if self.pairing.order() != Order::Unordered {
             self.pair_common_ends();
         }
         if !self.pairing.has_open() {
@@ -41,7 +41,7 @@ impl Job<'_, '_> {
             self.keyed(Lens::Identity, side, open)
         });
         let repeats = |side: &Keyed| side.windows(2).any(|pair| pair[0].0 == pair[1].0);
-        if self.order != Order::Unordered && keyed.iter().any(repeats) {
+        if self.pairing.order() != Order::Unordered && keyed.iter().any(repeats) {
             self.align(&keyed);
         }
         let mut nominated: SmallVec<[(u32, u32); 8]> = SmallVec::new();
@@ -52,10 +52,9 @@ impl Job<'_, '_> {
         // Confirming in order reads the earlier arena front to back.
         nominated.sort_unstable();
         for (step, &(before, after)) in nominated.iter().enumerate() {
-            self.sides[AFTER].read_ahead(step..nominated.len(), |step| Some(nominated[step].1 as usize));
-            if step.is_multiple_of(64) {
-                self.pairing.read_ahead(nominated[step..].iter().take(64).map(|pair| pair.1 as usize));
-            }
+            let after_at = |step: usize| nominated[step].1 as usize;
+            self.sides[AFTER].read_ahead(step..nominated.len(), |step| Some(after_at(step)));
+            self.pairing.read_ahead(step..nominated.len(), after_at);
             self.confirm(before as usize, after as usize);
         }
     }
@@ -119,7 +118,7 @@ impl Job<'_, '_> {
                 .filter(|&index| job.pairing.is_open(side, index as usize))
                 .collect()
         };
-        let lenses: &[Lens] = match self.order {
+        let lenses: &[Lens] = match self.pairing.order() {
             Order::Unordered => &[Lens::Exact, Lens::Content, Lens::Meaning, Lens::Returned, Lens::Identity],
             _ => &[Lens::Identity],
         };
@@ -145,7 +144,7 @@ impl Job<'_, '_> {
 
     /// What breaks a tie between elements: their value in a set, their position otherwise.
     pub(crate) fn rank(&mut self, side: usize, index: usize) -> u64 {
-        match self.order {
+        match self.pairing.order() {
             Order::Unordered => self.comparer.fingerprint(Lens::Exact, self.sides[side].child(index)),
             _ => index as u64,
         }

@@ -17,6 +17,7 @@ use crate::{AFTER, BEFORE, Job, Order, Stage, key_of};
 
 /// One run of stage 3. An element's *number* is its place in `open`.
 struct Inference<'i, 'a> {
+    /// Positions in the collections. The earlier ones rise.
     open: &'i [Vec<usize>; 2],
     settled: &'i [usize],
     profiles: Profiles<'a>,
@@ -35,21 +36,24 @@ impl<'a> Job<'a, '_> {
         if !open.iter().any(Vec::is_empty) {
             let settled: Vec<usize> =
                 (0..self.sides[BEFORE].count()).filter(|&i| !self.pairing.is_open(BEFORE, i)).collect();
-            self.infer(&open, &settled);
+            self.infer(open, &settled);
         }
     }
 
     /// Pairs `open` elements, whose positions rise. `settled` ones count towards rarity.
-    pub(crate) fn infer(&mut self, open: &[Vec<usize>; 2], settled: &[usize]) {
+    pub(crate) fn infer(&mut self, mut open: [Vec<usize>; 2], settled: &[usize]) {
         let shape = self.sides[AFTER].shape();
-        let ranks =
+        let mut ranks =
             [BEFORE, AFTER].map(|side| open[side].iter().map(|&index| self.rank(side, index)).collect());
-        let keys = [BEFORE, AFTER].map(|side| {
+        let mut keys = [BEFORE, AFTER].map(|side| {
             let keyed = open[side].iter().filter(|_| !shape.rules().key.is_empty());
             keyed.map(|&index| key_of(self.comparer, shape, self.sides[side].child(index))).collect()
         });
-        let profiles = Profiles::new(self.sides, self.order, open, settled);
-        let mut inference = Inference { open, settled, profiles, ranks, keys };
+        let (profiles, places) = Profiles::new(self.sides, self.pairing.order(), &open, settled);
+        renumber(&mut open[AFTER], &places);
+        renumber(&mut ranks[AFTER], &places);
+        renumber(&mut keys[AFTER], &places);
+        let mut inference = Inference { open: &open, settled, profiles, ranks, keys };
         let mut incomplete = false;
         for thorough in [false, true, true] {
             let playing: [Vec<u32>; 2] = [BEFORE, AFTER].map(|side| {
@@ -88,9 +92,7 @@ impl<'a> Job<'a, '_> {
 
         let alone = self.sides.iter().all(|side| side.count() == 1);
         let (mut edges, mut weak) = (Vec::new(), Vec::new());
-        let batches =
-            candidates.pairs.chunks(32).inspect(|batch| profiles.read_ahead(batch.iter().map(|pair| pair.1)));
-        for &(a, b) in batches.flatten() {
+        for &(a, b) in &candidates.pairs {
             if let (Some(Some(x)), Some(Some(y))) =
                 (keys[BEFORE].get(a as usize), keys[AFTER].get(b as usize))
                 && x != y
@@ -131,7 +133,8 @@ impl<'a> Job<'a, '_> {
     fn in_place(&self, open: &[Vec<usize>; 2], playing_after: &[u32]) -> Vec<(u32, u32)> {
         const LOOK_BACK: usize = 16;
         let same_length = self.sides[BEFORE].count() == self.sides[AFTER].count();
-        if self.order == Order::Unordered || (self.order == Order::Unsure && !same_length) {
+        if self.pairing.order() == Order::Unordered || (self.pairing.order() == Order::Unsure && !same_length)
+        {
             return Vec::new();
         }
         let twin = |&number: &u32| {
@@ -190,6 +193,13 @@ impl<'a> Job<'a, '_> {
             .zip(wanted)
             .filter(|((_, difference), rest)| !difference.is_string || holders[rest] == 1);
         kept.map(|((edge, _), _)| *edge).collect()
+    }
+}
+
+/// Takes the items, if there are any, from these places in turn.
+fn renumber<T: Copy>(items: &mut Vec<T>, places: &[u32]) {
+    if !items.is_empty() && !places.is_sorted() {
+        *items = places.iter().map(|&place| items[place as usize]).collect();
     }
 }
 

@@ -51,7 +51,7 @@ impl Job<'_, '_> {
     }
 
     fn pair_duplicates(&mut self, mut group: [Vec<usize>; 2]) {
-        self.infer(&group, &[]);
+        self.infer(group.clone(), &[]);
         for side in [BEFORE, AFTER] {
             group[side].retain(|&index| self.pairing.is_open(side, index));
         }

@@ -8,7 +8,7 @@ use setwise_zero::mix;
 
 use crate::batch::feature_key;
 use crate::leaves::{ColumnId, Columns, Role};
-use crate::tally::Tally;
+use crate::tally::{LastHolder, Tally};
 use crate::{LONGEST_LABEL, Order, Pairing};
 
 /// The most attributes in one label.
@@ -271,16 +271,15 @@ impl<'a> Table<'a> {
     fn count_sharing(&mut self, pending: &[usize]) {
         let mut is_pending = vec![false; self.subjects.len()];
         pending.iter().for_each(|&slot| is_pending[self.wanted[slot]] = true);
-        // How many subjects have the key, and one more than the last of them.
-        let mut holders = Tally::<(u32, u32)>::with_capacity(6 * pending.len());
+        let mut holders = Tally::<(u32, LastHolder)>::with_capacity(6 * pending.len());
+        // The record of each part of the pending subjects.
+        let mut records = Vec::with_capacity(8 * pending.len());
         let mut keys = Vec::new();
         // Only the keys of pending subjects get a record, so those go first.
         for adds_keys in [true, false] {
             let subjects: Vec<(u32, &Subject)> = (1..)
                 .zip(&self.subjects)
-                .zip(&is_pending)
-                .filter(|entry| *entry.1 == adds_keys)
-                .map(|entry| entry.0)
+                .filter(|entry| is_pending[entry.0 as usize - 1] == adds_keys)
                 .collect();
             for batch in subjects.chunks(32) {
                 keys.clear();
@@ -290,23 +289,20 @@ impl<'a> Table<'a> {
                     );
                 }
                 holders.read_ahead(&keys);
-                let parts = batch
-                    .iter()
-                    .flat_map(|(holder, subject)| subject.parts.clone().map(move |part| (*holder, part)));
-                for ((holder, part), &key) in parts.zip(&keys) {
+                let owners =
+                    batch.iter().flat_map(|(holder, subject)| subject.parts.clone().map(|_| *holder));
+                for (holder, &key) in owners.zip(&keys) {
                     let record = if adds_keys { Some(holders.entry(key)) } else { holders.find(key) };
                     let Some((number, (count, last))) = record else { continue };
-                    *count += u32::from(std::mem::replace(last, holder) != holder);
-                    // The record's number stands in until the counts are whole.
-                    self.parts[part].sharing = number;
+                    *count += last.count(holder);
+                    records.extend(adds_keys.then_some(number));
                 }
             }
         }
         let holders = holders.into_records();
-        for (subject, _) in self.subjects.iter().zip(is_pending).filter(|entry| entry.1) {
-            for part in &mut self.parts[subject.parts.clone()] {
-                (_, (part.sharing, _)) = holders[part.sharing as usize];
-            }
+        let subjects = self.subjects.iter().zip(is_pending).filter(|entry| entry.1);
+        for (part, record) in subjects.flat_map(|(subject, _)| subject.parts.clone()).zip(records) {
+            (_, (self.parts[part].sharing, _)) = holders[record as usize];
         }
     }
 

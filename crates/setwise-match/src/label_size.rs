@@ -1,6 +1,6 @@
 //! How long a label can be.
 
-use setwise_model::{View, longest_quoted};
+use setwise_model::{Kind, View, longest_quoted};
 
 use crate::Pairing;
 
@@ -24,13 +24,27 @@ pub fn longest_label([before, after]: [View<'_>; 2], pairing: &Pairing) -> usize
 /// fails if that is more. `above` is the length of the names that lead to `value`.
 fn spend_on_scalars(value: View<'_>, above: usize, room: &mut usize) -> Option<()> {
     if value.is_scalar() {
-        *room = room.checked_sub(above)?.checked_sub(longest_quoted(value.text()))?;
+        return spend_on_scalar(value, above, room);
     }
     for (index, child) in value.children().enumerate().filter(|(_, child)| !child.is_null_or_zero()) {
         let name = if value.has_names() { value.name(index) } else { "" };
         // Paying for all that is read bounds the work, however long a name is.
         *room = room.checked_sub(1 + name.len())?;
-        spend_on_scalars(child, above + longest_quoted(name) + "[]".len(), room)?;
+        let is_plain = value.kind() == Kind::Object && value.shape().fields()[index].is_identifier;
+        let step = if is_plain { ".".len() + name.len() } else { "[]".len() + longest_quoted(name) };
+        if child.is_scalar() {
+            spend_on_scalar(child, above + step, room)?;
+        } else {
+            spend_on_scalars(child, above + step, room)?;
+        }
     }
+    Some(())
+}
+
+#[inline]
+fn spend_on_scalar(value: View<'_>, above: usize, room: &mut usize) -> Option<()> {
+    let text = value.text();
+    let spelled = if value.kind() == Kind::String { longest_quoted(text) } else { text.len() };
+    *room = room.checked_sub(above)?.checked_sub(spelled)?;
     Some(())
 }

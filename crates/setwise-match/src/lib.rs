@@ -14,10 +14,10 @@
 
 mod assign;
 mod batch;
+mod buckets;
 mod candidates;
 mod equivalent;
 mod evidence;
-mod index;
 mod infer;
 mod key;
 mod label;
@@ -42,7 +42,6 @@ struct Job<'a, 'c> {
     comparer: &'c mut Comparer<'a>,
     /// Before, then after.
     sides: [View<'a>; 2],
-    order: Order,
     pairing: Pairing,
 }
 
@@ -64,7 +63,7 @@ pub fn pair_except<'a>(
     let order = Order::of(before, after);
     let mut pairing = Pairing::new(before.count(), after.count(), order);
     (0..after.count()).filter(|&index| excluded(index)).for_each(|index| pairing.exclude(index));
-    let mut job = Job { comparer, sides: [before, after], order, pairing };
+    let mut job = Job { comparer, sides: [before, after], pairing };
     if job.pairing.has_open() {
         job.pair_equivalent();
     }

@@ -1,5 +1,7 @@
 //! The result: which element goes with which.
 
+use std::ops::Range;
+
 use setwise_model::{View, touch};
 use smallvec::{SmallVec, smallvec};
 
@@ -61,9 +63,14 @@ impl Pairing {
         self.open = self.open.map(|count| count - 1);
     }
 
-    /// Changes nothing but the time that joining these later elements will take.
-    pub(crate) fn read_ahead(&self, later: impl Iterator<Item = usize>) {
-        touch(later.map(|after| self.partners[AFTER][after] ^ self.stages[after] as u32));
+    /// As [`View::read_ahead`], for a loop that joins the later element `after_at(step)` in each step.
+    #[inline]
+    pub(crate) fn read_ahead(&self, steps: Range<usize>, after_at: impl Fn(usize) -> usize) {
+        const BATCH: usize = 64;
+        if steps.start.is_multiple_of(BATCH) && steps.len() >= BATCH {
+            let later = steps.take(BATCH).map(after_at);
+            touch(later.map(|after| self.partners[AFTER][after] ^ self.stages[after] as u32));
+        }
     }
 
     pub(crate) fn exclude(&mut self, after: usize) {

@@ -6,7 +6,7 @@ use setwise_model::{Kind, Naming, View, touch};
 
 use crate::batch::Batch;
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
-use crate::tally::Tally;
+use crate::tally::{LastHolder, Tally};
 use crate::{AFTER, BEFORE, Order};
 
 /// The weight of a string that only one element has.
@@ -45,16 +45,10 @@ pub(crate) struct Feature {
     /// How many open elements of each side have it.
     pub(crate) open: [u32; 2],
     settled: u32,
-    /// The element that was counted last, so that none counts twice.
-    last_holder: u32,
+    last_holder: LastHolder,
 }
 
 impl Feature {
-    /// 1 the first time that an element is seen to hold it, and then 0.
-    fn count(&mut self, holder: u32) -> u32 {
-        u32::from(std::mem::replace(&mut self.last_holder, holder) != holder)
-    }
-
     /// How many elements have it, on the side where most do.
     pub(crate) fn holders(&self) -> u32 {
         self.settled + self.open[BEFORE].max(self.open[AFTER])
@@ -93,7 +87,14 @@ pub(crate) struct Profiles<'a> {
 impl<'a> Profiles<'a> {
     /// Describes the `open` members of each side. The `settled` members of the earlier side
     /// are paired already, and only make what they hold less rare.
-    pub(crate) fn new(sides: [View<'a>; 2], order: Order, open: &[Vec<usize>; 2], settled: &[usize]) -> Self {
+    ///
+    /// The later elements are numbered anew, so it also returns the place in `open` of each.
+    pub(crate) fn new(
+        sides: [View<'a>; 2],
+        order: Order,
+        open: &[Vec<usize>; 2],
+        settled: &[usize],
+    ) -> (Self, Vec<u32>) {
         let mut columns = Columns::new(order);
         let mut features = Tally::<Feature>::with_capacity(6 * open[BEFORE].len().max(open[AFTER].len()));
         let mut filled: Vec<u32> = Vec::new();
@@ -103,7 +104,7 @@ impl<'a> Profiles<'a> {
         };
         let mut batch = Batch::new();
         let mut holder = 0;
-        let described = [BEFORE, AFTER].map(|side| {
+        let mut described = [BEFORE, AFTER].map(|side| {
             let mut described = Side::with_capacity(open[side].len());
             let mut elements = open[side].iter().map(|&index| sides[side].child(index));
             while batch.refill(&mut columns, &mut elements) {
@@ -116,7 +117,7 @@ impl<'a> Profiles<'a> {
                             continue;
                         }
                         let (number, feature) = features.entry(key);
-                        feature.open[side] += feature.count(holder);
+                        feature.open[side] += feature.last_holder.count(holder);
                         described.held.push(Held::new(&columns, leaf, number));
                         if side == BEFORE {
                             count_filled(leaf);
@@ -135,37 +136,35 @@ impl<'a> Profiles<'a> {
                 for (leaf, key) in leaves.filter(|(leaf, _)| leaf.role != Role::Wildcard) {
                     count_filled(leaf);
                     if let Some((_, feature)) = features.find(key) {
-                        feature.settled += feature.count(holder);
+                        feature.settled += feature.last_holder.count(holder);
                     }
                 }
             }
         }
         let features = features.into_records();
+        let places = described[AFTER].line_up(features.partition_point(|entry| entry.1.open[BEFORE] > 0));
         let earlier = (settled.len() + open[BEFORE].len()) as u32;
         let always_filled = filled.iter().map(|&count| count == earlier && earlier > 1).collect();
         let mut profiles = Self { columns, features, sides: described, always_filled, masked: Vec::new() };
         profiles.weigh(earlier.max((settled.len() + open[AFTER].len()) as u32));
         profiles.mask();
-        profiles
+        (profiles, places)
     }
 
     /// Scales each weight by how few of `population` elements share the feature.
     fn weigh(&mut self, population: u32) {
         let everyone = log2(population);
-        for batch in self.sides.iter_mut().flat_map(|side| side.held.chunks_mut(256)) {
-            touch(batch.iter().map(|held| self.features[held.feature as usize].1.settled));
-            for held in batch {
-                let feature = &self.features[held.feature as usize].1;
-                held.weight *= match feature.holders() {
-                    1 => FULL_RARITY,
-                    holders => (FULL_RARITY * (everyone - log2(holders)) / everyone).max(2),
-                };
-                held.spread = match (feature.open, feature.settled) {
-                    ([1, 1], 0) => Spread::OnePair,
-                    ([1, 1], _) => Spread::OneOpenPair,
-                    _ => Spread::Other,
-                };
-            }
+        for held in self.sides.iter_mut().flat_map(|side| &mut side.held) {
+            let feature = &self.features[held.feature as usize].1;
+            held.weight *= match feature.holders() {
+                1 => FULL_RARITY,
+                holders => (FULL_RARITY * (everyone - log2(holders)) / everyone).max(2),
+            };
+            held.spread = match (feature.open, feature.settled) {
+                ([1, 1], 0) => Spread::OnePair,
+                ([1, 1], _) => Spread::OneOpenPair,
+                _ => Spread::Other,
+            };
         }
     }
 
@@ -183,22 +182,7 @@ impl<'a> Profiles<'a> {
     /// The description of the `number`th open element of a side.
     #[inline]
     pub(crate) fn get(&self, side: usize, number: usize) -> Profile<'_> {
-        let side = &self.sides[side];
-        let (start, end) = (number.checked_sub(1).map_or((0, 0), |last| side.ends[last]), side.ends[number]);
-        Profile {
-            held: &side.held[start.0 as usize..end.0 as usize],
-            wildcards: &side.wildcards[start.1 as usize..end.1 as usize],
-        }
-    }
-
-    /// Loads the descriptions of some later elements in one go, so that their cache misses overlap.
-    pub(crate) fn read_ahead(&self, later: impl Iterator<Item = u32> + Clone) {
-        let Side { held, ends, .. } = &self.sides[AFTER];
-        let lasts = later.map(|number| ends[number as usize].0.saturating_sub(1) as usize);
-        touch(lasts.clone().map(|last| last as u32));
-        // Most descriptions lie within three cache lines.
-        let load = |index: usize| held.get(index).map_or(0, |held| held.feature);
-        touch(lasts.map(|last| load(last) ^ load(last.saturating_sub(4)) ^ load(last.saturating_sub(8))));
+        self.sides[side].get(number)
     }
 
     #[inline]
@@ -236,6 +220,52 @@ impl Side {
             wildcards: Vec::new(),
             ends: Vec::with_capacity(elements),
         }
+    }
+
+    #[inline]
+    fn get(&self, number: usize) -> Profile<'_> {
+        let (start, end) = (number.checked_sub(1).map_or((0, 0), |last| self.ends[last]), self.ends[number]);
+        Profile {
+            held: &self.held[start.0 as usize..end.0 as usize],
+            wildcards: &self.wildcards[start.1 as usize..end.1 as usize],
+        }
+    }
+
+    /// Puts the elements in about the order of their partners, so that every later pass reads
+    /// both sides front to back, and returns their old numbers. Identical ones keep their order.
+    ///
+    /// The first `earlier_features` were numbered as the earlier elements brought them. The
+    /// highest of those that an element has is thus most likely its partner's own.
+    fn line_up(&mut self, earlier_features: usize) -> Vec<u32> {
+        let newest = |number: u32| {
+            let features = self.get(number as usize).held.iter().map(|held| held.feature);
+            features.map(|feature| if (feature as usize) < earlier_features { feature } else { 0 }).max()
+        };
+        let mut numbers: Vec<u32> = (0..self.ends.len() as u32).collect();
+        numbers.sort_by_cached_key(|&number| newest(number).unwrap_or(0));
+        if numbers.is_sorted() {
+            return numbers;
+        }
+        let mut lined_up = Self {
+            held: Vec::with_capacity(self.held.len()),
+            wildcards: Vec::with_capacity(self.wildcards.len()),
+            ends: Vec::with_capacity(numbers.len()),
+        };
+        for batch in numbers.chunks(32) {
+            let profiles = batch.iter().map(|&number| self.get(number as usize));
+            touch(profiles.clone().map(|profile| profile.held.len() as u32));
+            // Four fill a cache line.
+            touch(
+                profiles.clone().flat_map(|profile| profile.held.iter().step_by(4)).map(|held| held.feature),
+            );
+            for profile in profiles {
+                lined_up.held.extend_from_slice(profile.held);
+                lined_up.wildcards.extend_from_slice(profile.wildcards);
+                lined_up.ends.push((lined_up.held.len() as u32, lined_up.wildcards.len() as u32));
+            }
+        }
+        *self = lined_up;
+        numbers
     }
 
     /// Sorts what the last element added, and merges its repeats.

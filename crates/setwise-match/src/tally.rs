@@ -16,6 +16,18 @@ struct Slot {
     place: u32,
 }
 
+/// For a record that counts holders, each of which may bring its key more than once.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LastHolder(u32);
+
+impl LastHolder {
+    /// 1 the first time that a holder is seen, and then 0. Holders come in turn, numbered from 1.
+    #[inline]
+    pub(crate) fn count(&mut self, holder: u32) -> u32 {
+        u32::from(std::mem::replace(&mut self.0, holder) != holder)
+    }
+}
+
 /// Open addressing with linear probing, at most two thirds full.
 #[derive(Debug)]
 pub(crate) struct Tally<T> {
