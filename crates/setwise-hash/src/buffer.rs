@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use setwise_model::TEXT_PADDING;
 
-/// The size of that move.
+/// The size of that move, or half of it.
 const MOVE: usize = TEXT_PADDING;
 
 /// Part of a text that ends in [`TEXT_PADDING`].
@@ -20,10 +20,10 @@ pub(crate) struct Piece<'t> {
 }
 
 impl<'t> Piece<'t> {
-    /// The piece and what follows it, if one move is enough.
+    /// The piece and what follows it, if that makes `size` bytes.
     #[inline(always)]
-    fn padded(self) -> Option<&'t [u8]> {
-        if self.len > MOVE { None } else { self.text.get(self.start..self.start + MOVE) }
+    fn padded(self, size: usize) -> Option<&'t [u8]> {
+        if self.len > size { None } else { self.text.get(self.start..self.start + size) }
     }
 }
 
@@ -39,27 +39,30 @@ impl Buffer {
 
     #[inline(always)]
     pub(crate) fn copy(&mut self, at: usize, piece: Piece<'_>) -> usize {
-        if let Some(from) = piece.padded()
-            && let Some(to) = self.0.get_mut(at..at + MOVE)
-        {
-            to.copy_from_slice(from);
+        if self.try_move(at, piece, MOVE) || self.try_move(at, piece, 2 * MOVE) {
             return at + piece.len;
         }
         self.copy_long(at, piece.text, piece.start, piece.len)
     }
 
+    #[inline(always)]
+    fn try_move(&mut self, at: usize, piece: Piece<'_>, size: usize) -> bool {
+        let Some(from) = piece.padded(size) else { return false };
+        self.0.get_mut(at..at + size).map(|to| to.copy_from_slice(from)).is_some()
+    }
+
     /// Two copies for one check of the room.
     #[inline(always)]
     pub(crate) fn copy_both(&mut self, at: usize, first: Piece<'_>, second: Piece<'_>) -> usize {
-        if let Some(head) = first.padded()
-            && let Some(tail) = second.padded()
+        if let Some(head) = first.padded(MOVE)
+            && let Some(tail) = second.padded(MOVE)
             && let Some(to) = self.0.get_mut(at..at + 2 * MOVE)
         {
             to[..MOVE].copy_from_slice(head);
             to[first.len..][..MOVE].copy_from_slice(tail);
             return at + first.len + second.len;
         }
-        let at = self.copy_long(at, first.text, first.start, first.len);
+        let at = self.copy(at, first);
         self.copy(at, second)
     }
 
