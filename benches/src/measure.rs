@@ -25,6 +25,11 @@ pub fn median<T>(budget: Duration, mut work: impl FnMut() -> T) -> f64 {
             took => samples.push(took.as_secs_f64() / f64::from(calls)),
         }
     }
+    middle(samples)
+}
+
+/// The median of one or more samples.
+pub fn middle(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
 }

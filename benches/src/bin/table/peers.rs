@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use setwise::sdk::Hasher;
 use setwise::{Value, ValueRef};
 use setwise_benches::inputs::{Input, SHAPES, Scenario};
-use setwise_benches::measure::{BUDGET, duration_text, in_turns, median};
+use setwise_benches::measure::{BUDGET, duration_text, in_turns, median, middle};
 use setwise_benches::peer::{Peer, Wire};
 
 use crate::report::{Table, grouped, judged};
@@ -107,11 +107,15 @@ pub fn equivalence(peer: &Path, table: &mut Table) -> Result<()> {
         let work = format!("Equivalence of 1,000, {change}");
         row(table, &work, "`ValuesSDKEquivalent`", theirs, ours, 20_000);
 
-        let from_go: Timing<bool> =
-            time_peer(peer, "equivalent-in-setwise", &input, &[&input.before, &input.after])?;
-        ensure!(from_go.answer == verdict, "the Go module's verdict differs");
+        let mut from_go = Vec::new();
+        for _ in 0..15 {
+            let timing: Timing<bool> =
+                time_peer(peer, "equivalent-in-setwise", &input, &[&input.before, &input.after])?;
+            ensure!(timing.answer == verdict, "the Go module's verdict differs");
+            from_go.push(timing.seconds);
+        }
         let work = "The same from Go, from MessagePack bytes";
-        row(table, work, "`ValuesSDKEquivalent`", theirs, from_go.seconds, 1_000);
+        row(table, work, "`ValuesSDKEquivalent`", theirs, middle(from_go), 1_000);
     }
     Ok(())
 }

@@ -75,13 +75,14 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
     let causes = Causes::new(&plan.configuration, &resources);
     let budget = Budget::for_plan_of(source.text.len());
     let context = Context { schemas: &schemas, secrets: &secrets, causes: &causes, look, budget: &budget };
+    let check_budget = || budget.check().map_err(|error| source.failure(error));
     let count = |text: &str| {
         budget.spend(text.len());
-        budget.check().map_err(|error| source.failure(error))
+        check_budget()
     };
     let examine = |batch: &[&(Section, Resource<'_>)]| {
         // Another batch may have spent everything.
-        count("")?;
+        check_budget()?;
         let mut worker = Worker::new(&context);
         let one = |(section, resource): &&(Section, Resource<'_>)| {
             worker
