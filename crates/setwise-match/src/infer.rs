@@ -92,7 +92,9 @@ impl<'a> Job<'a, '_> {
 
         let alone = self.sides.iter().all(|side| side.count() == 1);
         let (mut edges, mut weak) = (Vec::new(), Vec::new());
-        for &(a, b) in &candidates.pairs {
+        let batches =
+            candidates.pairs.chunks(32).inspect(|batch| profiles.read_ahead(batch.iter().map(|pair| pair.1)));
+        for &(a, b) in batches.flatten() {
             if let (Some(Some(x)), Some(Some(y))) =
                 (keys[BEFORE].get(a as usize), keys[AFTER].get(b as usize))
                 && x != y

@@ -185,6 +185,11 @@ impl<'a> Profiles<'a> {
         self.sides[side].get(number)
     }
 
+    /// Changes nothing but the time that getting these later elements will take.
+    pub(crate) fn read_ahead(&self, later: impl Iterator<Item = u32> + Clone) {
+        self.sides[AFTER].read_ahead(later);
+    }
+
     #[inline]
     pub(crate) fn feature(&self, held: &Held) -> &Feature {
         &self.features[held.feature as usize].1
@@ -231,8 +236,17 @@ impl Side {
         }
     }
 
-    /// Puts the elements in about the order of their partners, so that every later pass reads
-    /// both sides front to back, and returns their old numbers. Identical ones keep their order.
+    /// Loads some descriptions in one go, so that their cache misses overlap.
+    fn read_ahead(&self, numbers: impl Iterator<Item = u32> + Clone) {
+        let lasts = numbers.map(|number| self.ends[number as usize].0.saturating_sub(1) as usize);
+        touch(lasts.clone().map(|last| last as u32));
+        // Most descriptions lie within three cache lines.
+        let load = |index: usize| self.held.get(index).map_or(0, |held| held.feature);
+        touch(lasts.map(|last| load(last) ^ load(last.saturating_sub(4)) ^ load(last.saturating_sub(8))));
+    }
+
+    /// Puts the elements in about the order of their partners, so that later passes read both
+    /// sides mostly front to back, and returns their old numbers. Identical ones keep their order.
     ///
     /// The first `earlier_features` were numbered as the earlier elements brought them. The
     /// highest of those that an element has is thus most likely its partner's own.
@@ -252,13 +266,8 @@ impl Side {
             ends: Vec::with_capacity(numbers.len()),
         };
         for batch in numbers.chunks(32) {
-            let profiles = batch.iter().map(|&number| self.get(number as usize));
-            touch(profiles.clone().map(|profile| profile.held.len() as u32));
-            // Four fill a cache line.
-            touch(
-                profiles.clone().flat_map(|profile| profile.held.iter().step_by(4)).map(|held| held.feature),
-            );
-            for profile in profiles {
+            self.read_ahead(batch.iter().copied());
+            for profile in batch.iter().map(|&number| self.get(number as usize)) {
                 lined_up.held.extend_from_slice(profile.held);
                 lined_up.wildcards.extend_from_slice(profile.wildcards);
                 lined_up.ends.push((lined_up.held.len() as u32, lined_up.wildcards.len() as u32));
