@@ -83,7 +83,7 @@ impl Candidates {
             profiles.get(AFTER, number as usize).held.iter().map(move |held| (held.feature, number))
         });
         let holders = Buckets::new(profiles.features.len(), holdings);
-        let mut groups: SmallVec<[(usize, u64, &[u32]); 16]> = SmallVec::new();
+        let mut groups: SmallVec<[(&Held, &[u32]); 16]> = SmallVec::new();
         let mut own: SmallVec<[u32; 64]> = SmallVec::new();
         for &number in &field.playing[BEFORE] {
             groups.clear();
@@ -91,12 +91,15 @@ impl Candidates {
                 let group = holders.get(held.feature);
                 self.incomplete |= group.len() > MOST_HOLDERS && u64::from(held.weight) > NEGLIGIBLE;
                 if (1..=MOST_HOLDERS).contains(&group.len()) {
-                    groups.push((group.len(), profiles.key(held), group));
+                    groups.push((held, group));
                 }
             }
-            groups.sort_unstable_by_key(|&(size, key, _)| (size, key));
+            // The order matters only if some groups may go unread.
+            if groups.iter().map(|(_, group)| group.len()).sum::<usize>() > MOST_CANDIDATES {
+                groups.sort_unstable_by_key(|(held, group)| (group.len(), profiles.key(held)));
+            }
             own.clear();
-            for (_, _, group) in &groups {
+            for (_, group) in &groups {
                 if own.len() >= MOST_CANDIDATES {
                     self.incomplete = true;
                     break;

@@ -154,17 +154,20 @@ impl<'a> Profiles<'a> {
     /// Scales each weight by how few of `population` elements share the feature.
     fn weigh(&mut self, population: u32) {
         let everyone = log2(population);
-        for held in self.sides.iter_mut().flat_map(|side| &mut side.held) {
-            let feature = &self.features[held.feature as usize].1;
-            held.weight *= match feature.holders() {
-                1 => FULL_RARITY,
-                holders => (FULL_RARITY * (everyone - log2(holders)) / everyone).max(2),
-            };
-            held.spread = match (feature.open, feature.settled) {
-                ([1, 1], 0) => Spread::OnePair,
-                ([1, 1], _) => Spread::OneOpenPair,
-                _ => Spread::Other,
-            };
+        for batch in self.sides.iter_mut().flat_map(|side| side.held.chunks_mut(256)) {
+            touch(batch.iter().map(|held| self.features[held.feature as usize].1.settled));
+            for held in batch {
+                let feature = &self.features[held.feature as usize].1;
+                held.weight *= match feature.holders() {
+                    1 => FULL_RARITY,
+                    holders => (FULL_RARITY * (everyone - log2(holders)) / everyone).max(2),
+                };
+                held.spread = match (feature.open, feature.settled) {
+                    ([1, 1], 0) => Spread::OnePair,
+                    ([1, 1], _) => Spread::OneOpenPair,
+                    _ => Spread::Other,
+                };
+            }
         }
     }
 
