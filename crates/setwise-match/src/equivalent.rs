@@ -145,7 +145,7 @@ impl Job<'_, '_> {
     /// What breaks a tie between elements: their value in a set, their position otherwise.
     pub(crate) fn rank(&mut self, side: usize, index: usize) -> u64 {
         match self.pairing.order() {
-            Order::Unordered => self.comparer.fingerprint(Lens::Exact, self.sides[side].child(index)),
+            Order::Unordered => self.comparer.fingerprint(Lens::Rank, self.sides[side].child(index)),
             _ => index as u64,
         }
     }

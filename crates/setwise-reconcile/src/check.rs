@@ -146,7 +146,7 @@ impl<'a> Walk<'a> {
             let (a, b) = values(culprits[step]);
             (
                 a.is_none(),
-                [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::Exact, value))),
+                [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::Rank, value))),
             )
         });
         let culprits: Vec<Positions> = order.into_iter().map(|step| culprits[step]).collect();

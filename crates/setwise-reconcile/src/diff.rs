@@ -329,7 +329,7 @@ impl<'a> Walk<'a> {
         keyed.sort_by(|a, b| key(a).cmp(&key(b)));
         for ties in keyed.chunk_by_mut(|a, b| key(a) == key(b)) {
             ties.sort_by_cached_key(|entry| {
-                values(entry.2).map(|side| side.map(|value| self.comparer.fingerprint(Lens::Exact, value)))
+                values(entry.2).map(|side| side.map(|value| self.comparer.fingerprint(Lens::Rank, value)))
             });
         }
         touched.iter_mut().zip(keyed).for_each(|(positions, entry)| *positions = entry.2);

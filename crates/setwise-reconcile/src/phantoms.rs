@@ -59,8 +59,8 @@ fn without_repeats(out: &mut Builder, shape: &Shape, set: Node, lens: Lens) -> R
         view.children().map(|element| comparer.fingerprint(lens, element)).zip(0..).collect();
     order.sort_unstable();
     // Which of several stays must not depend on their order.
-    for run in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|_| lens != Lens::Exact) {
-        run.sort_by_cached_key(|entry| comparer.fingerprint(Lens::Exact, view.child(entry.1)));
+    for run in order.chunk_by_mut(|a, b| a.0 == b.0) {
+        run.sort_by_cached_key(|entry| comparer.fingerprint(Lens::Rank, view.child(entry.1)));
     }
     order.dedup_by(|later, first| {
         let (a, b) = (view.child(first.1), view.child(later.1));

@@ -1,6 +1,6 @@
 //! 64-bit fingerprints of values.
 
-use setwise_model::{Compare, Kind, View};
+use setwise_model::{Bound, Compare, Kind, Refinement, View};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::spelling::normalized;
@@ -26,7 +26,7 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
 #[inline(always)]
 pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
     let compare = view.shape().flags.compare;
-    let hash = if compare == Compare::Exact || lens == Lens::Exact {
+    let hash = if compare == Compare::Exact || lens.is_exact() {
         hash_bytes(0, view.scalar_bytes())
     } else {
         hash_normalized(view.text(), compare)
@@ -44,17 +44,44 @@ pub fn string_fingerprint(text: &str, compare: Compare) -> u64 {
     hash_normalized(text, compare) ^ Kind::String as u64
 }
 
+/// Whether the node says more than its value.
+#[inline]
+fn has_notes(view: View<'_>) -> bool {
+    matches!(view.kind(), Kind::Unknown | Kind::Absent)
+        || view.node().is_negative_zero()
+        || view.dynamic_type().is_some()
+}
+
+#[cold]
+fn with_notes(value: u64, view: View<'_>) -> u64 {
+    let text = |text: Option<&str>| text.map_or(0, |text| hash_bytes(1, text.as_bytes()));
+    let bound = |bound: &Option<Bound>| {
+        bound.as_ref().map_or(0, |bound| hash_bytes(bound.inclusive.into(), bound.number.as_bytes()))
+    };
+    let number = |number: Option<u64>| number.map_or(0, |number| mix(1, number));
+    let refinement = view.refinement().map_or(0, |known| {
+        let Refinement { null, prefix, lower, upper, min_len, max_len } = known;
+        let numbers = [null.map(u64::from), *min_len, *max_len].map(number);
+        numbers.into_iter().chain([text(prefix.as_deref()), bound(lower), bound(upper)]).fold(0, mix)
+    });
+    let declared = text(view.dynamic_type().map(|declared| &*declared.json));
+    [view.kind() as u64, view.node().is_negative_zero().into(), refinement, declared]
+        .into_iter()
+        .fold(value, mix)
+}
+
 impl<'a> Comparer<'a> {
     /// A hash of all that `lens` sees in the value.
     #[inline(always)]
     pub fn fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {
-        if lens.sees_nothing_in(view) {
+        let value = if lens.sees_nothing_in(view) {
             NULL
         } else if view.is_scalar() {
             scalar_fingerprint(lens, view)
         } else {
             self.container_fingerprint(lens, view)
-        }
+        };
+        if lens == Lens::Rank && has_notes(view) { with_notes(value, view) } else { value }
     }
 
     fn container_fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {

@@ -146,3 +146,29 @@ fn many_identical_elements_pair_alike_in_any_order() {
     };
     assert_eq!(diff_in((0..70).collect()), diff_in((0..70).rev().collect()));
 }
+
+#[test]
+fn elements_that_differ_only_in_a_refinement_or_a_type_pair_alike_in_any_order() {
+    let schema = set_of(
+        r#""name": {"type": "string"}, "note": {"type": "string"}, "port": {"type": "number"},
+           "spec": {"type": "dynamic"}"#,
+        "",
+    );
+    let set = |parts: [&[u8]; 2]| {
+        let elements = parts.map(|part| [b"\x83\xa4name\xa3api\xa4port\x01", part].concat());
+        let others = b"\x81\xa1s\x94\x81\xa4name\xa3web\x81\xa4name\xa3dns";
+        schema.read_msgpack(&[others, &elements.concat()[..]].concat()).unwrap()
+    };
+    let [applied] = read(
+        &schema,
+        [r#"{"s": [{"name": "web"}, {"name": "dns"}, {"name": "api", "port": 2, "spec": "x"}]}"#],
+    );
+    let (unknown, never_null) = (b"\xa4note\xd4\x00\x00", b"\xa4note\xc7\x03\x0c\x81\x01\xc2");
+    let (null, null_string) = (b"\xa4spec\xc0", b"\xa4spec\x92\xc4\x08\"string\"\xc0");
+    for [x, y] in [[&unknown[..], never_null], [null, null_string]] {
+        let [first, second] =
+            [[x, y], [y, x]].map(|parts| setwise::check(&set(parts), &applied).unwrap().to_json());
+        assert!(first.contains(r#""planned":1,"applied":2"#), "{first}");
+        assert_eq!(first, second);
+    }
+}
