@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| setwise_laws::laws::check::agrees_with_all_pairs(bytes));
+use setwise_laws::laws::{check, let_panics_unwind};
+
+libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| check::agrees_with_all_pairs(bytes));

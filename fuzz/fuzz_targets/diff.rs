@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, diff, one_of};
+use setwise_laws::laws::{Law, diff, let_panics_unwind, one_of};
 
 const LAWS: &[Law] = &[
     diff::hides_nothing,
@@ -11,4 +11,4 @@ const LAWS: &[Law] = &[
     diff::pairing_is_a_matching,
 ];
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));
+libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));

@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| setwise_laws::laws::hash::equals_the_reference(bytes));
+use setwise_laws::laws::{hash, let_panics_unwind};
+
+libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| hash::equals_the_reference(bytes));

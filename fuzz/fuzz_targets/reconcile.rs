@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, one_of, propose, refresh};
+use setwise_laws::laws::{Law, let_panics_unwind, one_of, propose, refresh};
 
 const LAWS: &[Law] = &[
     refresh::never_masks_drift,
@@ -12,4 +12,4 @@ const LAWS: &[Law] = &[
     propose::phantoms_never_survive,
 ];
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));
+libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, one_of, secrets};
+use setwise_laws::laws::{Law, let_panics_unwind, one_of, secrets};
 
 const LAWS: &[Law] = &[
     secrets::never_reach_an_explanation,
@@ -10,4 +10,4 @@ const LAWS: &[Law] = &[
     secrets::never_reach_the_library_output,
 ];
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| one_of(LAWS, bytes));
+libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));

@@ -19,3 +19,8 @@ pub fn one_of(laws: &[Law], bytes: &[u8]) {
         laws[usize::from(choice) % laws.len()](rest);
     }
 }
+
+/// A failing law prints its case while it unwinds, and libFuzzer's panic hook aborts before that.
+pub fn let_panics_unwind() {
+    drop(std::panic::take_hook());
+}
