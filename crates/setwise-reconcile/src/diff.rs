@@ -13,7 +13,7 @@ use setwise_model::{Kind, Node, Result, Shape, Syntax, Type, View, limits, zip_n
 use setwise_zero::{Comparer, Lens, identical};
 use smallvec::SmallVec;
 
-use crate::refresh::counterpart;
+use crate::exposure::shows_what_is_hidden_in;
 use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// What happened at a place.
@@ -353,16 +353,6 @@ impl<'a> Walk<'a> {
         }
         moved
     }
-}
-
-/// Whether `value` has something in the open at a place where `other` has a secret.
-fn shows_what_is_hidden_in(value: View<'_>, other: View<'_>) -> bool {
-    let below = |(index, child): (usize, View<'_>)| {
-        counterpart(other, value, index).is_some_and(|hidden| shows_what_is_hidden_in(child, hidden))
-    };
-    !value.is_sensitive()
-        && !value.is_null_or_zero()
-        && (other.is_sensitive() || value.children().enumerate().any(below))
 }
 
 /// Whether it is a map. Without a schema, an object that holds only text is taken for one.

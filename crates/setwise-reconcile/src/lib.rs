@@ -7,6 +7,7 @@
 mod check;
 mod compatible;
 mod diff;
+mod exposure;
 mod fill;
 mod patch;
 mod phantoms;

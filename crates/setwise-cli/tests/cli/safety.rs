@@ -119,6 +119,27 @@ fn what_the_schema_marks_stays_hidden_when_the_rest_of_the_schema_does_not_fit()
 }
 
 #[test]
+fn a_replaced_element_is_hidden_wherever_among_its_successors_members_the_secret_is() {
+    for collection in ["list", "set"] {
+        for marks in [[true, false], [false, true]] {
+            let block = attributes(
+                json!({"users": ["list", ["object", {"name": "string", "keys": [collection, "string"]}]]}),
+            );
+            let users = |name: &str, keys: &[&str]| json!({"users": [{"name": "kept", "keys": []}, {"name": name, "keys": keys}]});
+            let mask = json!({"after_sensitive": {"users": [{}, {"keys": marks}]}});
+            let change = update(users("old", &["hunter2"]), users("new", &["k1", "k2"]), mask);
+            let sandbox = Sandbox::with_resources(block, json!([change]));
+            assert!(
+                sandbox.explain("").contains(r#"- users[name="old"]  (sensitive)"#),
+                "{}",
+                sandbox.explain("")
+            );
+            assert!(!all_outputs(&sandbox).contains("hunter2"));
+        }
+    }
+}
+
+#[test]
 fn a_sensitive_variable_is_hidden_wherever_it_turns_up() {
     let imported = resource(
         "it",
