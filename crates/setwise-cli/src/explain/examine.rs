@@ -135,7 +135,7 @@ impl<'c> Worker<'c> {
             }
         }
         if known.is_sdk {
-            warnings::colliding(findings.after, &known.shape, &mut Vec::new(), &mut self.hashers, found)?;
+            warnings::colliding(findings.after, &known.shape, &mut self.hashers, found)?;
         }
         Ok(())
     }

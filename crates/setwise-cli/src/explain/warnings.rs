@@ -2,10 +2,10 @@
 //! what a provider does with a value, so each is worded as what may happen.
 
 use std::collections::hash_map::Entry as Slot;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use setwise_hash::{Hasher, Mode};
-use setwise_model::{Kind, Result, View};
+use setwise_model::{Kind, Result, Shape, View};
 use setwise_reconcile::{Cause, Diff, Hop, collisions, predict_phantoms};
 use setwise_zero::{Comparer, Lens};
 
@@ -39,13 +39,31 @@ pub(super) fn phantoms(
 /// Hash functions by the address of their set's shape.
 pub(super) type Hashers<'s> = HashMap<usize, Hasher<'s>, ahash::RandomState>;
 
-/// `shape` is `value`'s, with a longer life.
+/// One warning for each attribute, whatever the order of the sets around it. `shape` is `value`'s,
+/// with a longer life.
 pub(super) fn colliding<'s>(
     value: View<'_>,
-    shape: &'s setwise_model::Shape,
-    names: &mut Vec<&'s str>,
+    shape: &'s Shape,
     hashers: &mut Hashers<'s>,
     found: &mut Vec<Warning>,
+) -> Result<()> {
+    let mut messages = BTreeMap::new();
+    find_collisions(value, shape, &mut Vec::new(), hashers, &mut messages)?;
+    let warning = |(names, message): (Vec<&str>, String)| Warning {
+        kind: "collision",
+        attribute: names.join("."),
+        message,
+    };
+    found.extend(messages.into_iter().map(warning));
+    Ok(())
+}
+
+fn find_collisions<'s>(
+    value: View<'_>,
+    shape: &'s Shape,
+    names: &mut Vec<&'s str>,
+    hashers: &mut Hashers<'s>,
+    found: &mut BTreeMap<Vec<&'s str>, String>,
 ) -> Result<()> {
     if value.kind() == Kind::Set && value.count() > 1 {
         let hasher = match hashers.entry(std::ptr::from_ref(shape).addr()) {
@@ -65,10 +83,8 @@ pub(super) fn colliding<'s>(
                 "{function} gives {} different elements one code {how}, so the provider may see only one",
                 collision.elements.len()
             );
-            let attribute = names.join(".");
-            if !found.iter().any(|warning| warning.kind == "collision" && warning.attribute == attribute) {
-                found.push(Warning { kind: "collision", attribute, message });
-            }
+            let kept = found.entry(names.clone()).or_default();
+            *kept = message.max(std::mem::take(kept));
         }
     }
     for (index, child) in
@@ -76,7 +92,7 @@ pub(super) fn colliding<'s>(
     {
         let name = shape.fields().get(index).map(|field| &*field.name);
         names.extend(name);
-        colliding(child, shape.child(index), names, hashers, found)?;
+        find_collisions(child, shape.child(index), names, hashers, found)?;
         names.truncate(names.len() - usize::from(name.is_some()));
     }
     Ok(())
@@ -91,7 +107,7 @@ pub(super) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Hop<'a>>> {
     if !diff
         .trail
         .pairings()
-        .any(|([_, new], _)| new.kind() == Kind::List && new.children().next().is_some_and(View::has_names))
+        .any(|([_, new], _)| new.kind() == Kind::List && new.children().any(View::has_names))
     {
         return Vec::new();
     }

@@ -58,6 +58,33 @@ fn two_elements_with_one_code_are_a_warning() {
 }
 
 #[test]
+fn collisions_in_nested_sets_are_reported_alike_in_any_order() {
+    let block =
+        attributes(json!({"groups": ["set", ["object", {"a": ["set", "string"], "b": ["set", "string"]}]]}));
+    let ids = ["grp-2e1eb28b35", "grp-b31a265a14"];
+    for groups in [json!([{"a": ids}, {"b": ids}]), json!([{"b": ids}, {"a": ids}])] {
+        let resources = json!([update(json!({"groups": []}), json!({"groups": groups}), json!({}))]);
+        let report = Sandbox::with_resources(block.clone(), resources).report("");
+        assert_eq!(warnings(&report), ["collision groups.a", "collision groups.b"]);
+    }
+}
+
+#[test]
+fn an_inherited_value_is_a_warning_whatever_the_list_begins_with() {
+    let block = json!({"block_types": {"disk": {"nesting_mode": "list", "block": {"attributes": {
+        "name": {"type": "string", "required": true},
+        "size": {"type": "number", "optional": true, "computed": true},
+    }}}}});
+    let disk = |name: &str| json!({"name": name, "size": 5});
+    for first in [json!(null), json!({"name": "boot", "size": 1})] {
+        let [before, after] = [json!([first, disk("old")]), json!([first, disk("new"), disk("old")])];
+        let resources = json!([update(json!({"disk": before}), json!({"disk": after}), json!({}))]);
+        let report = Sandbox::with_resources(block.clone(), resources).report("");
+        assert_eq!(warnings(&report), ["inherited disk.size"]);
+    }
+}
+
+#[test]
 fn a_computed_unknown_is_a_change_only_if_the_plan_shows_that_the_user_caused_it() {
     let block = json!({"attributes": {"zone": {"type": "string", "optional": true, "computed": true}}});
     let cases = [
