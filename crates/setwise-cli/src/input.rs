@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use setwise_rules::{self as rules, Rule};
 use setwise_wire::Catalog;
-use setwise_wire::rules::{self, Rule};
 
 use crate::bytes::Bytes;
 use crate::{Failure, mistaken};

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use setwise_model::{Arena, Shape, View};
+use setwise_rules::{self as rules, Fit};
 use setwise_wire::json::{self, Reading, Span};
-use setwise_wire::rules::{self, Fit};
 use setwise_wire::{Catalog, msgpack};
 
 use crate::generate::{self, Dice};
@@ -33,7 +33,7 @@ impl Case {
         let (schema_json, rules_json) = (spec.block_json().to_string(), spec.rules_json());
         let compile = || {
             let (_, mut shape) = Catalog::scan(&schema_json)?.select(None)?;
-            rules::apply(&mut shape, &rules::from_json(&rules_json)?, None, Fit::OneType).map(|_| shape)
+            rules::merge(&mut shape, &rules::from_json(&rules_json)?, None, Fit::OneType).map(|_| shape)
         };
         let shape = compile().unwrap_or_else(|error| panic!("{error}\n{schema_json}\n{rules_json}"));
         Self { spec, shape, schema_json, rules_json, inputs: RefCell::default() }

@@ -28,6 +28,9 @@ pub type Pattern = Vec<(Slots, Arena)>;
 /// The rules of one place that carry data.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
+    /// The positions, in their file, of the rules that name this place, or that go on into it as
+    /// a map, a dynamic value or a document.
+    pub named_by: Vec<usize>,
     /// The attributes that identify an element.
     pub key: Vec<Slots>,
     /// The API never returns this attribute.
@@ -42,8 +45,15 @@ pub struct Rules {
     pub hash: Option<SetHash>,
 }
 
-pub(crate) static NO_RULES: Rules =
-    Rules { key: Vec::new(), local: false, mask: None, ignore: Vec::new(), default: None, hash: None };
+pub(crate) static NO_RULES: Rules = Rules {
+    named_by: Vec::new(),
+    key: Vec::new(),
+    local: false,
+    mask: None,
+    ignore: Vec::new(),
+    default: None,
+    hash: None,
+};
 
 /// A function from an element to its code.
 pub type HashCallback = Arc<dyn Fn(View<'_>) -> u32 + Send + Sync + RefUnwindSafe>;

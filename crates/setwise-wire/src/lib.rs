@@ -9,11 +9,10 @@ pub mod json;
 pub mod msgpack;
 pub mod plan;
 pub mod report;
-pub mod rules;
 mod schema;
 pub mod state;
 mod suggest;
 
 pub use catalog::{Catalog, Mode};
-pub use schema::is_sdk_resource;
-pub use suggest::did_you_mean;
+pub use schema::{is_sdk_resource, mark_outputs};
+pub use suggest::{did_you_mean, nearest};

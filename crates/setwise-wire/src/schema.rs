@@ -77,7 +77,8 @@ pub fn is_sdk_resource(resource: &Shape) -> bool {
     id.is_some_and(|id| id.optional && id.computed) && !resource.any(&has_nested_type)
 }
 
-pub(crate) fn mark_outputs(shape: &mut Shape) {
+/// Flags the outermost computed-only places.
+pub fn mark_outputs(shape: &mut Shape) {
     shape.flags.output = shape.flags.computed_only();
     if !shape.flags.output {
         shape.for_each_child(mark_outputs);

@@ -4,10 +4,7 @@
 const LONGEST_NAME: usize = 200;
 
 /// The candidate nearest to `wrong`, with its distance in edits.
-pub(crate) fn nearest<'a>(
-    wrong: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<(usize, &'a str)> {
+pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<(usize, &'a str)> {
     let comparable = |name: &&str| name.len().max(wrong.len()) <= LONGEST_NAME;
     candidates.into_iter().filter(comparable).map(|name| (strsim::osa_distance(wrong, name), name)).min()
 }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
+use setwise_rules::{self as rules, Hash, Setting};
 use setwise_wire::json::as_text;
-use setwise_wire::rules::{self, Hash, Setting};
 
 use crate::error::Public;
 use crate::sdk::HashField;

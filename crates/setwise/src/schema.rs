@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use setwise_model::{Arena, Shape};
+use setwise_rules::{self as rules, Fit};
 use setwise_wire::json::{self, Reading, Span};
-use setwise_wire::rules::{self, Fit};
 use setwise_wire::{Catalog, msgpack};
 
 use crate::error::Public;
@@ -50,14 +50,14 @@ impl Schema {
     /// A new schema with the rules for its type merged in. A rule that cannot apply is an error.
     pub fn with_rules(&self, rules: &Rules) -> Result<Self> {
         let mut shape = Shape::clone(&self.shape);
-        rules::apply(&mut shape, &rules.rules, self.type_name.as_deref(), Fit::OneType).public()?;
+        rules::merge(&mut shape, &rules.rules, self.type_name.as_deref(), Fit::OneType).public()?;
         Ok(Self { shape: Arc::new(shape), type_name: self.type_name.clone() })
     }
 
     /// What is allowed but risky in the rules: each configurable attribute that a hash recipe
     /// leaves out, since the SDK does not see edits to it.
     pub fn warnings(&self) -> Vec<String> {
-        setwise_hash::recipe_warnings(&self.shape)
+        setwise_rules::warnings(&self.shape)
     }
 
     /// Reads a value. A missing attribute is null, and `{"$unknown": true}` is an unknown.

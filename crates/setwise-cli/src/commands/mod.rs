@@ -5,9 +5,9 @@ mod hash;
 use setwise_hash::{Mode, recipe_warnings};
 use setwise_model::{Arena, Kind, Shape, View};
 use setwise_reconcile as reconcile;
+use setwise_rules::{self as rules, Fit};
 use setwise_wire::json::{self, Reading, Span, Style};
 use setwise_wire::report::{self, Object};
-use setwise_wire::rules::{self, Fit};
 use setwise_wire::state;
 
 use crate::render::{
@@ -68,7 +68,7 @@ pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
     })?;
     if let Some(source) = &request.rules {
         let rules = source.rules()?;
-        let applied = rules::apply(&mut shape, &rules, type_name.as_deref(), Fit::OneType);
+        let applied = rules::merge(&mut shape, &rules, type_name.as_deref(), Fit::OneType);
         applied
             .and_then(|applied| rules::check_against(&catalog, &rules, &applied))
             .map_err(|error| source.failure(error))?;

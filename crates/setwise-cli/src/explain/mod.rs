@@ -14,8 +14,8 @@ mod secrets;
 mod warnings;
 
 use rayon::prelude::*;
+use setwise_rules::matches_pattern;
 use setwise_wire::plan::{Plan, Resource, Section};
-use setwise_wire::rules::matches_pattern;
 
 pub(crate) use schemas::Schemas;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use setwise_model::{Shape, limits};
-use setwise_wire::rules::{self, Fit, Rule};
+use setwise_rules::{self as rules, Fit, Rule};
 use setwise_wire::{Catalog, Mode, is_sdk_resource};
 
 use crate::{Failure, Source};
@@ -63,7 +63,7 @@ impl<'a> Schemas<'a> {
                     }
                 });
             if let Some(known) = known.as_mut().filter(|_| !rules.is_empty()) {
-                let newly = rules::apply(&mut known.shape, &rules, Some(name), Fit::ManyTypes)
+                let newly = rules::merge(&mut known.shape, &rules, Some(name), Fit::ManyTypes)
                     .map_err(rule_failure)?;
                 applied.iter_mut().zip(newly).for_each(|(ever, now)| *ever |= now);
             }
@@ -85,7 +85,7 @@ impl<'a> Schemas<'a> {
         let compiled =
             self.types.values().flatten().filter_map(|((name, ..), known)| Some((name, known.as_ref()?)));
         let of_type = |(name, known): (&&str, &Known)| {
-            setwise_hash::recipe_warnings(&known.shape)
+            setwise_rules::warnings(&known.shape)
                 .into_iter()
                 .map(|warning| format!("{name}: {warning}"))
                 .collect::<Vec<_>>()

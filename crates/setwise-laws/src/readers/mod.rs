@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use setwise_model::{Arena, ErrorKind, Shape, Type, View};
 use setwise_reconcile::{check, diff, refresh};
+use setwise_rules::Fit;
 use setwise_wire::json::{self, Reading, Span, Style};
-use setwise_wire::rules::Fit;
 use setwise_wire::{Catalog, msgpack};
 
 use crate::command::{self, HASH, OPERATIONS, is_json};
@@ -107,10 +107,10 @@ pub fn rules(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
     let look = command::looks(false)[1];
     _ = command::run(OPERATIONS[bytes.len() % OPERATIONS.len()], &SCHEMA, Some(text), &SAMPLES, look);
-    let from_json = setwise_wire::rules::from_json(text).inspect(|_| assert!(is_json(text)));
-    let Ok(rules) = from_json.or_else(|_| setwise_wire::rules::from_toml(text)) else { return };
+    let from_json = setwise_rules::from_json(text).inspect(|_| assert!(is_json(text)));
+    let Ok(rules) = from_json.or_else(|_| setwise_rules::from_toml(text)) else { return };
     let mut shape = SHAPE.clone();
-    if setwise_wire::rules::apply(&mut shape, &rules, Some("t"), Fit::OneType).is_ok() {
+    if setwise_rules::merge(&mut shape, &rules, Some("t"), Fit::OneType).is_ok() {
         let [a, b] = SAMPLES.map(|sample| read(sample, &shape).unwrap());
         assert_reconciles(&shape, &a, &b);
     }

@@ -70,8 +70,9 @@ impl<'a> Span<'a> {
     }
 }
 
+/// A position in JSON text.
 #[derive(Clone)]
-pub(crate) struct Cursor<'a> {
+pub struct Cursor<'a> {
     span: Span<'a>,
     json: Jiter<'a>,
 }
@@ -85,12 +86,14 @@ macro_rules! step {
 }
 
 impl<'a> Cursor<'a> {
-    pub(crate) fn new(span: Span<'a>) -> Self {
+    /// At the start of a value.
+    pub fn new(span: Span<'a>) -> Self {
         Self { span, json: Jiter::new(span.text().as_bytes()) }
     }
 
+    /// What kind of value is next.
     #[inline]
-    pub(crate) fn peek(&mut self) -> Result<Peek> {
+    pub fn peek(&mut self) -> Result<Peek> {
         step!(self.peek())
     }
 
@@ -104,8 +107,9 @@ impl<'a> Cursor<'a> {
         Ok(is_null)
     }
 
+    /// A bool.
     #[inline]
-    pub(crate) fn bool(&mut self) -> Result<bool> {
+    pub fn bool(&mut self) -> Result<bool> {
         match self.peek()? {
             peek @ (Peek::True | Peek::False) => step!(self.known_bool(peek)),
             _ => Err(self.expected("a bool")),
@@ -119,7 +123,7 @@ impl<'a> Cursor<'a> {
 
     /// The text of a number.
     #[inline]
-    pub(crate) fn number(&mut self) -> Result<&'a str> {
+    pub fn number(&mut self) -> Result<&'a str> {
         let peek = self.peek()?;
         if !peek.is_num() {
             return Err(self.expected("a number"));
@@ -131,14 +135,15 @@ impl<'a> Cursor<'a> {
 
     /// A string, borrowed until the next step.
     #[inline]
-    pub(crate) fn str(&mut self) -> Result<&str> {
+    pub fn str(&mut self) -> Result<&str> {
         if self.peek()? != Peek::String {
             return Err(self.expected("a string"));
         }
         step!(self.known_str())
     }
 
-    pub(crate) fn string(&mut self) -> Result<Cow<'a, str>> {
+    /// A string that outlives the next step.
+    pub fn string(&mut self) -> Result<Cow<'a, str>> {
         let document = self.span.document;
         Ok(keep(document, self.str()?))
     }
@@ -150,7 +155,7 @@ impl<'a> Cursor<'a> {
 
     /// Passes over the next value, checking only its syntax.
     #[inline]
-    pub(crate) fn skip(&mut self) -> Result<Span<'a>> {
+    pub fn skip(&mut self) -> Result<Span<'a>> {
         let peek = self.peek()?;
         let start = self.offset();
         step!(self.known_skip(peek))?;
@@ -201,7 +206,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// As [`Self::members`], in one of Terraform's formats, where null is an empty array.
-    pub(crate) fn list(&mut self, mut visit: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn list(&mut self, mut visit: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if !self.take_null()? {
             self.members(|json, index| limits::check_entries(index + 1).and_then(|()| visit(json)))?;
         }
@@ -210,10 +215,7 @@ impl<'a> Cursor<'a> {
 
     /// Calls `visit` at each value of an object in one of Terraform's formats, where null is an
     /// empty object and a key holds no secret. A repeated key is an error.
-    pub(crate) fn record(
-        &mut self,
-        mut visit: impl FnMut(&mut Self, &Cow<'a, str>) -> Result<()>,
-    ) -> Result<()> {
+    pub fn record(&mut self, mut visit: impl FnMut(&mut Self, &Cow<'a, str>) -> Result<()>) -> Result<()> {
         if self.take_null()? {
             return Ok(());
         }
@@ -238,7 +240,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Fails unless only white space is left.
-    pub(crate) fn finish(&mut self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         step!(self.finish())
     }
 
@@ -266,7 +268,7 @@ impl<'a> Cursor<'a> {
 
     /// The error for a next value of the wrong type, or for its syntax if it is no value.
     #[cold]
-    pub(crate) fn expected(&mut self, wanted: &str) -> Error {
+    pub fn expected(&mut self, wanted: &str) -> Error {
         let found = match self.peek() {
             Ok(Peek::Array) => "an array",
             Ok(Peek::Object) => "an object",

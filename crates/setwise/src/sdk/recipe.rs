@@ -1,7 +1,7 @@
 //! A custom hash function, as the fields that it joins.
 
 use setwise_model::Members;
-use setwise_wire::rules::Part;
+use setwise_rules::Part;
 
 /// One field of a custom hash, for [`Rule::hash_fields`]. Each method is a key of the rules file.
 ///

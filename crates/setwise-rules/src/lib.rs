@@ -1,14 +1,14 @@
-//! Rules: what a schema cannot say.
+//! Rules: what a schema cannot say. Internal to setwise: depend on the `setwise` crate instead.
 
-mod apply;
-mod parse;
+mod merge;
+mod read;
 
 use setwise_model::{Compare, Error, ErrorKind, HashCallback, RecipePart, Step};
 
-pub use apply::{Fit, apply, check_against};
-pub use parse::from_json;
+pub use merge::{Fit, check_against, merge, warnings};
+pub use read::from_json;
 #[cfg(feature = "toml")]
-pub use parse::from_toml;
+pub use read::from_toml;
 
 /// One rule, with its names not yet resolved. Values are JSON.
 #[derive(Clone, Debug, Default)]

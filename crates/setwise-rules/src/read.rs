@@ -3,9 +3,9 @@
 use jiter::Peek;
 use setwise_model::{Compare, ErrorKind, Members, Result, limits};
 
-use super::{Hash, Part, Rule, Setting, invalid};
-use crate::did_you_mean;
-use crate::json::{Cursor, Span};
+use crate::{Hash, Part, Rule, Setting, invalid};
+use setwise_wire::did_you_mean;
+use setwise_wire::json::{Cursor, Span};
 
 const RULE_KEYS: [&str; 13] = [
     "resource", "path", "key", "ordered", "zero", "compare", "local", "mask", "ignore", "default", "stable",

@@ -2,11 +2,9 @@
 
 use setwise_model::{Kind, Pattern, RecipePart, Result, SetHash, Shape, Slots, Type, View};
 
-use super::{Hash, Part, Rule, Setting, in_rule, invalid};
-use crate::json::{self, Cursor, Reading, Span};
-use crate::schema::mark_outputs;
-use crate::suggest::nearest;
-use crate::{Catalog, did_you_mean};
+use crate::{Hash, Part, Rule, Setting, in_rule, invalid};
+use setwise_wire::json::{self, Cursor, Reading, Span};
+use setwise_wire::{Catalog, did_you_mean, mark_outputs, nearest};
 
 /// Which rules must find their path. One whose `resource` has a `*` never must.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +17,13 @@ pub enum Fit {
 
 /// Applies the rules that are for `type_name`. Returns, for each rule, whether it applied.
 /// A rule for a longer path wins over one for a shorter, and a later over an earlier.
-pub fn apply(shape: &mut Shape, rules: &[Rule], type_name: Option<&str>, fit: Fit) -> Result<Vec<bool>> {
+pub fn merge(shape: &mut Shape, rules: &[Rule], type_name: Option<&str>, fit: Fit) -> Result<Vec<bool>> {
     let mut order: Vec<usize> = (0..rules.len()).collect();
     order.sort_by_key(|&index| names(&rules[index].path).count());
     let mut applied = vec![false; rules.len()];
     for index in order {
         applied[index] =
-            apply_one(shape, &rules[index], type_name, fit).map_err(|error| in_rule(error, index))?;
+            apply_one(shape, index, &rules[index], type_name, fit).map_err(|error| in_rule(error, index))?;
     }
     // Only now is it known what is withheld.
     for (index, rule) in rules.iter().enumerate().filter(|&(index, _)| applied[index]) {
@@ -35,6 +33,11 @@ pub fn apply(shape: &mut Shape, rules: &[Rule], type_name: Option<&str>, fit: Fi
         }
     }
     Ok(applied)
+}
+
+/// What is allowed but risky, or has no effect, in the rules that were merged into `shape`.
+pub fn warnings(shape: &Shape) -> Vec<String> {
+    setwise_hash::recipe_warnings(shape)
 }
 
 /// Checks that each rule that has not `applied` yet could apply to some type of the catalog.
@@ -47,7 +50,7 @@ pub fn check_against(catalog: &Catalog<'_>, rules: &[Rule], applied: &[bool]) ->
         for &(name, mode) in types.iter().filter(|(name, _)| rule.is_for(name)) {
             let Some(mut shape) = catalog.compile(name, mode, "")? else { continue };
             let Err(error) = resolve(&shape, &rule.path) else {
-                apply_one(&mut shape, rule, Some(name), Fit::ManyTypes)
+                apply_one(&mut shape, index, rule, Some(name), Fit::ManyTypes)
                     .map_err(|error| in_rule(error, index))?;
                 continue 'rules;
             };
@@ -70,7 +73,7 @@ pub fn check_against(catalog: &Catalog<'_>, rules: &[Rule], applied: &[bool]) ->
     Ok(())
 }
 
-fn apply_one(root: &mut Shape, rule: &Rule, type_name: Option<&str>, fit: Fit) -> Result<bool> {
+fn apply_one(root: &mut Shape, index: usize, rule: &Rule, type_name: Option<&str>, fit: Fit) -> Result<bool> {
     if rule.settings.is_empty() {
         return Err(invalid("says nothing; add a key such as `key`, `zero` or `local`"));
     }
@@ -93,6 +96,7 @@ fn apply_one(root: &mut Shape, rule: &Rule, type_name: Option<&str>, fit: Fit) -
     for setting in &rule.settings {
         set(target, &rule.path, setting).map_err(|error| error.in_field(setting.key()))?;
     }
+    target.rules.get_or_insert_default().named_by.push(index);
     Ok(true)
 }
 
