@@ -1,7 +1,7 @@
 //! The leaves of a few elements at a time, with their keys, so that the keys can be read ahead.
 
 use setwise_model::{Naming, View};
-use setwise_zero::{Lens, mix, scalar_fingerprint, string_fingerprint};
+use setwise_zero::{Lens, canonical_text, fold_case, hash_bytes, mix, scalar_fingerprint};
 use smallvec::SmallVec;
 
 use crate::leaves::{Columns, Leaf, Role};
@@ -67,9 +67,9 @@ pub(crate) fn feature_key(columns: &Columns<'_>, leaf: &Leaf<'_>) -> u64 {
         _ if column.naming == Naming::Name
             && leaf.value.scalar_bytes().iter().any(u8::is_ascii_uppercase) =>
         {
-            string_fingerprint(&leaf.value.text().to_ascii_lowercase(), leaf.value.shape().flags.compare)
+            hash_bytes(0, fold_case(&canonical_text(leaf.value)).as_bytes()) ^ leaf.value.kind() as u64
         }
-        _ => scalar_fingerprint(Lens::Identity, leaf.value),
+        _ => scalar_fingerprint(Lens::MEANING, leaf.value),
     };
     mix(column.hash, value)
 }

@@ -4,7 +4,7 @@ use setwise_zero::Lens;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use smallvec::SmallVec;
 
-use crate::{AFTER, BEFORE, Job, Order, Stage};
+use crate::{AFTER, BEFORE, Job, Order, Stage, Strength};
 
 /// The longest stretch of a list whose repeated members are aligned by a text diff, which is
 /// quadratic at worst. In a longer one they pair in order, which may show extra moves.
@@ -30,18 +30,26 @@ pub(crate) fn for_each_shared(
 
 impl Job<'_, '_> {
     pub(crate) fn pair_equivalent(&mut self) {
-        if self.pairing.order() != Order::Unordered {
+        let is_list = self.pairing.order() != Order::Unordered;
+        if is_list {
+            self.single_out_lookalikes();
             self.pair_common_ends();
         }
-        if !self.pairing.has_open() {
-            return;
+        // What a list's ends leave may look like them.
+        if (self.pairing.has_open() && self.pair_by_fingerprint()) || is_list {
+            self.doubt_lookalikes();
         }
+    }
+
+    /// Returns whether it met look-alikes.
+    fn pair_by_fingerprint(&mut self) -> bool {
         let keyed = [BEFORE, AFTER].map(|side| {
             let open: SmallVec<[u32; 8]> = self.pairing.open(side).map(|index| index as u32).collect();
-            self.keyed(Lens::Identity, side, open)
+            self.keyed(self.purpose.lens(), side, open)
         });
-        let repeats = |side: &Keyed| side.windows(2).any(|pair| pair[0].0 == pair[1].0);
-        if self.pairing.order() != Order::Unordered && keyed.iter().any(repeats) {
+        let repeats = keyed.iter().any(|side| side.windows(2).any(|pair| pair[0].0 == pair[1].0));
+        if repeats && self.pairing.order() != Order::Unordered {
+            self.pair_in_place(&keyed);
             self.align(&keyed);
         }
         let mut nominated: SmallVec<[(u32, u32); 8]> = SmallVec::new();
@@ -57,9 +65,10 @@ impl Job<'_, '_> {
             self.pairing.read_ahead(step..nominated.len(), after_at);
             self.confirm(before as usize, after as usize);
         }
+        repeats
     }
 
-    fn keyed(&mut self, lens: Lens, side: usize, indexes: impl IntoIterator<Item = u32>) -> Keyed {
+    pub(crate) fn keyed(&mut self, lens: Lens, side: usize, indexes: impl IntoIterator<Item = u32>) -> Keyed {
         let fingerprint =
             |index: u32| (self.comparer.fingerprint(lens, self.sides[side].child(index as usize)), index);
         let mut keyed: Keyed = indexes.into_iter().map(fingerprint).collect();
@@ -67,13 +76,13 @@ impl Job<'_, '_> {
         keyed
     }
 
-    fn confirm(&mut self, before: usize, after: usize) -> bool {
+    pub(crate) fn confirm(&mut self, before: usize, after: usize) -> bool {
         let (a, b) = (self.sides[BEFORE].child(before), self.sides[AFTER].child(after));
         let same = self.pairing.is_open(BEFORE, before)
             && self.pairing.is_open(AFTER, after)
-            && self.comparer.same(Lens::Identity, a, b);
+            && self.comparer.same(self.purpose.lens(), a, b);
         if same {
-            self.pairing.join(before, after, Stage::Equivalent);
+            self.pairing.join(before, after, Stage::Equivalent, Strength::Certain);
         }
         same
     }
@@ -95,7 +104,9 @@ impl Job<'_, '_> {
             self.pairing.hit_bound = true;
             return;
         }
-        let [before, after] = keyed.clone().map(|mut side| {
+        let [before, after] = [BEFORE, AFTER].map(|which| {
+            let mut side = keyed[which].clone();
+            side.retain(|entry| self.pairing.is_open(which, entry.1 as usize));
             side.sort_unstable_by_key(|entry| entry.1);
             side.into_iter().unzip::<u64, u32, Vec<u64>, Vec<u32>>()
         });
@@ -108,44 +119,10 @@ impl Job<'_, '_> {
         }
     }
 
-    /// Several elements with one identity. In a list they pair in order; in a set the closest
-    /// go first, and the rest by value.
-    fn pair_lookalikes(&mut self, runs: [&[(u64, u32)]; 2]) {
-        let still_open = |job: &Self, side: usize| -> SmallVec<[u32; 8]> {
-            runs[side]
-                .iter()
-                .map(|entry| entry.1)
-                .filter(|&index| job.pairing.is_open(side, index as usize))
-                .collect()
-        };
-        let lenses: &[Lens] = match self.pairing.order() {
-            Order::Unordered => &[Lens::Exact, Lens::Content, Lens::Meaning, Lens::Returned, Lens::Identity],
-            _ => &[Lens::Identity],
-        };
-        for &lens in lenses {
-            let keyed = [BEFORE, AFTER].map(|side| {
-                let mut indexes = still_open(self, side);
-                indexes.sort_by_cached_key(|&index| self.rank(side, index as usize));
-                let view = self.sides[side];
-                let mut keyed: Keyed = indexes
-                    .iter()
-                    .map(|&index| (self.comparer.fingerprint(lens, view.child(index as usize)), index))
-                    .collect();
-                keyed.sort_by_key(|entry| entry.0);
-                keyed
-            });
-            for_each_shared([&keyed[BEFORE], &keyed[AFTER]], |before, after| {
-                for (a, b) in before.iter().zip(after) {
-                    self.confirm(a.1 as usize, b.1 as usize);
-                }
-            });
-        }
-    }
-
     /// What breaks a tie between elements: their value in a set, their position otherwise.
     pub(crate) fn rank(&mut self, side: usize, index: usize) -> u64 {
         match self.pairing.order() {
-            Order::Unordered => self.comparer.fingerprint(Lens::Rank, self.sides[side].child(index)),
+            Order::Unordered => self.comparer.fingerprint(Lens::RANK, self.sides[side].child(index)),
             _ => index as u64,
         }
     }

@@ -11,9 +11,10 @@ use crate::assign::{Edge, assign};
 use crate::batch::feature_key;
 use crate::candidates::{Candidates, Field, remainders};
 use crate::evidence::{Evidence, Verdict};
+use crate::key::{Key, has_key};
 use crate::leaves::{ColumnId, Role};
 use crate::profile::{Held, Profiles};
-use crate::{AFTER, BEFORE, Job, Order, Stage, key_of};
+use crate::{AFTER, BEFORE, Job, Order, Stage, Strength, key_of};
 
 /// One run of stage 3. An element's *number* is its place in `open`.
 struct Inference<'i, 'a> {
@@ -23,7 +24,7 @@ struct Inference<'i, 'a> {
     profiles: Profiles<'a>,
     ranks: [Vec<u64>; 2],
     /// Declared keys, where there are any and they are known.
-    keys: [Vec<Option<u64>>; 2],
+    keys: [Vec<Key>; 2],
 }
 
 impl<'a> Job<'a, '_> {
@@ -41,12 +42,12 @@ impl<'a> Job<'a, '_> {
     }
 
     /// Pairs `open` elements, whose positions rise. `settled` ones count towards rarity.
-    pub(crate) fn infer(&mut self, mut open: [Vec<usize>; 2], settled: &[usize]) {
+    fn infer(&mut self, mut open: [Vec<usize>; 2], settled: &[usize]) {
         let shape = self.sides[AFTER].shape();
         let mut ranks =
             [BEFORE, AFTER].map(|side| open[side].iter().map(|&index| self.rank(side, index)).collect());
         let mut keys = [BEFORE, AFTER].map(|side| {
-            let keyed = open[side].iter().filter(|_| !shape.rules().key.is_empty());
+            let keyed = open[side].iter().filter(|_| has_key(shape));
             keyed.map(|&index| key_of(self.comparer, shape, self.sides[side].child(index))).collect()
         });
         let (profiles, places) = Profiles::new(self.sides, self.pairing.order(), &open, settled);
@@ -95,9 +96,8 @@ impl<'a> Job<'a, '_> {
         let batches =
             candidates.pairs.chunks(32).inspect(|batch| profiles.read_ahead(batch.iter().map(|pair| pair.1)));
         for &(a, b) in batches.flatten() {
-            if let (Some(Some(x)), Some(Some(y))) =
-                (keys[BEFORE].get(a as usize), keys[AFTER].get(b as usize))
-                && x != y
+            if let (Some(x), Some(y)) = (keys[BEFORE].get(a as usize), keys[AFTER].get(b as usize))
+                && x.excludes(*y)
             {
                 continue;
             }
@@ -121,11 +121,12 @@ impl<'a> Job<'a, '_> {
         edges.shrink_to_fit();
         let assignment = assign(edges, &inference.ranks);
         self.pairing.hit_bound |= assignment.approximate;
-        for Edge { ends: [a, b], .. } in &assignment.chosen {
+        for Edge { ends: [a, b], score } in &assignment.chosen {
             self.pairing.join(
                 inference.open[BEFORE][*a as usize],
                 inference.open[AFTER][*b as usize],
                 Stage::Inferred,
+                if *score > 2 { Strength::Strong } else { Strength::Weak },
             );
         }
         (assignment.chosen.len(), candidates.incomplete)

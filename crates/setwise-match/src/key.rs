@@ -1,62 +1,104 @@
 //! Stage 2: elements that have the same declared key.
 
-use setwise_model::{Shape, View};
+use setwise_model::{Kind, Shape, View};
 use setwise_zero::{Comparer, Lens, mix};
+use smallvec::SmallVec;
 
 use crate::equivalent::{Keyed, for_each_shared};
-use crate::{AFTER, BEFORE, Job, Stage};
+use crate::{AFTER, BEFORE, Job, Stage, Strength};
 
-/// The fingerprint of an element's declared key. `None` if the collection has no key, or part
-/// of it is unknown or still to be computed.
-pub fn key_of<'a>(comparer: &mut Comparer<'a>, collection: &Shape, element: View<'a>) -> Option<u64> {
-    let key = &collection.rules().key;
-    let mut known = !key.is_empty();
-    let fingerprint = key.iter().fold(0, |state, slots| {
+/// What an element's declared key says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// Its fingerprint.
+    Known(u64),
+    /// It is null or empty, or none is declared, so it identifies nothing.
+    Unset,
+    /// Part of it is unknown or still to be computed.
+    Unknown,
+}
+
+impl Key {
+    /// Whether elements with these keys cannot be one.
+    pub(crate) fn excludes(self, other: Self) -> bool {
+        self != other && self != Self::Unknown && other != Self::Unknown
+    }
+}
+
+pub(crate) fn has_key(collection: &Shape) -> bool {
+    !collection.rules().key.is_empty()
+}
+
+/// The declared key of an element of a collection.
+pub fn key_of<'a>(comparer: &mut Comparer<'a>, collection: &Shape, element: View<'a>) -> Key {
+    let (mut is_known, mut is_set) = (true, false);
+    let fingerprint = collection.rules().key.iter().fold(0, |state, slots| {
         let mut sum = 0_u64;
         element.visit_at(slots, &mut |part| {
-            known &= !(part.holds_unknown() || (part.is_null() && part.shape().flags.computed));
-            if !Lens::Meaning.sees_nothing_in(part) {
-                sum = sum.wrapping_add(comparer.fingerprint(Lens::Meaning, part));
+            let flags = &part.shape().flags;
+            is_known &= !(part.holds_unknown() || (part.is_null() && flags.computed));
+            // SDKv2 reads an unset number as 0, but a required one was written.
+            is_set |= !part.is_null_or_zero()
+                || (matches!(part.kind(), Kind::Int | Kind::Bool) && (flags.required || flags.zero_distinct));
+            if !Lens::MEANING.sees_nothing_in(part) {
+                sum = sum.wrapping_add(comparer.fingerprint(Lens::MEANING, part));
             }
         });
         mix(state, sum)
     });
-    known.then_some(fingerprint)
+    match (is_known, is_set) {
+        (false, _) => Key::Unknown,
+        (true, false) => Key::Unset,
+        (true, true) => Key::Known(fingerprint),
+    }
 }
 
 impl Job<'_, '_> {
+    /// Pairs the elements that alone have their key. Those whose key is repeated, unset or
+    /// unknown are left to inference.
     pub(crate) fn pair_by_key(&mut self) {
         let shape = self.sides[AFTER].shape();
-        let mut some_key_is_unknown = false;
+        let (mut some_unknown, mut some_unset) = (false, [false; 2]);
         let keyed = [BEFORE, AFTER].map(|side| {
             let mut keyed = Keyed::new();
-            for index in self.pairing.open(side) {
+            // An earlier element that is paired already still makes its key a repeated one.
+            for index in
+                (0..self.sides[side].count()).filter(|&i| side == BEFORE || self.pairing.is_open(side, i))
+            {
+                let is_open = self.pairing.is_open(side, index);
                 match key_of(self.comparer, shape, self.sides[side].child(index)) {
-                    Some(key) => keyed.push((key, index as u32)),
-                    None => some_key_is_unknown = true,
+                    Key::Known(key) => keyed.push((key, index as u32)),
+                    Key::Unset => some_unset[side] |= is_open,
+                    Key::Unknown => some_unknown |= is_open,
                 }
             }
             keyed.sort_unstable();
             keyed
         });
-        for_each_shared([&keyed[BEFORE], &keyed[AFTER]], |before, after| match (before, after) {
-            ([a], [b]) => self.pairing.join(a.1 as usize, b.1 as usize, Stage::Key),
-            _ => self.pair_duplicates(
-                [before, after].map(|run| run.iter().map(|entry| entry.1 as usize).collect()),
-            ),
+        let keyed = [&keyed[BEFORE][..], &keyed[AFTER][..]];
+        let mut some_repeated = false;
+        for_each_shared(keyed, |before, after| match (before, after) {
+            ([a], [b]) if self.pairing.is_open(BEFORE, a.1 as usize) => {
+                self.pairing.join(a.1 as usize, b.1 as usize, Stage::Key, Strength::Certain);
+            }
+            _ => some_repeated = true,
         });
-        if some_key_is_unknown && self.pairing.has_open() {
+        if some_repeated || some_unknown || some_unset == [true; 2] {
             self.infer_among_all();
+        }
+        if some_repeated {
+            for_each_shared(keyed, |before, after| self.pair_last_of_key([before, after]));
         }
     }
 
-    fn pair_duplicates(&mut self, mut group: [Vec<usize>; 2]) {
-        self.infer(group.clone(), &[]);
-        for side in [BEFORE, AFTER] {
-            group[side].retain(|&index| self.pairing.is_open(side, index));
-        }
-        if let (&[before], &[after]) = (&group[BEFORE][..], &group[AFTER][..]) {
-            self.pairing.join(before, after, Stage::Inferred);
+    /// The last two elements with a repeated key read best as an edit.
+    fn pair_last_of_key(&mut self, runs: [&[(u64, u32)]; 2]) {
+        let [before, after] = [BEFORE, AFTER].map(|side| {
+            let indexes = runs[side].iter().map(|entry| entry.1 as usize);
+            indexes.filter(|&index| self.pairing.is_open(side, index)).take(2).collect::<SmallVec<[_; 2]>>()
+        });
+        if let (&[before], &[after]) = (&before[..], &after[..]) {
+            self.pairing.join(before, after, Stage::Inferred, Strength::Weak);
         }
     }
 }

@@ -23,23 +23,29 @@ mod key;
 mod label;
 mod label_size;
 mod leaves;
+mod lookalikes;
 mod order;
 mod pairing;
 mod profile;
+mod purpose;
 mod tally;
 
 use setwise_model::View;
 use setwise_zero::Comparer;
 
-pub use key::key_of;
+use crate::key::has_key;
+
+pub use key::{Key, key_of};
 pub use label::{Positions, labels};
 pub use label_size::{LONGEST_LABEL, longest_label};
 pub use order::{Order, moves};
-pub use pairing::{Pair, Pairing, Stage};
+pub use pairing::{Pair, Pairing, Stage, Strength};
+pub use purpose::Purpose;
 
 /// Two collections on their way to being paired.
 struct Job<'a, 'c> {
     comparer: &'c mut Comparer<'a>,
+    purpose: Purpose,
     /// Before, then after.
     sides: [View<'a>; 2],
     pairing: Pairing,
@@ -49,13 +55,14 @@ const BEFORE: usize = 0;
 const AFTER: usize = 1;
 
 /// Pairs the members of two lists or sets of one shape. A null or unknown one has no members.
-pub fn pair<'a>(comparer: &mut Comparer<'a>, before: View<'a>, after: View<'a>) -> Pairing {
-    pair_except(comparer, before, after, |_| false)
+pub fn pair<'a>(comparer: &mut Comparer<'a>, purpose: Purpose, before: View<'a>, after: View<'a>) -> Pairing {
+    pair_except(comparer, purpose, before, after, |_| false)
 }
 
 /// As [`pair`], but the members of `after` that are `excluded` pair with nothing.
 pub fn pair_except<'a>(
     comparer: &mut Comparer<'a>,
+    purpose: Purpose,
     before: View<'a>,
     after: View<'a>,
     excluded: impl Fn(usize) -> bool,
@@ -63,28 +70,28 @@ pub fn pair_except<'a>(
     let order = Order::of(before, after);
     let mut pairing = Pairing::new(before.count(), after.count(), order);
     (0..after.count()).filter(|&index| excluded(index)).for_each(|index| pairing.exclude(index));
-    let mut job = Job { comparer, sides: [before, after], pairing };
+    let mut job = Job { comparer, purpose, sides: [before, after], pairing };
     if job.pairing.has_open() {
         job.pair_equivalent();
     }
     if job.pairing.has_open() {
-        if is_one_block(before, after) {
-            job.pairing.join(0, 0, Stage::Inferred);
-        } else if after.shape().rules().key.is_empty() {
-            job.infer_among_all();
-        } else {
+        let is_lone = job.sides.iter().all(|side| side.count() == 1 && side.child(0).has_names());
+        if is_lone && after.shape().flags.at_most_one {
+            job.pairing.join(0, 0, Stage::Inferred, Strength::Certain);
+        } else if has_key(after.shape()) {
             job.pair_by_key();
+        } else {
+            job.infer_among_all();
+            if is_lone && job.pairing.has_open() && stays_in_place(before, after) {
+                job.pairing.join(0, 0, Stage::Inferred, Strength::Weak);
+            }
         }
     }
     job.pairing
 }
 
-/// Whether each side holds one block, and the two pair whatever they hold: the schema allows
-/// only one, or they share a list position and no name or key tells them apart.
-fn is_one_block(before: View<'_>, after: View<'_>) -> bool {
-    if before.count() != 1 || after.count() != 1 {
-        return false;
-    }
+/// Whether two lone blocks share a list position, and no name tells them apart.
+fn stays_in_place(before: View<'_>, after: View<'_>) -> bool {
     let (a, b) = (before.child(0), after.child(0));
     let renamed = || {
         ["name", "key"]
@@ -92,6 +99,5 @@ fn is_one_block(before: View<'_>, after: View<'_>) -> bool {
             .filter_map(|name| a.get(name).zip(b.get(name)))
             .any(|(x, y)| x.is_scalar() && y.is_scalar() && x.scalar_bytes() != y.scalar_bytes())
     };
-    let positional = || !after.is_unordered() && after.shape().rules().key.is_empty() && !renamed();
-    a.has_names() && b.has_names() && (after.shape().flags.at_most_one || positional())
+    !after.is_unordered() && !renamed()
 }

@@ -22,6 +22,26 @@ pub enum Stage {
     Inferred,
 }
 
+/// How far a pair can be relied on, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Strength {
+    /// The best reading, but another is plausible. It is good for showing a diff only.
+    Weak,
+    /// Inferred, with good evidence and a clear margin over every rival and over "replaced by another".
+    Strong,
+    /// Equivalent, unless a look-alike came or went; or a known, unique declared key; or a block
+    /// of which the schema allows one.
+    Certain,
+}
+
+impl Strength {
+    /// Whether a value such as a password or an id may cross the pair.
+    pub fn carries(self) -> bool {
+        self >= Self::Strong
+    }
+}
+
 /// Two elements that are one, by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {
@@ -31,6 +51,8 @@ pub struct Pair {
     pub after: usize,
     /// What made the pair.
     pub stage: Stage,
+    /// How far it can be relied on.
+    pub strength: Strength,
 }
 
 /// The partner of each element of two collections.
@@ -38,7 +60,7 @@ pub struct Pair {
 pub struct Pairing {
     partners: [SmallVec<[u32; 8]>; 2],
     /// By position in the later collection.
-    stages: SmallVec<[Stage; 8]>,
+    grades: SmallVec<[(Stage, Strength); 8]>,
     open: [usize; 2],
     order: Order,
     pub(crate) hit_bound: bool,
@@ -48,18 +70,18 @@ impl Pairing {
     pub(crate) fn new(before: usize, after: usize, order: Order) -> Self {
         Self {
             partners: [smallvec![OPEN; before], smallvec![OPEN; after]],
-            stages: smallvec![Stage::Inferred; after],
+            grades: smallvec![(Stage::Inferred, Strength::Weak); after],
             open: [before, after],
             order,
             hit_bound: false,
         }
     }
 
-    pub(crate) fn join(&mut self, before: usize, after: usize, stage: Stage) {
+    pub(crate) fn join(&mut self, before: usize, after: usize, stage: Stage, strength: Strength) {
         debug_assert!(self.is_open(BEFORE, before) && self.is_open(AFTER, after));
         self.partners[BEFORE][before] = after as u32;
         self.partners[AFTER][after] = before as u32;
-        self.stages[after] = stage;
+        self.grades[after] = (stage, strength);
         self.open = self.open.map(|count| count - 1);
     }
 
@@ -69,8 +91,12 @@ impl Pairing {
         const BATCH: usize = 64;
         if steps.start.is_multiple_of(BATCH) && steps.len() >= BATCH {
             let later = steps.take(BATCH).map(after_at);
-            touch(later.map(|after| self.partners[AFTER][after] ^ self.stages[after] as u32));
+            touch(later.map(|after| self.partners[AFTER][after] ^ self.grades[after].0 as u32));
         }
+    }
+
+    pub(crate) fn weaken(&mut self, after: usize) {
+        self.grades[after].1 = Strength::Weak;
     }
 
     pub(crate) fn exclude(&mut self, after: usize) {
@@ -102,7 +128,7 @@ impl Pairing {
     /// The member of `earlier` that goes with a later one. Fastest when asked in the later order.
     #[inline]
     pub fn partner<'a>(&self, earlier: View<'a>, after: usize) -> Option<View<'a>> {
-        earlier.read_ahead(after..self.stages.len(), |after| self.before_of(after));
+        earlier.read_ahead(after..self.grades.len(), |after| self.before_of(after));
         self.before_of(after).map(|before| earlier.child(before))
     }
 
@@ -115,10 +141,15 @@ impl Pairing {
 
     /// The pairs, in the order of the later collection.
     pub fn pairs(&self) -> impl Iterator<Item = Pair> {
-        self.stages
-            .iter()
-            .enumerate()
-            .filter_map(|(after, &stage)| Some(Pair { before: self.before_of(after)?, after, stage }))
+        self.grades.iter().enumerate().filter_map(|(after, &(stage, strength))| {
+            Some(Pair { before: self.before_of(after)?, after, stage, strength })
+        })
+    }
+
+    /// Whether a later element has a partner whose values it may take.
+    #[inline]
+    pub fn carries(&self, after: usize) -> bool {
+        self.grades[after].1.carries()
     }
 
     /// The earlier elements that have no partner.

@@ -3,7 +3,7 @@
 //! The verdict is Terraform's, whatever the rules say. They only help to find which element
 //! was meant when one "does not correlate".
 
-use setwise_match::{Positions, pair};
+use setwise_match::{Positions, Purpose, pair};
 use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
 use setwise_zero::{Lens, identical};
 
@@ -131,7 +131,7 @@ impl<'a> Walk<'a> {
             }
             return Ok(());
         }
-        let pairing = pair(&mut self.judge.comparer, planned, applied);
+        let pairing = pair(&mut self.judge.comparer, Purpose::Diff, planned, applied);
         let mut culprits: Vec<Positions> = (0..planned.count())
             .filter(|&index| !covered[PLANNED][index])
             .map(|index| (Some(index), pairing.after_of(index)))
@@ -146,7 +146,7 @@ impl<'a> Walk<'a> {
             let (a, b) = values(culprits[step]);
             (
                 a.is_none(),
-                [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::Rank, value))),
+                [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::RANK, value))),
             )
         });
         let culprits: Vec<Positions> = order.into_iter().map(|step| culprits[step]).collect();

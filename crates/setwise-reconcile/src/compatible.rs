@@ -7,6 +7,7 @@
 
 use std::cmp::Ordering;
 
+use setwise_match::{Purpose, pair};
 use setwise_model::{Bound, Kind, Result, Shape, Type, View, limits, number};
 use setwise_zero::{Comparer, Lens, hash_bytes, identical, mix, scalar_fingerprint};
 use smallvec::SmallVec;
@@ -101,7 +102,7 @@ fn signature(value: View<'_>, mask: &Mask, steps: &mut usize) -> u64 {
     match value.kind() {
         _ if mask.binary_search(&address(value)).is_ok() => 0,
         Kind::Null | Kind::Absent => 1,
-        _ if value.is_scalar() => scalar_fingerprint(Lens::Exact, value),
+        _ if value.is_scalar() => scalar_fingerprint(Lens::EXACT, value),
         Kind::Set => {
             let mut members: SmallVec<[u64; 8]> =
                 value.children().map(|member| signature(member, mask, steps)).collect();
@@ -181,7 +182,7 @@ impl<'a> Judge<'a> {
         })?;
         if !crowded.is_empty() {
             // Partners are usually compatible, which leaves little to search for.
-            for pair in setwise_match::pair(&mut self.comparer, sets[PLANNED], sets[APPLIED]).pairs() {
+            for pair in pair(&mut self.comparer, Purpose::Diff, sets[PLANNED], sets[APPLIED]).pairs() {
                 self.try_one(sets, [pair.before, pair.after], &mut covered)?;
             }
             crowded.iter().try_for_each(|group| self.cover_by_layout(sets, group, &mut covered))?;

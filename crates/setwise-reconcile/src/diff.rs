@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use setwise_match::{Order, Pair, Pairing, Positions, moves, pair};
+use setwise_match::{Order, Pair, Pairing, Positions, Purpose, moves, pair};
 use setwise_model::{Kind, Node, Result, Shape, Syntax, Type, View, limits, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
 use smallvec::SmallVec;
@@ -188,7 +188,7 @@ impl<'a> Walk<'a> {
             self.report(place, Op::Update, computed.then_some(Noise::Computed), [a, b], scope);
         } else if a.is_null_or_zero() && b.is_null_or_zero() {
             let is_flip = !flags.zero_distinct
-                && (a.is_null() || b.is_null() || self.comparer.same(Lens::Meaning, a, b));
+                && (a.is_null() || b.is_null() || self.comparer.same(Lens::MEANING, a, b));
             self.report(place, Op::Update, is_flip.then_some(Noise::Zero), [a, b], scope);
         } else if let (Type::Tuple(_), Kind::List, Kind::List) = (&b.shape().ty, a.kind(), b.kind()) {
             for (index, (x, y)) in
@@ -209,7 +209,7 @@ impl<'a> Walk<'a> {
         } else if both(View::has_names) && !matches!(b.shape().ty, Type::Dynamic) {
             self.report(place, if a.is_null() { Op::Add } else { Op::Remove }, None, [a, b], scope);
         } else {
-            let excused = a.is_scalar() && self.comparer.same(Lens::Meaning, a, b);
+            let excused = a.is_scalar() && self.comparer.same(Lens::MEANING, a, b);
             self.report(place, Op::Update, excused.then_some(Noise::Spelling), [a, b], scope);
         }
     }
@@ -263,7 +263,7 @@ impl<'a> Walk<'a> {
     }
 
     fn elements(&mut self, place: Place, before: View<'a>, after: View<'a>, scope: Scope) {
-        let pairing = pair(&mut self.comparer, before, after);
+        let pairing = pair(&mut self.comparer, Purpose::Diff, before, after);
         if pairing.hit_bound() {
             self.diff.bounded.push(place);
         }
@@ -329,7 +329,7 @@ impl<'a> Walk<'a> {
         keyed.sort_by(|a, b| key(a).cmp(&key(b)));
         for ties in keyed.chunk_by_mut(|a, b| key(a) == key(b)) {
             ties.sort_by_cached_key(|entry| {
-                values(entry.2).map(|side| side.map(|value| self.comparer.fingerprint(Lens::Rank, value)))
+                values(entry.2).map(|side| side.map(|value| self.comparer.fingerprint(Lens::RANK, value)))
             });
         }
         touched.iter_mut().zip(keyed).for_each(|(positions, entry)| *positions = entry.2);

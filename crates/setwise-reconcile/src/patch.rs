@@ -3,10 +3,11 @@
 //! Zeros and removals are sent. What is unchanged, never set, unknown or computed-only is not.
 //! A merge patch cannot reach into an array, so an array that changed is sent whole.
 
+use setwise_match::{Purpose, pair};
 use setwise_model::{Arena, Builder, Kind, Node, Result, View, limits, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
 
-use crate::refresh::counterpart;
+use crate::partners::counterpart;
 
 /// The RFC 7386 merge patch from `prior` to `planned`.
 pub fn patch(prior: View<'_>, planned: View<'_>) -> Result<Arena> {
@@ -83,11 +84,11 @@ fn must_send<'a>(comparer: &mut Comparer<'a>, prior: View<'a>, planned: View<'a>
     } else if prior.is_null() {
         !planned.is_null()
     } else if planned.count() == 0 || prior.kind() != planned.kind() {
-        !comparer.same(Lens::Meaning, prior, planned)
+        !comparer.same(Lens::MEANING, prior, planned)
     } else if prior.count() != planned.count() {
         true
     } else if planned.is_unordered() {
-        let pairing = setwise_match::pair(comparer, prior, planned);
+        let pairing = pair(comparer, Purpose::Diff, prior, planned);
         pairing.added().next().is_some()
             || pairing
                 .pairs()

@@ -6,13 +6,13 @@
 
 use std::collections::HashSet;
 
-use setwise_match::pair;
+use setwise_match::{Purpose, pair};
 use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, Type, View};
 use setwise_zero::{Comparer, Lens, identical};
 
 use crate::diff::diff;
 use crate::fill::{fill_children, fill_zeros, with_defaults};
-use crate::refresh::counterpart;
+use crate::partners::{Partner, Partners, has_elements};
 use crate::trail::{Link, Place, Trail};
 
 /// Exactly the configured elements, zero-filled as the SDK reads them, with defaults, and with
@@ -21,7 +21,7 @@ pub fn drop_phantoms(config: View<'_>, read: View<'_>) -> Result<Arena> {
     let defaulted = with_defaults(config, false)?;
     let config = defaulted.as_ref().map_or(config, |arena| View::root(arena, config.shape()));
     let mut out = Builder::sized_for(config);
-    let root = configured(&mut Comparer::default(), &mut out, config, Some(read))?;
+    let root = configured(&mut Comparer::default(), &mut out, config, Partner::root(read))?;
     Ok(out.finish(root))
 }
 
@@ -29,23 +29,18 @@ fn configured<'a>(
     comparer: &mut Comparer<'a>,
     out: &mut Builder,
     config: View<'a>,
-    read: Option<View<'a>>,
+    read: Option<Partner<'a>>,
 ) -> Result<Node> {
     let shape = config.shape();
     if let Some(read) = read.filter(|_| config.is_null() && shape.flags.computed) {
-        return fill_zeros(out, read);
+        return fill_zeros(out, read.value);
     }
-    let is_collection = config.is_sequence() && shape.member().is_some();
-    let read = read.filter(|_| !is_collection || shape.innermost().any(&|inner| inner.flags.computed));
-    let pairing = read.filter(|_| is_collection).map(|read| pair(comparer, read, config));
+    let read = read.filter(|_| !has_elements(config) || shape.innermost().any(&|inner| inner.flags.computed));
+    let partners = Partners::new(comparer, Purpose::Propose, read, config);
     let node = fill_children(out, config, |out, index, child| {
-        let partner = read.and_then(|read| match &pairing {
-            Some(pairing) => pairing.partner(read, index),
-            None => counterpart(read, config, index),
-        });
-        configured(comparer, out, child, partner)
+        configured(comparer, out, child, partners.of(index).filter(|partner| partner.carries))
     })?;
-    without_repeats(out, shape, node, Lens::Exact)
+    without_repeats(out, shape, node, Lens::EXACT)
 }
 
 /// Known elements of a set that zero-filling made the same are one element.
@@ -60,7 +55,7 @@ fn without_repeats(out: &mut Builder, shape: &Shape, set: Node, lens: Lens) -> R
     order.sort_unstable();
     // Which of several stays must not depend on their order.
     for run in order.chunk_by_mut(|a, b| a.0 == b.0) {
-        run.sort_by_cached_key(|entry| comparer.fingerprint(Lens::Rank, view.child(entry.1)));
+        run.sort_by_cached_key(|entry| comparer.fingerprint(Lens::RANK, view.child(entry.1)));
     }
     order.dedup_by(|later, first| {
         let (a, b) = (view.child(first.1), view.child(later.1));
@@ -131,7 +126,7 @@ impl<'a> Forecast<'a> {
             return Ok(());
         }
         let mut comparer = Comparer::default();
-        let pairing = pair(&mut comparer, prior, planned);
+        let pairing = pair(&mut comparer, Purpose::Diff, prior, planned);
         let survives = |index: usize| {
             pairing
                 .after_of(index)
@@ -140,7 +135,7 @@ impl<'a> Forecast<'a> {
         // A phantom merges with a real element of its code. That of a map is in the plan already.
         let real = planned.children().filter(|element| element.kind() == Kind::Object);
         let real: HashSet<u64, ahash::RandomState> =
-            real.map(|element| comparer.fingerprint(Lens::Meaning, element)).collect();
+            real.map(|element| comparer.fingerprint(Lens::MEANING, element)).collect();
         let mut out = Builder::default();
         let mut ghosts = Vec::new();
         for (_, element) in
@@ -148,13 +143,13 @@ impl<'a> Forecast<'a> {
         {
             let ghost = remains(&mut out, element)?;
             let fingerprint = Comparer::default()
-                .fingerprint(Lens::Meaning, View::new(out.arena(), element.shape(), ghost));
+                .fingerprint(Lens::MEANING, View::new(out.arena(), element.shape(), ghost));
             ghosts.extend((!real.contains(&fingerprint)).then_some(ghost));
         }
         if !ghosts.is_empty() {
             let set =
                 out.container(Kind::Set, &ghosts)?.marked(prior.is_sensitive() || planned.is_sensitive());
-            let set = without_repeats(&mut out, prior.shape(), set, Lens::Meaning)?;
+            let set = without_repeats(&mut out, prior.shape(), set, Lens::MEANING)?;
             self.sets.push(Phantoms { place, shape: prior.shape(), elements: out.finish(set) });
         }
         Ok(())
@@ -177,7 +172,7 @@ fn remains(out: &mut Builder, value: View<'_>) -> Result<Node> {
                 value.children().filter(|member| holds_map(*member)).map(|member| remains(out, member));
             let ghosts = ghosts.collect::<Result<Vec<_>>>()?;
             let set = out.container(Kind::Set, &ghosts)?;
-            without_repeats(out, value.shape(), set, Lens::Meaning)
+            without_repeats(out, value.shape(), set, Lens::MEANING)
         }
         _ => Ok(Node::empty(value.shape().zero_kind())),
     }

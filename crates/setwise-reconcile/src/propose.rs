@@ -2,142 +2,166 @@
 
 use std::collections::HashMap;
 
-use setwise_match::{Pairing, key_of, pair};
-use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
-use setwise_zero::{Comparer, identical};
+use setwise_match::{Key, Purpose, key_of, pair};
+use setwise_model::{Builder, Kind, Node, Result, Shape, View};
+use setwise_zero::{Comparer, Lens, identical};
 
 use crate::fill::with_defaults;
-use crate::refresh::counterpart;
+use crate::partners::{Partner, Partners};
 use crate::settled::{is_settled, is_unset};
+use crate::withheld::{Carried, Ledger};
 
 /// The plan for `config`. If that changes nothing but what the provider computes, it is
 /// `prior`; otherwise unset computed attributes are unknown, unless `stable`.
-pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Arena> {
+pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Carried> {
     let defaulted = with_defaults(config, true)?;
     let config = defaulted.as_ref().map_or(config, |arena| View::root(arena, config.shape()));
-    let mut comparer = Comparer::default();
+    let mut walk = Walk::default();
     let mut out = Builder::sized_for(config);
-    let root = if is_settled(&mut comparer, prior, config) {
+    let root = if is_settled(&mut walk.comparer, prior, config) {
         out.copy(prior)?
     } else {
-        plan(&mut comparer, &mut out, Some(prior), config)?
+        walk.plan(&mut out, Partner::root(prior), config)?
     };
-    Ok(out.finish(root))
-}
-
-/// `prior` is `None` where there is no partner whose values can be relied on.
-fn plan<'a>(
-    comparer: &mut Comparer<'a>,
-    out: &mut Builder,
-    prior: Option<View<'a>>,
-    config: View<'a>,
-) -> Result<Node> {
-    let flags = &config.shape().flags;
-    if flags.write_only {
-        return Ok(Node::NULL);
-    } else if is_unset(config) {
-        return lasting(out, prior.filter(|_| flags.stable), config);
-    } else if config.count() == 0 {
-        return out.copy(config);
-    }
-    let partners = Partners::new(comparer, prior, config);
-    out.rebuild(config, |out, index, child| plan(comparer, out, partners.of(index), child))
-}
-
-fn lasting(out: &mut Builder, prior: Option<View<'_>>, config: View<'_>) -> Result<Node> {
-    Ok(prior.map_or(Ok(Node::UNKNOWN), |prior| out.copy(prior))?.marked(config.is_sensitive()))
+    Ok(walk.ledger.close(out.finish(root)))
 }
 
 /// A provider's own plan, in which each unset `stable` attribute has its own element's prior
 /// value, or is unknown where the element is new. Nothing else changes.
-pub fn carry_stable(prior: View<'_>, config: View<'_>, planned: View<'_>) -> Result<Arena> {
+pub fn carry_stable(prior: View<'_>, config: View<'_>, planned: View<'_>) -> Result<Carried> {
+    let mut walk = Walk::default();
     let mut out = Builder::sized_for(planned);
     let root = match prior.is_null() {
         true => out.copy(planned)?,
-        false => carry(&mut Comparer::default(), &mut out, Some(prior), config, planned)?,
+        false => walk.carry(&mut out, Partner::root(prior), config, planned, true)?,
     };
-    Ok(out.finish(root))
+    Ok(walk.ledger.close(out.finish(root)))
 }
 
-fn carry<'a>(
-    comparer: &mut Comparer<'a>,
-    out: &mut Builder,
-    prior: Option<View<'a>>,
-    config: View<'a>,
-    planned: View<'a>,
-) -> Result<Node> {
-    let shape = config.shape();
-    if is_unset(config) && shape.flags.stable && shape.rules().default.is_none() {
-        return lasting(out, prior, planned);
-    } else if config.count() == 0 || planned.count() == 0 || !holds_stable(shape) {
-        return out.copy(planned);
-    } else if prior.is_some_and(|prior| identical(prior, planned)) {
-        // Pairing could swap the values of elements that look alike: an update on every plan.
-        return out.copy(planned);
-    }
-    let partners = Partners::new(comparer, prior, config);
-    let origins = (planned.kind() == Kind::Set).then(|| pair(comparer, config, planned));
-    out.rebuild(planned, |out, index, child| {
-        let origin = match (&origins, planned.kind()) {
-            (Some(origins), _) => origins.before_of(index),
-            (None, Kind::Map) => config.position(planned.name(index)),
-            (None, _) => (config.count() == planned.count()).then_some(index),
-        };
-        match origin {
-            Some(origin) => carry(comparer, out, partners.of(origin), config.child(origin), child),
-            None => out.copy(child),
+#[derive(Default)]
+struct Walk<'a> {
+    comparer: Comparer<'a>,
+    ledger: Ledger<'a>,
+}
+
+impl<'a> Walk<'a> {
+    fn plan(&mut self, out: &mut Builder, prior: Option<Partner<'a>>, config: View<'a>) -> Result<Node> {
+        let flags = &config.shape().flags;
+        if flags.write_only {
+            return Ok(Node::NULL);
+        } else if is_unset(config) {
+            return self.lasting(out, prior.filter(|_| flags.stable), config);
+        } else if config.count() == 0 {
+            return out.copy(config);
         }
-    })
+        let partners = LastingPartners::new(&mut self.comparer, prior, config);
+        out.rebuild(config, |out, index, child| {
+            let entered = self.ledger.enter();
+            let node = self.plan(out, partners.of(index), child);
+            self.ledger.leave(entered, prior, config, index);
+            node
+        })
+    }
+
+    /// What takes the place of `unset`: prior's value, or an unknown.
+    fn lasting(&mut self, out: &mut Builder, prior: Option<Partner<'a>>, unset: View<'a>) -> Result<Node> {
+        let node = match prior {
+            Some(prior) if prior.carries => out.copy(prior.value)?,
+            Some(prior) if !prior.value.is_null() => {
+                self.ledger.withhold();
+                Node::UNKNOWN
+            }
+            _ => Node::UNKNOWN,
+        };
+        Ok(node.marked(unset.is_sensitive()))
+    }
+
+    /// `lasts`: the pairs on the way to `prior` will be the same at apply.
+    fn carry(
+        &mut self,
+        out: &mut Builder,
+        prior: Option<Partner<'a>>,
+        config: View<'a>,
+        planned: View<'a>,
+        lasts: bool,
+    ) -> Result<Node> {
+        let shape = config.shape();
+        if is_unset(config) && shape.flags.stable && shape.rules().default.is_none() {
+            let node = self.lasting(out, prior, planned)?;
+            // Across a weak pair, what the provider planned stays if it reads the edit alike.
+            let agrees = |prior: Partner<'a>| lasts && self.comparer.same(Lens::EXACT, prior.value, planned);
+            return if prior.filter(|prior| !prior.carries).is_some_and(agrees) {
+                out.copy(planned)
+            } else {
+                Ok(node)
+            };
+        } else if config.count() == 0 || planned.count() == 0 || !holds_stable(shape) {
+            return out.copy(planned);
+        } else if prior.is_some_and(|prior| identical(prior.value, planned)) {
+            // Pairing could swap the values of elements that look alike: an update on every plan.
+            return out.copy(planned);
+        }
+        let partners = LastingPartners::new(&mut self.comparer, prior, config);
+        let origins = (planned.kind() == Kind::Set)
+            .then(|| pair(&mut self.comparer, Purpose::Propose, config, planned));
+        out.rebuild(planned, |out, index, child| {
+            let origin = match (&origins, planned.kind()) {
+                (Some(origins), _) => origins.before_of(index),
+                (None, Kind::Map) => config.position(planned.name(index)),
+                (None, _) => (config.count() == planned.count()).then_some(index),
+            };
+            let Some(origin) = origin else { return out.copy(child) };
+            let is_sure = origins.as_ref().is_none_or(|origins| origins.carries(index));
+            let partner =
+                partners.of(origin).map(|partner| Partner { carries: partner.carries && is_sure, ..partner });
+            let entered = self.ledger.enter();
+            let node = self.carry(out, partner, config.child(origin), child, lasts && partners.lasts(origin));
+            self.ledger.leave(entered, prior, planned, index);
+            node
+        })
+    }
 }
 
 fn holds_stable(shape: &Shape) -> bool {
     shape.any(&|shape| shape.flags.stable)
 }
 
-/// The prior partners of a configured value's children, where the pairing will be the same at
-/// apply. One that changed then would be an "inconsistent final plan".
-struct Partners<'a> {
-    prior: Option<View<'a>>,
-    config: View<'a>,
-    pairing: Option<Pairing>,
-    /// Which elements can be relied on, unless all can.
-    reliable: Option<Vec<bool>>,
+/// The prior partners of a configured value's children. Only a pair that will be the same at apply
+/// carries: one that changed then would be an "inconsistent final plan".
+struct LastingPartners<'a> {
+    partners: Partners<'a>,
+    /// Which pairs will last, unless all will.
+    lasts: Option<Vec<bool>>,
 }
 
-impl<'a> Partners<'a> {
-    fn new(comparer: &mut Comparer<'a>, prior: Option<View<'a>>, config: View<'a>) -> Self {
-        let mut partners = Self { prior, config, pairing: None, reliable: None };
-        let Some(prior) = prior.filter(|_| config.is_sequence() && config.shape().member().is_some()) else {
-            return partners;
-        };
-        if !holds_stable(config.shape()) {
-            partners.prior = None;
-            return partners;
-        }
-        let pairing = pair(comparer, prior, config);
-        if config.holds_unknown() {
-            let mut keys = |side: View<'a>| -> Vec<Option<u64>> {
+impl<'a> LastingPartners<'a> {
+    fn new(comparer: &mut Comparer<'a>, prior: Option<Partner<'a>>, config: View<'a>) -> Self {
+        let prior = prior.filter(|_| !config.is_sequence() || holds_stable(config.shape()));
+        let partners = Partners::new(comparer, Purpose::Propose, prior, config);
+        let at_risk = prior.zip(partners.pairing.as_ref()).filter(|_| config.holds_unknown());
+        let lasts = at_risk.map(|(prior, pairing)| {
+            let [earlier, later] = [prior.value, config].map(|side| -> Vec<Key> {
                 side.children().map(|element| key_of(comparer, config.shape(), element)).collect()
-            };
-            let (earlier, later) = (keys(prior), keys(config));
-            let mut uses: HashMap<u64, u32, ahash::RandomState> = HashMap::default();
-            earlier.iter().chain(&later).flatten().for_each(|&key| *uses.entry(key).or_default() += 1);
-            let by_own_key = |(index, key): (usize, &Option<u64>)| {
-                key.is_some_and(|key| uses[&key] == 2)
+            });
+            let mut uses: HashMap<Key, u32, ahash::RandomState> = HashMap::default();
+            earlier.iter().chain(&later).for_each(|&key| *uses.entry(key).or_default() += 1);
+            let by_own_key = |(index, key): (usize, &Key)| {
+                matches!(key, Key::Known(_))
+                    && uses[key] == 2
                     && pairing.before_of(index).is_some_and(|from| earlier[from] == *key)
             };
-            partners.reliable = Some(later.iter().enumerate().map(by_own_key).collect());
-        }
-        partners.pairing = Some(pairing);
-        partners
+            later.iter().enumerate().map(by_own_key).collect()
+        });
+        Self { partners, lasts }
     }
 
-    fn of(&self, index: usize) -> Option<View<'a>> {
-        let prior = self.prior?;
-        match &self.pairing {
-            None => counterpart(prior, self.config, index),
-            Some(_) if self.reliable.as_ref().is_some_and(|reliable| !reliable[index]) => None,
-            Some(pairing) => pairing.partner(prior, index),
-        }
+    fn lasts(&self, index: usize) -> bool {
+        self.lasts.as_ref().is_none_or(|lasts| lasts[index])
+    }
+
+    fn of(&self, index: usize) -> Option<Partner<'a>> {
+        self.partners
+            .of(index)
+            .map(|partner| Partner { carries: partner.carries && self.lasts(index), ..partner })
     }
 }

@@ -3,15 +3,19 @@
 //! This is an equality, so it cannot rest on pairing, which guesses: one wrong guess would plan
 //! an update for ever. Set elements are lined up by their part that is never computed.
 
-use setwise_match::{Pairing, pair};
+use setwise_match::{Pairing, Purpose, pair};
 use setwise_model::{Kind, View};
 use setwise_zero::{Comparer, Lens, hash_bytes, mix};
 
-use crate::refresh::counterpart;
+use crate::partners::counterpart;
 
-/// Elements that differ only in computed attributes are all tried against each other, up to
-/// this many. Beyond it, each is tried against its partner only.
+/// Elements that differ only in computed attributes are tried against each other, up to this
+/// many. Beyond it, each is tried against its partner only.
 const MOST_LOOKALIKES: usize = 64;
+/// The same holds once so many values have been visited, beyond [`STEPS_PER_NODE`]. In nested
+/// sets the tries multiply.
+const STEPS: usize = 1 << 22;
+const STEPS_PER_NODE: usize = 256;
 
 /// Whether the configuration leaves this value to the provider.
 pub(crate) fn is_unset(config: View<'_>) -> bool {
@@ -20,79 +24,111 @@ pub(crate) fn is_unset(config: View<'_>) -> bool {
 
 /// Whether `config`, with prior's values for what it leaves to the provider, is exactly prior.
 pub(crate) fn is_settled<'a>(comparer: &mut Comparer<'a>, prior: View<'a>, config: View<'a>) -> bool {
-    if config.shape().flags.write_only {
-        prior.is_null()
-    } else if is_unset(config) {
-        !prior.holds_unknown()
-    } else if config.is_unknown() || prior.count() != config.count() {
-        false
-    } else if config.count() == 0 || prior.kind() != config.kind() {
-        comparer.same(Lens::Exact, prior, config)
-    } else if config.kind() == Kind::Set && config.count() > 1 {
-        is_set_settled(comparer, prior, config)
-    } else {
-        (0..config.count()).all(|index| {
-            counterpart(prior, config, index)
-                .is_some_and(|partner| is_settled(comparer, partner, config.child(index)))
+    let steps_left = STEPS.saturating_add(config.arena().nodes().len().saturating_mul(STEPS_PER_NODE));
+    let mut search = Search { comparer, steps_left };
+    let is_settled = search.fits(prior, config);
+    // A search that ran out of steps starts again, by partners alone.
+    is_settled || (search.steps_left == 0 && search.fits(prior, config))
+}
+
+struct Search<'a, 'c> {
+    comparer: &'c mut Comparer<'a>,
+    steps_left: usize,
+}
+
+impl<'a> Search<'a, '_> {
+    fn fits(&mut self, prior: View<'a>, config: View<'a>) -> bool {
+        if config.shape().flags.write_only {
+            prior.is_null()
+        } else if is_unset(config) {
+            !prior.holds_unknown()
+        } else if config.is_unknown() || prior.count() != config.count() {
+            false
+        } else if config.count() == 0 || prior.kind() != config.kind() {
+            self.comparer.same(Lens::EXACT, prior, config)
+        } else if config.kind() == Kind::Set && config.count() > 1 {
+            self.set_fits(prior, config)
+        } else {
+            (0..config.count()).all(|index| {
+                counterpart(prior, config, index)
+                    .is_some_and(|partner| self.fits(partner, config.child(index)))
+            })
+        }
+    }
+
+    fn set_fits(&mut self, prior: View<'a>, config: View<'a>) -> bool {
+        let [earlier, later] = [prior, config].map(|set| {
+            let mut keyed: Vec<(u64, usize)> =
+                set.children().map(|e| self.never_computed(e)).zip(0..).collect();
+            keyed.sort_unstable();
+            keyed
+        });
+        if earlier.iter().zip(&later).any(|(a, b)| a.0 != b.0) {
+            return false;
+        }
+        let mut pairing: Option<Pairing> = None;
+        let same_key = |a: &(u64, usize), b: &(u64, usize)| a.0 == b.0;
+        earlier.chunk_by(same_key).zip(later.chunk_by(same_key)).all(|runs| match runs {
+            ([a], [b]) => self.fits(prior.child(a.1), config.child(b.1)),
+            (earlier, later) if later.len() <= MOST_LOOKALIKES && self.steps_left > 0 => {
+                has_perfect_matching(later.len(), |row, column| {
+                    self.steps_left > 0
+                        && self.fits(prior.child(earlier[column].1), config.child(later[row].1))
+                })
+            }
+            (_, later) => later.iter().all(|&(_, to)| {
+                let pairing =
+                    pairing.get_or_insert_with(|| pair(self.comparer, Purpose::Propose, prior, config));
+                pairing.before_of(to).is_some_and(|from| self.fits(prior.child(from), config.child(to)))
+            }),
+        })
+    }
+
+    /// A fingerprint that is equal for a configuration and any prior that it settles on.
+    fn never_computed(&mut self, value: View<'a>) -> u64 {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        let flags = &value.shape().flags;
+        if flags.computed || flags.write_only {
+            return 0;
+        } else if value.count() == 0 {
+            return self.comparer.fingerprint(Lens::EXACT, value);
+        }
+        value.children().enumerate().fold(1, |state, (index, child)| {
+            let part = self.never_computed(child);
+            match value.kind() {
+                Kind::Set => state.wrapping_add(mix(1, part)),
+                Kind::Map => mix(hash_bytes(state, value.name(index).as_bytes()), part),
+                _ => mix(state, part),
+            }
         })
     }
 }
 
-fn is_set_settled<'a>(comparer: &mut Comparer<'a>, prior: View<'a>, config: View<'a>) -> bool {
-    let [earlier, later] = [prior, config].map(|set| {
-        let mut keyed: Vec<(u64, usize)> =
-            set.children().map(|e| never_computed(comparer, e)).zip(0..).collect();
-        keyed.sort_unstable();
-        keyed
-    });
-    if earlier.iter().zip(&later).any(|(a, b)| a.0 != b.0) {
-        return false;
-    }
-    let mut pairing: Option<Pairing> = None;
-    let same_key = |a: &(u64, usize), b: &(u64, usize)| a.0 == b.0;
-    earlier.chunk_by(same_key).zip(later.chunk_by(same_key)).all(|runs| match runs {
-        ([a], [b]) => is_settled(comparer, prior.child(a.1), config.child(b.1)),
-        (earlier, later) if later.len() <= MOST_LOOKALIKES => {
-            let mut row = |to: usize| {
-                earlier.iter().map(|a| is_settled(comparer, prior.child(a.1), config.child(to))).collect()
-            };
-            has_perfect_matching(&later.iter().map(|b| row(b.1)).collect::<Vec<_>>())
-        }
-        (_, later) => later.iter().all(|&(_, to)| {
-            let from = pairing.get_or_insert_with(|| pair(comparer, prior, config)).before_of(to);
-            from.is_some_and(|from| is_settled(comparer, prior.child(from), config.child(to)))
-        }),
-    })
-}
-
-/// A fingerprint that is equal for a configuration and any prior that it settles on.
-fn never_computed<'a>(comparer: &mut Comparer<'a>, value: View<'a>) -> u64 {
-    let flags = &value.shape().flags;
-    if flags.computed || flags.write_only {
-        return 0;
-    } else if value.count() == 0 {
-        return comparer.fingerprint(Lens::Exact, value);
-    }
-    value.children().enumerate().fold(1, |state, (index, child)| {
-        let part = never_computed(comparer, child);
-        match value.kind() {
-            Kind::Set => state.wrapping_add(mix(1, part)),
-            Kind::Map => mix(hash_bytes(state, value.name(index).as_bytes()), part),
-            _ => mix(state, part),
-        }
-    })
-}
-
-/// Whether each row of a square table can have a column of its own, by augmenting paths.
-fn has_perfect_matching(fits: &[Vec<bool>]) -> bool {
-    fn place(row: usize, fits: &[Vec<bool>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
-        let column = (0..fits.len()).find(|&column| {
-            fits[row][column]
-                && !std::mem::replace(&mut tried[column], true)
-                && owners[column].is_none_or(|owner| place(owner, fits, owners, tried))
+/// Whether each row of a square table can have a column of its own, by augmenting paths. A cell is
+/// asked for only when needed, and at most once: the first row without a place ends the search.
+fn has_perfect_matching(size: usize, mut ask: impl FnMut(usize, usize) -> bool) -> bool {
+    fn place(
+        row: usize,
+        fits: &mut impl FnMut(usize, usize) -> bool,
+        owners: &mut [Option<usize>],
+        tried: &mut [bool],
+    ) -> bool {
+        let free = (0..owners.len()).find(|&column| owners[column].is_none() && fits(row, column));
+        let column = free.or_else(|| {
+            (0..owners.len()).find(|&column| {
+                owners[column].is_some_and(|owner| {
+                    !tried[column] && fits(row, column) && {
+                        tried[column] = true;
+                        place(owner, fits, owners, tried)
+                    }
+                })
+            })
         });
         column.inspect(|&column| owners[column] = Some(row)).is_some()
     }
-    let mut owners = vec![None; fits.len()];
-    (0..fits.len()).all(|row| place(row, fits, &mut owners, &mut vec![false; fits.len()]))
+    let mut known = vec![None; size * size];
+    let mut fits =
+        |row: usize, column: usize| *known[row * size + column].get_or_insert_with(|| ask(row, column));
+    let mut owners = vec![None; size];
+    (0..size).all(|row| place(row, &mut fits, &mut owners, &mut vec![false; size]))
 }

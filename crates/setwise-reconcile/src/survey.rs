@@ -165,7 +165,7 @@ pub fn collisions(hasher: &mut Hasher<'_>, set: View<'_>) -> Result<Vec<Collisio
             let element = set.child(index);
             let seen = if hasher.mode().direct { Builder::detach(element)? } else { zero_filled(element)? };
             distinct.push((
-                Comparer::default().fingerprint(Lens::Exact, View::root(&seen, element.shape())),
+                Comparer::default().fingerprint(Lens::EXACT, View::root(&seen, element.shape())),
                 index,
             ));
             hasher.code(element)?;

@@ -3,59 +3,11 @@
 use std::collections::HashMap;
 use std::marker::PhantomData;
 
-use setwise_model::{Arena, Compare, Kind, Node, Shape, View};
+use setwise_model::{Arena, Compare, Kind, Node, View};
 use smallvec::SmallVec;
 
+use crate::Lens;
 use crate::spelling::normalized;
-
-/// Which differences count. None sees the order of a set, or sensitivity, and in comparing, an
-/// unknown is the same as an unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lens {
-    /// Every difference, as Terraform compares.
-    Exact,
-    /// For breaking ties: as `Exact`, but a fingerprint also covers what is no difference and can
-    /// still reach a result, such as an unknown's refinements.
-    Rank,
-    /// Equivalence: not null against zero, computed-only attributes, or what a `compare` or
-    /// `ordered` rule excuses.
-    Meaning,
-    /// As `Meaning`, but with computed-only attributes.
-    Content,
-    /// As `Meaning`, but not the attributes that the API withholds.
-    Identity,
-    /// As `Identity`, but with computed-only attributes: all that the API returns.
-    Returned,
-}
-
-impl Lens {
-    #[inline]
-    pub(crate) fn is_exact(self) -> bool {
-        matches!(self, Self::Exact | Self::Rank)
-    }
-
-    /// Whether a field of this shape takes part.
-    #[inline]
-    pub fn sees(self, field: &Shape) -> bool {
-        match self {
-            Self::Exact | Self::Rank | Self::Content => true,
-            Self::Meaning => !field.flags.output,
-            Self::Identity => !field.flags.output && !field.flags.withheld,
-            Self::Returned => !field.flags.withheld,
-        }
-    }
-
-    /// Whether the value is null, or a zero that counts as null.
-    #[inline]
-    pub fn sees_nothing_in(self, view: View<'_>) -> bool {
-        view.is_null_or_zero() && (view.is_null() || (!self.is_exact() && !view.shape().flags.zero_distinct))
-    }
-
-    #[inline]
-    pub(crate) fn ignores_order_of(self, view: View<'_>) -> bool {
-        if self.is_exact() { view.kind() == Kind::Set } else { view.is_unordered() }
-    }
-}
 
 /// Compares values, remembering the fingerprints of nested collections for as long as the
 /// values are borrowed.
@@ -75,7 +27,7 @@ impl<'a> Comparer<'a> {
             let compare = a.shape().flags.compare;
             a.scalar_bytes() == b.scalar_bytes()
                 || (compare != Compare::Exact
-                    && !lens.is_exact()
+                    && !lens.spelling
                     && normalized(a.text(), compare) == normalized(b.text(), compare))
         } else {
             a.count() == b.count() && self.same_children(lens, a, b)

@@ -26,7 +26,7 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
 #[inline(always)]
 pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
     let compare = view.shape().flags.compare;
-    let hash = if compare == Compare::Exact || lens.is_exact() {
+    let hash = if compare == Compare::Exact || lens.spelling {
         hash_bytes(0, view.scalar_bytes())
     } else {
         hash_normalized(view.text(), compare)
@@ -37,11 +37,6 @@ pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
 #[inline(never)]
 fn hash_normalized(text: &str, compare: Compare) -> u64 {
     hash_bytes(0, normalized(text, compare).as_bytes())
-}
-
-/// What [`scalar_fingerprint`] gives a string with this text and `compare` rule.
-pub fn string_fingerprint(text: &str, compare: Compare) -> u64 {
-    hash_normalized(text, compare) ^ Kind::String as u64
 }
 
 /// Whether the node says more than its value.
@@ -81,7 +76,7 @@ impl<'a> Comparer<'a> {
         } else {
             self.container_fingerprint(lens, view)
         };
-        if lens == Lens::Rank && has_notes(view) { with_notes(value, view) } else { value }
+        if lens.notes && has_notes(view) { with_notes(value, view) } else { value }
     }
 
     fn container_fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {

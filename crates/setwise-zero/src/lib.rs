@@ -10,9 +10,12 @@
 
 mod compare;
 mod fingerprint;
+mod lens;
 mod prune;
 mod spelling;
 
-pub use compare::{Comparer, Lens, identical};
-pub use fingerprint::{hash_bytes, mix, scalar_fingerprint, string_fingerprint};
+pub use compare::{Comparer, identical};
+pub use fingerprint::{hash_bytes, mix, scalar_fingerprint};
+pub use lens::{Lens, Outputs};
 pub use prune::prune;
+pub use spelling::{canonical_text, fold_case};

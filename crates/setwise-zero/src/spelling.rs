@@ -3,13 +3,33 @@
 use std::borrow::Cow;
 
 use jiter::{Jiter, Peek};
-use setwise_model::{Compare, limits, number, push_quoted};
+use setwise_model::{Compare, View, limits, number, push_quoted};
 
+/// The text of a scalar, in the spelling that stands for all that are equivalent to it.
+#[inline]
+pub fn canonical_text(scalar: View<'_>) -> Cow<'_, str> {
+    normalized(scalar.text(), scalar.shape().flags.compare)
+}
+
+/// The text in lower case. Letters that share a capital, as the two sigmas do, become one.
+#[inline]
+pub fn fold_case(text: &str) -> Cow<'_, str> {
+    if text.bytes().fold(true, |plain, byte| plain & byte.is_ascii() & !byte.is_ascii_uppercase()) {
+        return text.into();
+    }
+    let capital = |letter: char| match letter.to_uppercase() {
+        // The dotless i is a letter of its own.
+        mut capital if capital.len() == 1 && letter != 'ı' => capital.next().unwrap_or(letter),
+        _ => letter,
+    };
+    text.chars().map(capital).flat_map(char::to_lowercase).collect()
+}
+
+#[inline]
 pub(crate) fn normalized(text: &str, compare: Compare) -> Cow<'_, str> {
     match compare {
         Compare::Exact => text.into(),
-        // Letter by letter: lower-casing a whole string treats a final sigma apart.
-        Compare::IgnoreCase => text.chars().flat_map(char::to_lowercase).collect(),
+        Compare::IgnoreCase => fold_case(text),
         Compare::Json => canonical_document(text).map_or(text.into(), Cow::Owned),
     }
 }

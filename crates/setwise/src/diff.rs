@@ -23,7 +23,7 @@ use crate::{Result, ValueRef};
 /// ```
 pub fn equivalent<'a>(a: impl Into<ValueRef<'a>>, b: impl Into<ValueRef<'a>>) -> Result<bool> {
     let (a, b) = alike(a, b)?;
-    Ok(Comparer::default().same(Lens::Meaning, a, b))
+    Ok(Comparer::default().same(Lens::MEANING, a, b))
 }
 
 /// Every difference between two values, with real changes apart from noise. Nothing is hidden:

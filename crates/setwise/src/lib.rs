@@ -45,9 +45,11 @@ mod value;
 pub use check::{Check, Violation, check};
 pub use diff::{Change, Diff, Noise, Op, diff, equivalent};
 pub use error::{Error, ErrorKind, Result};
-pub use pair::{Pair, Pairing, Stage, pair};
+pub use pair::{Pair, Pairing, Stage, Strength, pair};
 pub use patch::{Patch, patch};
-pub use reconcile::{Phantoms, carry_stable, drop_phantoms, predict_phantoms, propose, prune, refresh};
+pub use reconcile::{
+    Phantoms, Withheld, carry_stable, drop_phantoms, predict_phantoms, propose, prune, refresh,
+};
 pub use rules::{Compare, Rule, Rules, Zero};
 pub use schema::Schema;
 pub use value::{Value, ValueRef};

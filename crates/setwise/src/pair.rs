@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-pub use setwise_match::Stage;
+use setwise_match::Purpose;
+pub use setwise_match::{Stage, Strength};
 use setwise_model::{Kind, View};
-use setwise_zero::{Comparer, Lens};
+use setwise_zero::Comparer;
 
 use crate::value::alike;
 use crate::{Error, Result, ValueRef};
@@ -38,16 +39,9 @@ pub fn pair<'a>(before: ValueRef<'a>, after: ValueRef<'a>) -> Result<Pairing<'a>
         )));
     }
     let mut comparer = Comparer::default();
-    let pairing = setwise_match::pair(&mut comparer, before, after);
+    let pairing = setwise_match::pair(&mut comparer, Purpose::Diff, before, after);
     let unknown = before.is_unknown() || after.is_unknown();
-    let withholds = shape.any(&|shape| shape.flags.withheld);
-    let mut changed = vec![false; after.count()];
-    for pair in pairing.pairs() {
-        changed[pair.after] = pair.stage != Stage::Equivalent
-            || (withholds
-                && !comparer.same(Lens::Meaning, before.child(pair.before), after.child(pair.after)));
-    }
-    Ok(Pairing { before, after, pairing, changed, unknown })
+    Ok(Pairing { before, after, pairing, unknown, withholds: shape.any(&|shape| shape.flags.withheld) })
 }
 
 /// The result of [`pair`].
@@ -55,9 +49,9 @@ pub struct Pairing<'a> {
     before: View<'a>,
     after: View<'a>,
     pairing: setwise_match::Pairing,
-    /// By position in `after`.
-    changed: Vec<bool>,
     unknown: bool,
+    /// Whether the elements have `local` or masked attributes.
+    withholds: bool,
 }
 
 impl<'a> Pairing<'a> {
@@ -67,22 +61,22 @@ impl<'a> Pairing<'a> {
         self.unknown
     }
 
-    fn view(&self, pair: setwise_match::Pair) -> Pair<'a> {
-        Pair {
-            pair,
-            before: ValueRef(self.before.child(pair.before)),
-            after: ValueRef(self.after.child(pair.after)),
+    fn view(&self, mut pair: setwise_match::Pair) -> Pair<'a> {
+        let (before, after) = (self.before.child(pair.before), self.after.child(pair.after));
+        if self.withholds && Comparer::default().same(Purpose::Refresh.lens(), before, after) {
+            pair.stage = Stage::Equivalent;
         }
+        Pair { pair, before: ValueRef(before), after: ValueRef(after) }
     }
 
     /// The pairs whose elements are equivalent.
     pub fn unchanged(&self) -> impl Iterator<Item = Pair<'a>> {
-        self.pairing.pairs().filter(|pair| !self.changed[pair.after]).map(|pair| self.view(pair))
+        self.pairing.pairs().filter(|pair| pair.stage == Stage::Equivalent).map(|pair| self.view(pair))
     }
 
     /// The pairs whose elements are not.
     pub fn changed(&self) -> impl Iterator<Item = Pair<'a>> {
-        self.pairing.pairs().filter(|pair| self.changed[pair.after]).map(|pair| self.view(pair))
+        self.pairing.pairs().filter(|pair| pair.stage != Stage::Equivalent).map(|pair| self.view(pair))
     }
 
     /// The pairs, changed or not, that have another place among their neighbours in an ordered list.
@@ -143,5 +137,11 @@ impl<'a> Pair<'a> {
     /// What made the pair.
     pub fn stage(&self) -> Stage {
         self.pair.stage
+    }
+
+    /// How far the pair can be relied on. Carry a value across it only if that
+    /// [`carries`](Strength::carries).
+    pub fn strength(&self) -> Strength {
+        self.pair.strength
     }
 }

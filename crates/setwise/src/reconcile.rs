@@ -1,7 +1,8 @@
 //! The operations whose result is a value.
 
 use setwise_model::View;
-use setwise_reconcile::Forecast;
+pub use setwise_reconcile::Withheld;
+use setwise_reconcile::{Carried, Forecast};
 
 use crate::error::Public;
 use crate::value::alike;
@@ -32,7 +33,7 @@ pub fn prune(value: &Value) -> Result<Value> {
 /// ```
 pub fn refresh(prior: &Value, remote: &Value) -> Result<Value> {
     let (earlier, later) = alike(prior, remote)?;
-    prior.schema.value(setwise_reconcile::refresh(earlier, later))
+    carried(prior, setwise_reconcile::refresh(earlier, later))
 }
 
 /// A planned value that Terraform accepts. Unset computed attributes take their `default`; the
@@ -50,7 +51,7 @@ pub fn refresh(prior: &Value, remote: &Value) -> Result<Value> {
 /// ```
 pub fn propose(prior: &Value, config: &Value) -> Result<Value> {
     let (earlier, later) = alike(prior, config)?;
-    prior.schema.value(setwise_reconcile::propose(earlier, later))
+    carried(prior, setwise_reconcile::propose(earlier, later))
 }
 
 /// A provider's own plan, in which each unset `stable` attribute has its own element's prior
@@ -72,7 +73,34 @@ pub fn propose(prior: &Value, config: &Value) -> Result<Value> {
 /// ```
 pub fn carry_stable(prior: &Value, config: &Value, planned: &Value) -> Result<Value> {
     let ((earlier, configured), (_, later)) = (alike(prior, config)?, alike(prior, planned)?);
-    prior.schema.value(setwise_reconcile::carry_stable(earlier, configured, later))
+    carried(prior, setwise_reconcile::carry_stable(earlier, configured, later))
+}
+
+fn carried(prior: &Value, result: setwise_model::Result<Carried>) -> Result<Value> {
+    let Carried { value, withheld } = result.public()?;
+    Ok(Value { withheld, ..prior.schema.value(Ok(value))? })
+}
+
+impl Value {
+    /// Where the [`refresh`], [`propose`] or [`carry_stable`] that made this value did not carry a
+    /// `local`, masked or `stable` value, because it may belong to another element. Empty for any
+    /// other value.
+    ///
+    /// ```
+    /// use setwise::{Rule, Rules, Schema};
+    ///
+    /// let schema = Schema::from_json(r#"{"attributes": {"key": {
+    ///     "type": ["set", ["object", {"kind": "string", "secret": "string"}]]}}}"#)?
+    ///     .with_rules(&Rules::new().with(Rule::at("key.secret").local()))?;
+    /// let prior = schema.read_json(r#"{"key": [{"kind": "rsa", "secret": "a"}, {"kind": "rsa", "secret": "b"}]}"#)?;
+    /// let state = setwise::refresh(&prior, &schema.read_json(r#"{"key": [{"kind": "rsa"}]}"#)?)?;
+    /// assert_eq!(state.to_json(), r#"{"key":[{"kind":"rsa","secret":null}]}"#);
+    /// assert_eq!(state.withheld()[0].collection(), "key");
+    /// # Ok::<(), setwise::Error>(())
+    /// ```
+    pub fn withheld(&self) -> &[Withheld] {
+        &self.withheld
+    }
 }
 
 /// Exactly the configured elements, zero-filled as SDKv2 reads them, with defaults, and with

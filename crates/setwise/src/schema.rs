@@ -102,7 +102,7 @@ impl Schema {
     }
 
     pub(crate) fn value(&self, arena: setwise_model::Result<Arena>) -> Result<Value> {
-        Ok(Value { schema: self.clone(), arena: arena.public()? })
+        Ok(Value { schema: self.clone(), arena: arena.public()?, withheld: Vec::new() })
     }
 }
 

@@ -23,6 +23,7 @@ use crate::{Error, Result, Schema};
 pub struct Value {
     pub(crate) schema: Schema,
     pub(crate) arena: Arena,
+    pub(crate) withheld: Vec<crate::Withheld>,
 }
 
 impl Value {

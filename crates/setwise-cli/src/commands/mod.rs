@@ -114,8 +114,8 @@ fn operate(
         Operation::Hash(mode) => hash::value(a, mode, look)?,
         Operation::Prune => value(setwise_zero::prune(a)?),
         Operation::DropPhantoms => value(reconcile::drop_phantoms(a, b)?),
-        Operation::Refresh => value(reconcile::refresh(a, b)?),
-        Operation::Propose => value(reconcile::propose(a, b)?),
+        Operation::Refresh => value(reconcile::refresh(a, b)?.value),
+        Operation::Propose => value(reconcile::propose(a, b)?.value),
         Operation::Patch(PatchForm::MergePatch) => value(reconcile::patch(a, b)?),
         Operation::Patch(form) => {
             let patch = reconcile::patch(a, b)?;

@@ -177,7 +177,7 @@ fn search<'a>(
     found: &mut impl FnMut(View<'a>, &[Hop<'a>]),
 ) {
     let flags = &value.shape().flags;
-    let same = |other: View<'a>| Comparer::default().same(Lens::Meaning, value, other);
+    let same = |other: View<'a>| Comparer::default().same(Lens::MEANING, value, other);
     if flags.computed {
         let is_own = !others.is_empty() && others.iter().all(|other| other.is_some_and(same));
         if flags.optional && !value.is_null_or_zero() && same(occupant) && !is_own {

@@ -47,7 +47,7 @@ fn says_something(field: View<'_>) -> bool {
         field.is_null_or_zero() && !field.is_scalar() && field.shape().is_block_collection();
     !field.is_null()
         && !is_empty_collection
-        && (field.shape().flags.required || !Lens::Meaning.sees_nothing_in(field))
+        && (field.shape().flags.required || !Lens::MEANING.sees_nothing_in(field))
 }
 
 /// Without a schema, any object may be a block.

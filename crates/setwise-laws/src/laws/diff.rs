@@ -1,6 +1,6 @@
 //! Equivalence, pairing and the diff.
 
-use setwise_match::Stage;
+use setwise_match::{Purpose, Stage};
 use setwise_model::{Shape, View};
 use setwise_reconcile::diff;
 use setwise_wire::json::{self, Reading, Span};
@@ -90,7 +90,7 @@ pub fn equivalence_is_sound(bytes: &[u8]) {
     let arenas = [case.read(&first), case.read(&second)];
     let [a, b] = [case.view(&arenas[0]), case.view(&arenas[1])];
     let equivalent = meaning(&case.spec, &first) == meaning(&case.spec, &second);
-    for (lens, expected) in [(Lens::Meaning, equivalent), (Lens::Exact, exactly(&first) == exactly(&second))]
+    for (lens, expected) in [(Lens::MEANING, equivalent), (Lens::EXACT, exactly(&first) == exactly(&second))]
     {
         let mut comparer = Comparer::default();
         assert_eq!([comparer.same(lens, a, b), comparer.same(lens, b, a)], [expected; 2], "{lens:?}");
@@ -108,7 +108,8 @@ pub fn pairing_is_a_matching(bytes: &[u8]) {
     let versions = versions(dice, &case, palette);
     let arenas = [case.read(&versions[0]), case.read(&versions[1])];
     let [Some(before), Some(after)] = [0, 1].map(|side| case.view(&arenas[side]).get("rule")) else { return };
-    let pairing = setwise_match::pair(&mut Comparer::default(), before, after);
+    let purpose = [Purpose::Diff, Purpose::Refresh, Purpose::Propose][dice.below(3)];
+    let pairing = setwise_match::pair(&mut Comparer::default(), purpose, before, after);
 
     let mut earlier: Vec<usize> = pairing.pairs().map(|pair| pair.before).chain(pairing.removed()).collect();
     let mut later: Vec<usize> = pairing.pairs().map(|pair| pair.after).chain(pairing.added()).collect();
@@ -118,7 +119,7 @@ pub fn pairing_is_a_matching(bytes: &[u8]) {
 
     let identity = |element: &Tree| {
         case.spec.named("rule").member(0).rewritten(element, &mut |spec, part| {
-            if spec.rule.local || spec.rule.mask {
+            if purpose == Purpose::Refresh && (spec.rule.local || spec.rule.mask) {
                 *part = Tree::Null
             } else {
                 meaning_of_surface(spec, part)

@@ -18,7 +18,7 @@ fn without(spec: &Spec, value: &Tree, unset: impl Fn(&Spec) -> bool) -> Tree {
 
 fn proposed(case: &Case, prior: &Tree, config: &Tree) -> Tree {
     let (prior, config) = (case.read(prior), case.read(config));
-    case.tree(&propose(case.view(&prior), case.view(&config)).unwrap())
+    case.tree(&propose(case.view(&prior), case.view(&config)).unwrap().value)
 }
 
 /// The plan is the configuration, null or zero as written, except for unset computed attributes

@@ -10,7 +10,7 @@ use crate::tree::Tree;
 
 fn refreshed(case: &Case, prior: &Tree, remote: &Tree) -> Tree {
     let (prior, remote) = (case.read(prior), case.read(remote));
-    case.tree(&refresh(case.view(&prior), case.view(&remote)).unwrap())
+    case.tree(&refresh(case.view(&prior), case.view(&remote)).unwrap().value)
 }
 
 /// `refresh(x, x)` is `x`, down to the order of its sets. If remote is only equivalent to prior,
@@ -71,7 +71,12 @@ fn keep_reported(spec: &Spec, value: &mut Tree, masked: &[*const Spec]) {
     if spec.rule.local || masked.contains(&std::ptr::from_ref(spec)) {
         *value = Tree::Null;
     } else if spec.is_ignored() {
-        *value = value.sorted();
+        let blank = &mut |spec: &Spec, part: &mut Tree| {
+            if spec.rule.local || masked.contains(&std::ptr::from_ref(spec)) {
+                *part = Tree::Null;
+            }
+        };
+        *value = spec.rewritten(value, blank).sorted();
     } else {
         if let (Some(pattern), Tree::List(members) | Tree::Set(members)) = (&spec.rule.ignore, &mut *value) {
             members.retain(|member| !is_described(spec.member(0), member, pattern));

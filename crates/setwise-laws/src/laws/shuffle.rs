@@ -2,7 +2,7 @@
 
 use setwise_cli::commands::Operation;
 use setwise_model::{Arena, View};
-use setwise_reconcile::{check, diff, drop_phantoms, patch, predict_phantoms, propose, refresh};
+use setwise_reconcile::{Carried, check, diff, drop_phantoms, patch, predict_phantoms, propose, refresh};
 use setwise_wire::json::{self, Style};
 use setwise_wire::report::{self, Object};
 use setwise_zero::prune;
@@ -63,9 +63,13 @@ fn results(case: &Case, inputs: [Arena; 2]) -> Vec<String> {
         results.push(text);
     }
     let style = Style { reveal: true, sorted_sets: true, ..Style::default() };
+    let mut noted = |carried: Carried| {
+        results.extend(carried.withheld.iter().map(ToString::to_string));
+        carried.value
+    };
     let values = [
-        ("refresh", refresh(a, b)),
-        ("propose", propose(a, b)),
+        ("refresh", refresh(a, b).map(&mut noted)),
+        ("propose", propose(a, b).map(&mut noted)),
         ("patch", patch(a, b)),
         ("drop-phantoms", drop_phantoms(b, a)),
         ("prune", prune(a)),

@@ -175,7 +175,7 @@ fn assert_reconciles(shape: &Shape, a: &Arena, b: &Arena) {
         Tree::of(b).unrefined().sorted()
     );
     for value in [a, b] {
-        let refreshed = refresh(value, value).unwrap();
+        let refreshed = refresh(value, value).unwrap().value;
         assert_eq!(Tree::of(View::root(&refreshed, shape)), Tree::of(value));
         assert!(check(value, value).unwrap().violations.is_empty());
     }

@@ -1,0 +1,77 @@
+//! The earlier counterpart of each part of a later value.
+
+use setwise_match::{Pairing, Purpose, pair};
+use setwise_model::{Kind, View};
+use setwise_zero::Comparer;
+
+/// The earlier version of a value.
+#[derive(Clone, Copy)]
+pub(crate) struct Partner<'a> {
+    pub(crate) value: View<'a>,
+    /// Every pair on the way here is certain or strong, so a value may be taken from it.
+    pub(crate) carries: bool,
+}
+
+impl<'a> Partner<'a> {
+    pub(crate) fn root(value: View<'a>) -> Option<Self> {
+        Some(Self { value, carries: true })
+    }
+}
+
+/// The partners of a value's children: by pairing in a list or set, else by name or position.
+pub(crate) struct Partners<'a> {
+    earlier: Option<Partner<'a>>,
+    later: View<'a>,
+    pub(crate) pairing: Option<Pairing>,
+}
+
+impl<'a> Partners<'a> {
+    pub(crate) fn new(
+        comparer: &mut Comparer<'a>,
+        purpose: Purpose,
+        earlier: Option<Partner<'a>>,
+        later: View<'a>,
+    ) -> Self {
+        let pairing = earlier
+            .filter(|_| has_elements(later))
+            .map(|earlier| pair(comparer, purpose, earlier.value, later));
+        Self { earlier, later, pairing }
+    }
+
+    /// The partner of the later value's child at `index`.
+    #[inline]
+    pub(crate) fn of(&self, index: usize) -> Option<Partner<'a>> {
+        let earlier = self.earlier?;
+        match &self.pairing {
+            Some(pairing) => {
+                earlier.value.read_ahead(index..self.later.count(), |index| pairing.before_of(index));
+                element_partner(pairing, earlier, index)
+            }
+            None => counterpart(earlier.value, self.later, index).map(|value| Partner { value, ..earlier }),
+        }
+    }
+}
+
+/// The element of `earlier` that the later one at `index` is, or may be.
+#[inline]
+pub(crate) fn element_partner<'a>(
+    pairing: &Pairing,
+    earlier: Partner<'a>,
+    index: usize,
+) -> Option<Partner<'a>> {
+    let value = earlier.value.child(pairing.before_of(index)?);
+    Some(Partner { value, carries: earlier.carries && pairing.carries(index) })
+}
+
+/// Whether its children are found by pairing.
+pub(crate) fn has_elements(value: View<'_>) -> bool {
+    value.is_sequence() && value.shape().member().is_some()
+}
+
+/// The child of `other` with the name or position of `holder`'s child at `index`.
+pub(crate) fn counterpart<'a>(other: View<'a>, holder: View<'_>, index: usize) -> Option<View<'a>> {
+    match holder.kind() {
+        Kind::Map => other.get(holder.name(index)),
+        _ => (index < other.count()).then(|| other.child(index)),
+    }
+}

@@ -1,0 +1,112 @@
+//! Where a value was not carried, because nothing said well enough whose it is.
+
+use std::fmt;
+
+use setwise_model::{Arena, Kind, View, is_identifier, push_quoted};
+
+use crate::partners::Partner;
+
+/// The result of an operation that carries values from prior elements to their partners.
+#[derive(Debug)]
+pub struct Carried {
+    /// The result itself.
+    pub value: Arena,
+    /// The collections in which a value did not cross a weak pair, in the order of their paths.
+    pub withheld: Vec<Withheld>,
+}
+
+/// A collection in which a `local`, masked or `stable` value was not carried, because it may
+/// belong to another element. `Display` says so in a sentence, which holds no value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Withheld {
+    collection: String,
+    elements: usize,
+}
+
+impl Withheld {
+    /// The path of the collection, as the rule that gives it a `key` would write it.
+    pub fn collection(&self) -> &str {
+        &self.collection
+    }
+
+    /// How many elements went without a value.
+    pub fn elements(&self) -> usize {
+        self.elements
+    }
+}
+
+impl fmt::Display for Withheld {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { collection, elements } = self;
+        let (noun, subject) = if *elements == 1 { ("element", "it is") } else { ("elements", "each is") };
+        write!(
+            f,
+            "`{collection}`: prior values were withheld from {elements} {noun}, since it is not clear which \
+             prior element {subject}; a `key` that is set and unique in `{collection}` would settle it"
+        )
+    }
+}
+
+/// Collects [`Withheld`] places during a walk. Names are added as the walk returns, so a walk
+/// that withholds nothing pays nothing.
+#[derive(Default)]
+pub(crate) struct Ledger<'a> {
+    /// A value was withheld, and the weak pair that is to blame is further out.
+    pending: bool,
+    /// For each element that went without: the names that lead to its collection, innermost first.
+    elements: Vec<Vec<&'a str>>,
+}
+
+impl<'a> Ledger<'a> {
+    /// Notes that the value at hand would have been carried, but for a weak pair around it.
+    pub(crate) fn withhold(&mut self) {
+        self.pending = true;
+    }
+
+    /// What to give [`Self::leave`] after walking a child.
+    #[inline]
+    pub(crate) fn enter(&self) -> usize {
+        self.elements.len()
+    }
+
+    /// Ends the walk of the child at `index` of `holder`, whose own partner is `partner`.
+    #[inline]
+    pub(crate) fn leave(
+        &mut self,
+        entered: usize,
+        partner: Option<Partner<'_>>,
+        holder: View<'a>,
+        index: usize,
+    ) {
+        if self.pending && partner.is_some_and(|partner| partner.carries) {
+            self.pending = false;
+            self.elements.push(Vec::new());
+        } else if self.elements.len() > entered {
+            let name = match holder.kind() {
+                Kind::Object => holder.name(index),
+                // A rule passes through a map of blocks, and a secret map's keys are secrets too.
+                Kind::Map if holder.shape().member().is_some() => return,
+                Kind::Map if holder.is_sensitive() => "*",
+                Kind::Map => holder.name(index),
+                _ => return,
+            };
+            self.elements[entered..].iter_mut().for_each(|names| names.push(name));
+        }
+    }
+
+    pub(crate) fn close(self, value: Arena) -> Carried {
+        let mut paths: Vec<String> = self.elements.iter().map(|names| rule_path(names)).collect();
+        paths.sort_unstable();
+        let place = |run: &[String]| Withheld { collection: run[0].clone(), elements: run.len() };
+        Carried { value, withheld: paths.chunk_by(|a, b| a == b).map(place).collect() }
+    }
+}
+
+fn rule_path(innermost_first: &[&str]) -> String {
+    let mut path = String::new();
+    for &name in innermost_first.iter().rev() {
+        path.extend((!path.is_empty()).then_some('.'));
+        if is_identifier(name) || name == "*" { path.push_str(name) } else { push_quoted(&mut path, name) }
+    }
+    path
+}

@@ -1,0 +1,59 @@
+//! Which differences count.
+
+use setwise_model::{Kind, Shape, View};
+
+/// The answers to four independent questions. No lens sees the order of a set, or sensitivity,
+/// and in comparing, an unknown is the same as an unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Lens {
+    /// Whether null against zero counts, and what a `compare` or `ordered` rule excuses.
+    pub spelling: bool,
+    /// Which computed-only attributes count.
+    pub outputs: Outputs,
+    /// Whether `local` and masked attributes count.
+    pub withheld: bool,
+    /// Whether a fingerprint also covers what is no difference and can still reach a result,
+    /// such as an unknown's refinements.
+    pub notes: bool,
+}
+
+/// A choice among computed-only attributes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outputs {
+    /// None of them.
+    None,
+    /// Those that last as long as their element.
+    Stable,
+    /// All of them.
+    All,
+}
+
+impl Lens {
+    /// Equivalence.
+    pub const MEANING: Self = Self { spelling: false, outputs: Outputs::None, withheld: true, notes: false };
+    /// Every difference, as Terraform compares.
+    pub const EXACT: Self = Self { spelling: true, outputs: Outputs::All, ..Self::MEANING };
+    /// For breaking ties.
+    pub const RANK: Self = Self { notes: true, ..Self::EXACT };
+
+    /// Whether a field of this shape takes part.
+    #[inline]
+    pub fn sees(self, field: &Shape) -> bool {
+        let flags = &field.flags;
+        (self.withheld || !flags.withheld)
+            && (!flags.output
+                || self.outputs == Outputs::All
+                || (self.outputs == Outputs::Stable && flags.stable))
+    }
+
+    /// Whether the value is null, or a zero that counts as null.
+    #[inline]
+    pub fn sees_nothing_in(self, view: View<'_>) -> bool {
+        view.is_null_or_zero() && (view.is_null() || (!self.spelling && !view.shape().flags.zero_distinct))
+    }
+
+    #[inline]
+    pub(crate) fn ignores_order_of(self, view: View<'_>) -> bool {
+        if self.spelling { view.kind() == Kind::Set } else { view.is_unordered() }
+    }
+}
