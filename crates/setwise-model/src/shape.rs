@@ -66,6 +66,9 @@ pub struct Flags {
     pub float: bool,
     /// Null and zero differ here.
     pub zero_distinct: bool,
+    /// Null and zero pair alike, but `refresh` keeps remote's. So it is around a provider, which plans
+    /// from the zeros that it reads, until a `zero` rule says otherwise.
+    pub remote_zero_wins: bool,
     /// It is a list whose order means nothing.
     pub unordered: bool,
     /// The API does not return it (`local`), or may not (`mask`). Identity ignores it.
@@ -89,6 +92,7 @@ impl Flags {
         typed_on_wire: false,
         float: false,
         zero_distinct: false,
+        remote_zero_wins: false,
         unordered: false,
         withheld: false,
         stable: false,
@@ -254,6 +258,7 @@ impl Shape {
     /// Says whether null and zero differ, here and below. In a map's entries they always do.
     pub fn set_zero_distinct(&mut self, distinct: bool) {
         self.flags.zero_distinct = distinct;
+        self.flags.remote_zero_wins = false;
         self.for_each_child(|child| child.set_zero_distinct(distinct));
         if let Type::Map(entry) = &mut self.ty {
             entry.flags.zero_distinct = true;

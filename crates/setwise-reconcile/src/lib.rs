@@ -9,6 +9,7 @@ mod compatible;
 mod diff;
 mod exposure;
 mod fill;
+pub mod lifecycle;
 mod partners;
 mod patch;
 mod phantoms;

@@ -55,7 +55,9 @@ impl<'a> Walk<'a> {
             _ if in_output && (is_whole || !shape.any(&|inner| inner.flags.withheld)) => out.copy(remote)?,
             // A dynamic value has one type, so its parts cannot come from two.
             Some(Partner { value: prior, .. }) if is_whole => {
-                out.copy(if self.comparer.same(Lens::MEANING, prior, remote) { prior } else { remote })?
+                let may_keep = !shape.flags.remote_zero_wins || prior.is_null() == remote.is_null();
+                let is_kept = may_keep && self.comparer.same(Lens::MEANING, prior, remote);
+                out.copy(if is_kept { prior } else { remote })?
             }
             _ if has_elements(remote) && !in_output => self.elements(out, prior, remote)?,
             _ => {

@@ -24,6 +24,7 @@
 //! | plan | [`propose`], [`carry_stable`] |
 //! | build a request | [`patch`], [`prune`], [`drop_phantoms`] |
 //! | find out why a result is inconsistent | [`check`] |
+//! | stand around a provider's Read, Plan and Apply | [`lifecycle`] |
 //! | get the SDK's codes and order | [`sdk`] |
 //! | say what a schema cannot | [`Rules`] |
 //!
@@ -34,6 +35,7 @@
 mod check;
 mod diff;
 mod error;
+pub mod lifecycle;
 mod pair;
 mod patch;
 mod reconcile;

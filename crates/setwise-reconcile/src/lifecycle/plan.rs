@@ -1,0 +1,141 @@
+//! The plan to hand Terraform.
+
+use std::collections::HashSet;
+
+use setwise_match::{Key, Purpose, key_of};
+use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, Syntax, View};
+use setwise_zero::Comparer;
+
+use super::partners::{in_place, paired};
+use super::{CONTENT, build, is_equal, place_of, visit_all};
+use crate::partners::counterpart;
+use crate::settled::is_unset;
+use crate::{Carried, carry_stable};
+
+/// The provider's plan of an update, in which stable values follow their element.
+///
+/// `legacy` is the shape without rules, if the provider uses the legacy type system. It then
+/// plans every element of an edited set anew, and those that were not edited are put back.
+pub fn planned_state<'a>(
+    prior: View<'a>,
+    config: View<'a>,
+    planned: View<'a>,
+    legacy: Option<&'a Shape>,
+) -> Result<Carried> {
+    if is_equal(prior, planned) {
+        return Ok(Carried { value: Builder::detach(planned)?, withheld: Vec::new() });
+    }
+    let shape = planned.shape();
+    let carried = carry_stable(prior, View::root(&as_configured(config, planned)?, shape), planned)?;
+    let Some(bare) = legacy.filter(|_| shape.any(&is_put_back)) else { return Ok(carried) };
+    let mut walk = PutBack { comparers: Default::default(), will_be_planned_again: config.holds_unknown() };
+    let value = build(planned, |out| walk.values(out, Some(prior), View::root(&carried.value, shape), bare))?;
+    Ok(Carried { value, withheld: carried.withheld })
+}
+
+/// The plan, position for position, without what the configuration leaves to the provider.
+///
+/// Elements are recognised by this. The configuration lacks SDKv2's defaults, and the plan may
+/// hold computed values that were copied from whichever element had that position before.
+pub(super) fn as_configured<'a>(config: View<'a>, planned: View<'a>) -> Result<Arena> {
+    fn strip<'a>(
+        comparer: &mut Comparer<'a>,
+        out: &mut Builder,
+        config: Option<View<'a>>,
+        planned: View<'a>,
+    ) -> Result<Node> {
+        let shape = planned.shape();
+        if shape.flags.computed_only() || config.is_some_and(is_unset) {
+            return Ok(Node::NULL);
+        }
+        let is_needed = |_: &View<'_>| shape.any(&|shape| shape.flags.computed && shape.flags.optional);
+        let origin_of = in_place(comparer, config.filter(is_needed), planned);
+        out.rebuild(planned, |out, index, child| strip(comparer, out, origin_of(index), child))
+    }
+    build(planned, |out| strip(&mut Comparer::default(), out, Some(config), planned))
+}
+
+/// Whether it is a set of blocks with a `key`, or with `zero = "same"`.
+fn is_put_back(shape: &Shape) -> bool {
+    let zero_is_same = !shape.flags.zero_distinct && !shape.flags.remote_zero_wins;
+    shape.zero_kind() == Kind::Set
+        && !shape.innermost().fields().is_empty()
+        && (zero_is_same || !shape.rules().key.is_empty())
+}
+
+struct PutBack<'a> {
+    /// With the rules, and without.
+    comparers: [Comparer<'a>; 2],
+    /// Whether the configuration holds unknowns, so that the plan at apply may put back more.
+    will_be_planned_again: bool,
+}
+
+impl<'a> PutBack<'a> {
+    fn values(
+        &mut self,
+        out: &mut Builder,
+        prior: Option<View<'a>>,
+        planned: View<'a>,
+        bare: &'a Shape,
+    ) -> Result<Node> {
+        match prior {
+            Some(prior) if planned.kind() == Kind::Set && is_put_back(planned.shape()) => {
+                self.set(out, prior, planned, bare.child(0))
+            }
+            // Terraform prints an edited element of a set whole, so nothing is won inside one.
+            Some(prior) if planned.kind() != Kind::Set => out.rebuild(planned, |out, index, child| {
+                self.values(out, counterpart(prior, planned, index), child, bare.child(index))
+            }),
+            _ => out.copy(planned),
+        }
+    }
+
+    fn set(
+        &mut self,
+        out: &mut Builder,
+        prior: View<'a>,
+        planned: View<'a>,
+        bare: &'a Shape,
+    ) -> Result<Node> {
+        let [ruled, plain] = &mut self.comparers;
+        let partners = paired(ruled, Purpose::Propose, Some(prior), planned);
+        let mut empties = Empties::default();
+        if self.will_be_planned_again {
+            visit_all(prior, &mut |value| empties.add(value));
+        }
+        let without_rules = |value: View<'a>| View::new(value.arena(), bare, value.node());
+        out.rebuild(planned, |out, index, element| match partners.of(index).map(|partner| partner.value) {
+            // The first says where zero is distinct; the second knows no other spelling.
+            Some(partner)
+                if ruled.same(CONTENT, partner, element)
+                    && plain.same(CONTENT, without_rules(partner), without_rules(element)) =>
+            {
+                out.copy(partner)
+            }
+            None if matches!(key_of(ruled, planned.shape(), element), Key::Known(_)) => out.copy(element),
+            _ if element.holds_unknown() => empties.leave_open(out, element),
+            _ => out.copy(element),
+        })
+    }
+}
+
+/// The attributes at which some prior element holds null, and those at which one holds zero.
+#[derive(Default)]
+struct Empties(HashSet<(usize, bool), ahash::RandomState>);
+
+impl Empties {
+    fn add(&mut self, value: View<'_>) {
+        if value.shape().flags.syntax == Syntax::Attribute && CONTENT.sees_nothing_in(value) {
+            self.0.insert((place_of(value), value.is_null()));
+        }
+    }
+
+    /// An element that is not known yet may turn out unedited, and be put back at apply. A null
+    /// that became a zero then would be an "inconsistent final plan", so it is planned unknown.
+    fn leave_open(&self, out: &mut Builder, value: View<'_>) -> Result<Node> {
+        if CONTENT.sees_nothing_in(value) && self.0.contains(&(place_of(value), !value.is_null())) {
+            return Ok(Node::UNKNOWN);
+        }
+        out.rebuild(value, |out, _, child| self.leave_open(out, child))
+    }
+}
