@@ -58,7 +58,7 @@ impl<'s> Hasher<'s> {
     /// The code of an element, or `None` if the SDK drops it while reading state.
     #[inline]
     pub fn code(&mut self, element: View<'_>) -> Result<Option<u32>> {
-        if !std::ptr::eq(element.shape(), self.set.member_shape) {
+        if !element.shape().is_same_place(self.set.member_shape) {
             return Err(Error::new(
                 ErrorKind::Value,
                 "the value is not an element of this set in this schema",

@@ -112,7 +112,7 @@ impl Source<'_> {
     fn values<'a>(&self, element: View<'a>) -> Vec<View<'a>> {
         let mut values = Vec::new();
         element.visit_at(self.slots, &mut |value| {
-            if std::ptr::eq(value.shape(), self.shape) || value.is_unknown() {
+            if value.shape().is_same_place(self.shape) || value.is_unknown() {
                 values.push(value);
             }
         });

@@ -115,7 +115,7 @@ impl<'a> Set<'a> {
         keep: impl Fn(Option<Entry<'a>>, Option<Entry<'a>>) -> Option<Entry<'a>>,
     ) -> Result<Self> {
         let (hasher, theirs) = (self.hasher.borrow().fresh(), other.hasher.borrow());
-        if !std::ptr::eq(hasher.element_shape(), theirs.element_shape()) || hasher.mode() != theirs.mode() {
+        if !hasher.element_shape().is_same_place(theirs.element_shape()) || hasher.mode() != theirs.mode() {
             return Err(Error::new(ErrorKind::Value, "the two sets have different hash functions"));
         }
         let (mut left, mut right) = (&self.entries[..], &other.entries[..]);

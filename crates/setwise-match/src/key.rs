@@ -32,13 +32,14 @@ pub(crate) fn has_key(collection: &Shape) -> bool {
 /// The declared key of an element of a collection.
 pub fn key_of<'a>(comparer: &mut Comparer<'a>, collection: &Shape, element: View<'a>) -> Key {
     let (mut is_known, mut is_set) = (true, false);
-    let fingerprint = collection.rules().key.iter().fold(0, |state, slots| {
+    let fingerprint = collection.rules().key.iter().fold(0, |state, route| {
         let mut sum = 0_u64;
-        element.visit_at(slots, &mut |part| {
+        element.visit_along(route, &mut |part, _| {
             let flags = &part.shape().flags;
             is_known &= !(part.holds_unknown() || (part.is_null() && flags.computed));
             // SDKv2 reads an unset number as 0, but a required one was written.
-            is_set |= !part.is_null_or_zero()
+            is_set |= !(part.is_null_or_zero() || Lens::MEANING.sees_nothing_in(part))
+                || (flags.interpreted && part.implied().is_some())
                 || (matches!(part.kind(), Kind::Int | Kind::Bool) && (flags.required || flags.zero_distinct));
             if !Lens::MEANING.sees_nothing_in(part) {
                 sum = sum.wrapping_add(comparer.fingerprint(Lens::MEANING, part));

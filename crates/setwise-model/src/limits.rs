@@ -22,6 +22,10 @@ pub const TYPE_BYTES: usize = 1 << 25;
 pub const REFINEMENTS: usize = 1 << 20;
 /// Bytes in a rules file.
 pub const RULES_BYTES: usize = 1 << 20;
+/// Members of one collection that rules may single out by key or `where`, overlaps included.
+pub const CASES: usize = 1024;
+/// Places of a schema that may be copied for those members, in all.
+pub const CASE_PLACES: usize = 1 << 18;
 /// Bytes in all paths or addresses of one report. Each repeats the names above it, so a small
 /// input can ask for a great many.
 pub const PATH_BYTES: usize = 1 << 28;

@@ -4,26 +4,17 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use crate::{Arena, View};
-
-/// How two strings compare.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Compare {
-    /// Byte for byte.
-    #[default]
-    Exact,
-    /// Without regard to letter case.
-    IgnoreCase,
-    /// As JSON documents, where both are.
-    Json,
-}
+use crate::{Arena, Case, Document, Shape, Spelling, Turn, View};
 
 /// The positions of the fields that lead from an element to one of its attributes.
 /// Collections on the way are passed through.
 pub type Slots = Vec<usize>;
 
+/// As [`Slots`], but it may go on into maps and dynamic values.
+pub type Route = Vec<Turn>;
+
 /// Values that an element must all hold in order to match.
-pub type Pattern = Vec<(Slots, Arena)>;
+pub type Pattern = Vec<(Route, Arena)>;
 
 /// The rules of one place that carry data.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +23,7 @@ pub struct Rules {
     /// a map, a dynamic value or a document.
     pub named_by: Vec<usize>,
     /// The attributes that identify an element.
-    pub key: Vec<Slots>,
+    pub key: Vec<Route>,
     /// The API never returns this attribute.
     pub local: bool,
     /// What the API returns in place of this attribute.
@@ -43,6 +34,20 @@ pub struct Rules {
     pub default: Option<Arena>,
     /// The set's hash function, if not the default one.
     pub hash: Option<SetHash>,
+    /// How its text compares. It applies before `document` is read.
+    pub spelling: Option<Arc<dyn Spelling>>,
+    /// The value that its text holds.
+    pub document: Option<Document>,
+    /// The server's default, which is the same as null.
+    pub implied: Option<Arena>,
+    /// Patterns for the keys that the server adds.
+    pub extra: Vec<Box<str>>,
+    /// Shapes for some members. The first whose conditions hold is taken.
+    pub cases: Vec<Case>,
+    /// In a dynamic value: a place's content, or the shape of a content's other entries.
+    pub inner: Option<Shape>,
+    /// What the copies of this shape in cases have in common.
+    pub(crate) place: Option<Arc<()>>,
 }
 
 pub(crate) static NO_RULES: Rules = Rules {
@@ -53,6 +58,13 @@ pub(crate) static NO_RULES: Rules = Rules {
     ignore: Vec::new(),
     default: None,
     hash: None,
+    spelling: None,
+    document: None,
+    implied: None,
+    extra: Vec::new(),
+    cases: Vec::new(),
+    inner: None,
+    place: None,
 };
 
 /// A function from an element to its code.

@@ -1,6 +1,6 @@
 //! A compiled schema: one tree for attributes, nested types and blocks alike.
 
-use crate::{Compare, Kind, Naming, Rules};
+use crate::{Kind, Naming, Rules};
 
 /// What a place holds.
 #[derive(Clone, Debug)]
@@ -75,8 +75,21 @@ pub struct Flags {
     pub withheld: bool,
     /// Its computed value lasts as long as its element.
     pub stable: bool,
-    /// How two strings compare.
-    pub compare: Compare,
+    /// `propose` keeps its prior value.
+    pub ignores_changes: bool,
+    /// It is an entry of a map, and its absence is the same as null.
+    pub may_vanish: bool,
+    /// It has a spelling, a document or an implied value, or entries that may: bytes alone do not
+    /// say what it equals.
+    pub interpreted: bool,
+    /// Its members' shapes depend on their keys or values.
+    pub tailored: bool,
+    /// It lies inside a dynamic value.
+    pub in_dynamic: bool,
+    /// It is the content of a dynamic place: the members of an array here have this same shape.
+    pub is_content: bool,
+    /// It is a whole resource that is known not to be SDKv2's, so Terraform refuses an invalid plan.
+    pub plans_strictly: bool,
 }
 
 impl Flags {
@@ -96,7 +109,13 @@ impl Flags {
         unordered: false,
         withheld: false,
         stable: false,
-        compare: Compare::Exact,
+        ignores_changes: false,
+        may_vanish: false,
+        interpreted: false,
+        tailored: false,
+        in_dynamic: false,
+        is_content: false,
+        plans_strictly: false,
     };
 
     /// Whether only the provider can set it.
@@ -148,7 +167,8 @@ impl Shape {
     }
 
     const fn schemaless(ty: Type, zero_distinct: bool) -> Self {
-        Self { ty, flags: Flags { zero_distinct, ..Flags::NONE }, rules: None }
+        let in_dynamic = matches!(ty, Type::Dynamic);
+        Self { ty, flags: Flags { zero_distinct, in_dynamic, ..Flags::NONE }, rules: None }
     }
 
     /// The shape of any JSON, read literally.
@@ -234,17 +254,17 @@ impl Shape {
         self.fields().binary_search_by(|field| (*field.name).cmp(name)).ok()
     }
 
-    /// Calls `visit` on each shape directly inside this one.
+    /// Calls `visit` on each shape directly inside this one, but not in a dynamic value or document.
     pub fn for_each_child(&mut self, mut visit: impl FnMut(&mut Self)) {
         match &mut self.ty {
-            Type::List(member) | Type::Set(member) | Type::Map(member) => visit(member),
+            Type::List(_) | Type::Set(_) | Type::Map(_) => self.members_mut().for_each(visit),
             Type::Tuple(members) => members.iter_mut().for_each(visit),
             Type::Object(fields) => fields.iter_mut().for_each(|field| visit(&mut field.shape)),
             _ => {}
         }
     }
 
-    /// Whether `test` holds here or anywhere below.
+    /// Whether `test` holds here or anywhere below, for any member and inside documents too.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match &self.ty {
@@ -253,6 +273,11 @@ impl Shape {
                 Type::Object(fields) => fields.iter().any(|field| field.shape.any(test)),
                 _ => false,
             }
+            || self.rules.as_deref().is_some_and(|rules| {
+                let cases = rules.cases.iter().map(|case| &case.shape);
+                let document = rules.document.as_ref().map(|document| &document.shape);
+                cases.chain(&rules.inner).chain(document).any(|shape| shape.any(test))
+            })
     }
 
     /// Says whether null and zero differ, here and below. In a map's entries they always do.
@@ -260,8 +285,8 @@ impl Shape {
         self.flags.zero_distinct = distinct;
         self.flags.remote_zero_wins = false;
         self.for_each_child(|child| child.set_zero_distinct(distinct));
-        if let Type::Map(entry) = &mut self.ty {
-            entry.flags.zero_distinct = true;
+        if matches!(self.ty, Type::Map(_)) {
+            self.members_mut().for_each(|entry| entry.flags.zero_distinct = true);
         }
     }
 
@@ -269,6 +294,11 @@ impl Shape {
     #[inline]
     pub fn rules(&self) -> &Rules {
         self.rules.as_deref().unwrap_or(&crate::policy::NO_RULES)
+    }
+
+    /// The rules that carry data, to be changed.
+    pub fn rules_mut(&mut self) -> &mut Rules {
+        self.rules.get_or_insert_default()
     }
 
     /// The kind of this type's zero. An object has none, so it is null.

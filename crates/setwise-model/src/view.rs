@@ -152,7 +152,12 @@ impl<'a> View<'a> {
     pub fn child(self, index: usize) -> Self {
         let offset = if self.node.kind == Kind::Map { 2 * index + 1 } else { index };
         let node = self.arena.nodes[self.node.start() + offset];
-        Self::new(self.arena, self.shape.child(index), node.marked(self.is_sensitive()))
+        let shape = if self.shape.flags.tailored {
+            self.member_shape(if self.node.kind == Kind::Map { self.name(index) } else { "" }, node)
+        } else {
+            self.shape.child(index)
+        };
+        Self::new(self.arena, shape, node.marked(self.is_sensitive()))
     }
 
     /// Its members, entries' values or fields.

@@ -8,7 +8,7 @@
 use std::cmp::Ordering;
 
 use setwise_match::{Purpose, pair};
-use setwise_model::{Bound, Kind, Result, Shape, Type, View, limits, number};
+use setwise_model::{Bound, Kind, Result, Type, View, limits, number};
 use setwise_zero::{Comparer, Lens, hash_bytes, identical, mix, scalar_fingerprint};
 use smallvec::SmallVec;
 
@@ -40,7 +40,7 @@ fn is_unchecked(value: View<'_>, side: usize) -> bool {
         value.is_null()
             && matches!(shape.ty, Type::Dynamic)
             && value.dynamic_type().is_none()
-            && !std::ptr::eq(shape, Shape::dynamic())
+            && !shape.flags.in_dynamic
     };
     (shape.is_block_collection() && (value.is_null() || value.is_unknown()))
         || (side == PLANNED && (value.is_unknown() || untyped_null()))

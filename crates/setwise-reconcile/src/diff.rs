@@ -43,7 +43,7 @@ pub enum Noise {
     Zero,
     /// The provider sets the attribute, and nothing shows that the user caused it.
     Computed,
-    /// A `compare` or `ordered` rule excuses it.
+    /// A `compare`, `ordered` or `implied` rule excuses it.
     Spelling,
 }
 
@@ -186,6 +186,11 @@ impl<'a> Walk<'a> {
             // The fields of an object type have no flags, but nobody configures an `id` in one.
             let computed = flags.computed || (scope.computed && scope.is_id);
             self.report(place, Op::Update, computed.then_some(Noise::Computed), [a, b], scope);
+        } else if flags.interpreted
+            && (a.count() == 0) != (b.count() == 0)
+            && self.comparer.same(Lens::MEANING, a, b)
+        {
+            self.report(place, Op::Update, Some(Noise::Spelling), [a, b], scope);
         } else if a.is_null_or_zero() && b.is_null_or_zero() {
             let is_flip = !flags.zero_distinct
                 && (a.is_null() || b.is_null() || self.comparer.same(Lens::MEANING, a, b));
@@ -209,7 +214,7 @@ impl<'a> Walk<'a> {
         } else if both(View::has_names) && !matches!(b.shape().ty, Type::Dynamic) {
             self.report(place, if a.is_null() { Op::Add } else { Op::Remove }, None, [a, b], scope);
         } else {
-            let excused = a.is_scalar() && self.comparer.same(Lens::MEANING, a, b);
+            let excused = self.comparer.same(Lens::MEANING, a, b);
             self.report(place, Op::Update, excused.then_some(Noise::Spelling), [a, b], scope);
         }
     }
@@ -259,7 +264,10 @@ impl<'a> Walk<'a> {
             (true, None) => Op::Add,
             (true, Some(_)) => Op::Remove,
         };
-        self.report(place, op, None, [before.unwrap_or(absent), after.unwrap_or(absent)], scope);
+        let vanishes =
+            !scope.is_element && value.shape().flags.may_vanish && Lens::MEANING.sees_nothing_in(value);
+        let noise = vanishes.then_some(if value.is_null_or_zero() { Noise::Zero } else { Noise::Spelling });
+        self.report(place, op, noise, [before.unwrap_or(absent), after.unwrap_or(absent)], scope);
     }
 
     fn elements(&mut self, place: Place, before: View<'a>, after: View<'a>, scope: Scope) {

@@ -7,8 +7,11 @@
 mod check;
 mod compatible;
 mod diff;
+mod document;
 mod exposure;
 mod fill;
+mod ignore_changes;
+mod lasting;
 pub mod lifecycle;
 mod partners;
 mod patch;
@@ -18,10 +21,12 @@ mod refresh;
 mod settled;
 mod survey;
 mod trail;
+mod valid_plan;
 mod withheld;
 
 pub use check::{Check, Violation, check};
 pub use diff::{Diff, Entry, Noise, Op, diff};
+pub use ignore_changes::keep_ignored;
 pub use patch::{Edit, edits, patch};
 pub use phantoms::{Forecast, Phantoms, drop_phantoms, predict_phantoms};
 pub use propose::{carry_stable, propose};

@@ -1,13 +1,13 @@
 //! A planned value in which computed values follow their element.
 
-use std::collections::HashMap;
-
-use setwise_match::{Key, Purpose, key_of, pair};
+use setwise_match::{Purpose, pair};
 use setwise_model::{Builder, Kind, Node, Result, Shape, View};
 use setwise_zero::{Comparer, Lens, identical};
 
 use crate::fill::with_defaults;
-use crate::partners::{Partner, Partners};
+use crate::ignore_changes::keep_ignored;
+use crate::lasting::LastingPartners;
+use crate::partners::Partner;
 use crate::settled::{is_settled, is_unset};
 use crate::withheld::{Carried, Ledger};
 
@@ -16,6 +16,8 @@ use crate::withheld::{Carried, Ledger};
 pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Carried> {
     let defaulted = with_defaults(config, true)?;
     let config = defaulted.as_ref().map_or(config, |arena| View::root(arena, config.shape()));
+    let kept = keep_ignored(prior, config, !config.shape().flags.plans_strictly)?;
+    let config = kept.as_ref().map_or(config, |kept| View::root(&kept.value, config.shape()));
     let mut walk = Walk::default();
     let mut out = Builder::sized_for(config);
     let root = if is_settled(&mut walk.comparer, prior, config) {
@@ -23,7 +25,11 @@ pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Carried> {
     } else {
         walk.plan(&mut out, Partner::root(prior), config)?
     };
-    Ok(walk.ledger.close(out.finish(root)))
+    let mut planned = walk.ledger.close(out.finish(root));
+    planned.withheld.extend(kept.into_iter().flat_map(|kept| kept.withheld));
+    planned.withheld.sort_by(|a, b| a.collection().cmp(b.collection()));
+    planned.withheld.dedup();
+    Ok(planned)
 }
 
 /// A provider's own plan, in which each unset `stable` attribute has its own element's prior
@@ -54,13 +60,19 @@ impl<'a> Walk<'a> {
         } else if config.count() == 0 {
             return out.copy(config);
         }
-        let partners = LastingPartners::new(&mut self.comparer, prior, config);
+        let partners = self.partners(prior, config);
         out.rebuild(config, |out, index, child| {
             let entered = self.ledger.enter();
             let node = self.plan(out, partners.of(index), child);
             self.ledger.leave(entered, prior, config, index);
             node
         })
+    }
+
+    /// Pairing is spared where nothing would cross.
+    fn partners(&mut self, prior: Option<Partner<'a>>, config: View<'a>) -> LastingPartners<'a> {
+        let prior = prior.filter(|_| !config.is_sequence() || holds_stable(config.shape()));
+        LastingPartners::new(&mut self.comparer, prior, config)
     }
 
     /// What takes the place of `unset`: prior's value, or an unknown.
@@ -101,7 +113,7 @@ impl<'a> Walk<'a> {
             // Pairing could swap the values of elements that look alike: an update on every plan.
             return out.copy(planned);
         }
-        let partners = LastingPartners::new(&mut self.comparer, prior, config);
+        let partners = self.partners(prior, config);
         let origins = (planned.kind() == Kind::Set)
             .then(|| pair(&mut self.comparer, Purpose::Propose, config, planned));
         out.rebuild(planned, |out, index, child| {
@@ -124,44 +136,4 @@ impl<'a> Walk<'a> {
 
 fn holds_stable(shape: &Shape) -> bool {
     shape.any(&|shape| shape.flags.stable)
-}
-
-/// The prior partners of a configured value's children. Only a pair that will be the same at apply
-/// carries: one that changed then would be an "inconsistent final plan".
-struct LastingPartners<'a> {
-    partners: Partners<'a>,
-    /// Which pairs will last, unless all will.
-    lasts: Option<Vec<bool>>,
-}
-
-impl<'a> LastingPartners<'a> {
-    fn new(comparer: &mut Comparer<'a>, prior: Option<Partner<'a>>, config: View<'a>) -> Self {
-        let prior = prior.filter(|_| !config.is_sequence() || holds_stable(config.shape()));
-        let partners = Partners::new(comparer, Purpose::Propose, prior, config);
-        let at_risk = prior.zip(partners.pairing.as_ref()).filter(|_| config.holds_unknown());
-        let lasts = at_risk.map(|(prior, pairing)| {
-            let [earlier, later] = [prior.value, config].map(|side| -> Vec<Key> {
-                side.children().map(|element| key_of(comparer, config.shape(), element)).collect()
-            });
-            let mut uses: HashMap<Key, u32, ahash::RandomState> = HashMap::default();
-            earlier.iter().chain(&later).for_each(|&key| *uses.entry(key).or_default() += 1);
-            let by_own_key = |(index, key): (usize, &Key)| {
-                matches!(key, Key::Known(_))
-                    && uses[key] == 2
-                    && pairing.before_of(index).is_some_and(|from| earlier[from] == *key)
-            };
-            later.iter().enumerate().map(by_own_key).collect()
-        });
-        Self { partners, lasts }
-    }
-
-    fn lasts(&self, index: usize) -> bool {
-        self.lasts.as_ref().is_none_or(|lasts| lasts[index])
-    }
-
-    fn of(&self, index: usize) -> Option<Partner<'a>> {
-        self.partners
-            .of(index)
-            .map(|partner| Partner { carries: partner.carries && self.lasts(index), ..partner })
-    }
 }

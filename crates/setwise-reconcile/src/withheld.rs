@@ -1,5 +1,6 @@
 //! Where a value was not carried, because nothing said well enough whose it is.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use setwise_model::{Arena, Kind, View, is_identifier, push_quoted};
@@ -16,11 +17,19 @@ pub struct Carried {
 }
 
 /// A collection in which a `local`, masked or `stable` value was not carried, because it may
-/// belong to another element. `Display` says so in a sentence, which holds no value.
+/// belong to another element; or a place where `ignore_changes` was skipped. `Display` says so in a sentence, which holds no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Withheld {
     collection: String,
     elements: usize,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cause {
+    WeakPair,
+    /// Keeping prior's value would make a plan that Terraform refuses.
+    InvalidPlan,
 }
 
 impl Withheld {
@@ -37,7 +46,14 @@ impl Withheld {
 
 impl fmt::Display for Withheld {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { collection, elements } = self;
+        let Self { collection, elements, cause } = self;
+        if *cause == Cause::InvalidPlan {
+            return write!(
+                f,
+                "`{collection}`: `ignore_changes` was skipped, since outside SDKv2 Terraform accepts only the \
+                 configured value there, or the whole prior value of the same position if neither is null"
+            );
+        }
         let (noun, subject) = if *elements == 1 { ("element", "it is") } else { ("elements", "each is") };
         write!(
             f,
@@ -54,13 +70,26 @@ pub(crate) struct Ledger<'a> {
     /// A value was withheld, and the weak pair that is to blame is further out.
     pending: bool,
     /// For each element that went without: the names that lead to its collection, innermost first.
-    elements: Vec<Vec<&'a str>>,
+    elements: Vec<(Cause, Vec<Cow<'a, str>>)>,
 }
 
 impl<'a> Ledger<'a> {
     /// Notes that the value at hand would have been carried, but for a weak pair around it.
     pub(crate) fn withhold(&mut self) {
         self.pending = true;
+    }
+
+    /// Notes that the place at hand went without prior's values.
+    pub(crate) fn skip(&mut self, cause: Cause) {
+        self.elements.push((cause, Vec::new()));
+    }
+
+    /// Takes over what the walk of a document in the value at hand has noted.
+    pub(crate) fn absorb(&mut self, inner: Ledger<'_>) {
+        self.pending |= inner.pending;
+        for (cause, names) in inner.elements {
+            self.elements.push((cause, names.into_iter().map(|name| name.into_owned().into()).collect()));
+        }
     }
 
     /// What to give [`Self::leave`] after walking a child.
@@ -80,31 +109,36 @@ impl<'a> Ledger<'a> {
     ) {
         if self.pending && partner.is_some_and(|partner| partner.carries) {
             self.pending = false;
-            self.elements.push(Vec::new());
+            self.elements.push((Cause::WeakPair, Vec::new()));
         } else if self.elements.len() > entered {
             let name = match holder.kind() {
                 Kind::Object => holder.name(index),
                 // A rule passes through a map of blocks, and a secret map's keys are secrets too.
-                Kind::Map if holder.shape().member().is_some() => return,
+                Kind::Map if !holder.shape().innermost().fields().is_empty() => return,
                 Kind::Map if holder.is_sensitive() => "*",
                 Kind::Map => holder.name(index),
                 _ => return,
             };
-            self.elements[entered..].iter_mut().for_each(|names| names.push(name));
+            self.elements[entered..].iter_mut().for_each(|(_, names)| names.push(name.into()));
         }
     }
 
     pub(crate) fn close(self, value: Arena) -> Carried {
-        let mut paths: Vec<String> = self.elements.iter().map(|names| rule_path(names)).collect();
+        let mut paths: Vec<(String, Cause)> =
+            self.elements.iter().map(|(cause, names)| (rule_path(names), *cause)).collect();
         paths.sort_unstable();
-        let place = |run: &[String]| Withheld { collection: run[0].clone(), elements: run.len() };
+        let place = |run: &[(String, Cause)]| Withheld {
+            collection: run[0].0.clone(),
+            elements: run.len(),
+            cause: run[0].1,
+        };
         Carried { value, withheld: paths.chunk_by(|a, b| a == b).map(place).collect() }
     }
 }
 
-fn rule_path(innermost_first: &[&str]) -> String {
+fn rule_path(innermost_first: &[Cow<'_, str>]) -> String {
     let mut path = String::new();
-    for &name in innermost_first.iter().rev() {
+    for name in innermost_first.iter().rev() {
         path.extend((!path.is_empty()).then_some('.'));
         if is_identifier(name) || name == "*" { path.push_str(name) } else { push_quoted(&mut path, name) }
     }

@@ -1,23 +1,33 @@
 //! Rules: what a schema cannot say. Internal to setwise: depend on the `setwise` crate instead.
 
 mod merge;
+mod path;
 mod read;
-
-use setwise_model::{Compare, Error, ErrorKind, HashCallback, RecipePart, Step};
-
-pub use merge::{Fit, check_against, merge, warnings};
-pub use read::from_json;
 #[cfg(feature = "toml")]
-pub use read::from_toml;
+mod toml;
+mod write;
 
-/// One rule, with its names not yet resolved. Values are JSON.
-#[derive(Clone, Debug, Default)]
+pub use setwise_model::matches_pattern;
+use setwise_model::{Error, ErrorKind, HashCallback, RecipePart, Step};
+pub use setwise_spelling::{Choice, Name};
+
+#[cfg(feature = "toml")]
+pub use self::toml::{from_toml, to_toml};
+pub use merge::{Fit, check_against, merge, warnings};
+pub use path::key_step;
+pub use read::from_json;
+pub use write::to_json;
+
+/// One rule, with its names not yet resolved. Values are JSON text, which keeps numbers exact.
+#[derive(Clone, Default)]
 pub struct Rule {
     /// The resource types that it is for; `*` matches any text.
     pub resource: Option<String>,
     /// Dotted names; empty for the whole resource.
     pub path: String,
-    /// What it says, in the order of application.
+    /// `where`: the attributes of the elements in which it holds.
+    pub condition: Option<String>,
+    /// What it says.
     pub settings: Vec<Setting>,
 }
 
@@ -31,7 +41,7 @@ pub enum Setting {
     /// `zero`; true for `"distinct"`.
     ZeroDistinct(bool),
     /// `compare`
-    Compare(Compare),
+    Compare(Vec<Choice>),
     /// `local`
     Local(bool),
     /// `mask`
@@ -46,6 +56,12 @@ pub enum Setting {
     Float(bool),
     /// `hash`
     Hash(Hash),
+    /// `extra`: patterns, of which `true` is `*` and `false` none.
+    Extra(Vec<String>),
+    /// `implied`
+    Implied(String),
+    /// `ignore_changes`
+    IgnoreChanges(bool),
 }
 
 /// A custom hash function.
@@ -59,6 +75,18 @@ pub enum Hash {
     Recipe(Vec<Part>),
     /// A function.
     Callback(HashCallback),
+}
+
+/// Without its values, which may be secrets.
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { resource, path, settings, .. } = self;
+        f.debug_struct("Rule")
+            .field("resource", resource)
+            .field("path", path)
+            .field("settings", settings)
+            .finish()
+    }
 }
 
 /// Only the key: a default may be a secret.
@@ -94,6 +122,9 @@ impl Setting {
             Self::Stable(_) => "stable",
             Self::Float(_) => "float",
             Self::Hash(_) => "hash",
+            Self::Extra(_) => "extra",
+            Self::Implied(_) => "implied",
+            Self::IgnoreChanges(_) => "ignore_changes",
         }
     }
 }
@@ -103,16 +134,6 @@ impl Rule {
     pub fn is_for(&self, type_name: &str) -> bool {
         self.resource.as_deref().is_none_or(|pattern| matches_pattern(pattern, type_name))
     }
-}
-
-/// Whether `text` fits `pattern`, in which `*` matches any text.
-pub fn matches_pattern(pattern: &str, text: &str) -> bool {
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
-    inner
-        .and_then(|inner| middle.split('*').try_fold(inner, |left, piece| Some(left.split_once(piece)?.1)))
-        .is_some()
 }
 
 fn invalid(message: impl Into<String>) -> Error {

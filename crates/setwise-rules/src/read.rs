@@ -1,15 +1,31 @@
-//! Reads a rules file. TOML is turned into JSON first, so the two forms cannot drift apart.
+//! Reads rules from JSON.
 
 use jiter::Peek;
-use setwise_model::{Compare, ErrorKind, Members, Result, limits};
+use setwise_model::{ErrorKind, Members, Result, limits};
 
 use crate::{Hash, Part, Rule, Setting, invalid};
+use setwise_spelling::{Choice, Name};
 use setwise_wire::did_you_mean;
 use setwise_wire::json::{Cursor, Span};
 
-const RULE_KEYS: [&str; 13] = [
-    "resource", "path", "key", "ordered", "zero", "compare", "local", "mask", "ignore", "default", "stable",
-    "float", "hash",
+const RULE_KEYS: [&str; 17] = [
+    "resource",
+    "path",
+    "key",
+    "ordered",
+    "zero",
+    "compare",
+    "local",
+    "mask",
+    "ignore",
+    "default",
+    "stable",
+    "float",
+    "hash",
+    "extra",
+    "implied",
+    "ignore_changes",
+    "where",
 ];
 const PART_KEYS: [&str; 9] =
     ["field", "fallback", "prefix", "suffix", "lower", "bools", "skip_empty", "members", "lookup"];
@@ -20,14 +36,14 @@ pub fn from_json(text: &str) -> Result<Vec<Rule>> {
     read(text)
 }
 
-fn check_size(text: &str) -> Result<()> {
+pub(crate) fn check_size(text: &str) -> Result<()> {
     if text.len() > limits::RULES_BYTES {
         return Err(limits::exceeded("rules size", limits::RULES_BYTES, "bytes"));
     }
     Ok(())
 }
 
-fn read(text: &str) -> Result<Vec<Rule>> {
+pub(crate) fn read(text: &str) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
     let mut json = Cursor::new(Span::new(text));
     let read = json.record(|json, key| match &**key {
@@ -46,34 +62,6 @@ fn read(text: &str) -> Result<Vec<Rule>> {
         if error.kind() == ErrorKind::Value { error.of_kind(ErrorKind::Rule) } else { error }
     };
     read.and_then(|()| json.finish()).map_err(as_rule_error).map(|()| rules)
-}
-
-/// The rules of a TOML document.
-#[cfg(feature = "toml")]
-pub fn from_toml(text: &str) -> Result<Vec<Rule>> {
-    check_size(text)?;
-    // The parser's own rendering quotes the line, which may hold a secret default.
-    let syntax = |message: String| setwise_model::Error::new(ErrorKind::Syntax, message);
-    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        syntax(format!("invalid TOML at line {line}: {}", error.message()))
-    })?;
-    if !table.values().all(has_json_form) {
-        return Err(invalid("a date, `inf` or `nan` has no meaning in a rule; write it as a string"));
-    }
-    read(&serde_json::to_string(&table).map_err(|error| syntax(error.to_string()))?)
-}
-
-#[cfg(feature = "toml")]
-fn has_json_form(value: &toml::Value) -> bool {
-    match value {
-        toml::Value::Datetime(_) => false,
-        toml::Value::Float(float) => float.is_finite(),
-        toml::Value::Array(members) => members.iter().all(has_json_form),
-        toml::Value::Table(entries) => entries.values().all(has_json_form),
-        _ => true,
-    }
 }
 
 fn unknown_key(key: &str, known: &[&str]) -> setwise_model::Error {
@@ -103,22 +91,24 @@ fn rule(json: &mut Cursor<'_>) -> Result<Rule> {
         let setting = match &**key {
             "resource" => return json.string().map(|name| rule.resource = Some(name.into())),
             "path" => return json.string().map(|path| rule.path = path.into()),
+            "where" if json.peek()? != Peek::Object => return Err(json.expected("a table of attributes")),
+            "where" => return json.skip().map(|span| rule.condition = Some(span.text().into())),
             "ignore" => {
                 return one_or_many(json, |json| {
                     json.skip().map(|span| rule.settings.push(Setting::Ignore(span.text().into())))
                 });
             }
-            "key" => {
-                let mut names = Vec::new();
-                one_or_many(json, |json| json.string().map(|name| names.push(name.into())))?;
-                Setting::Key(names)
-            }
+            "key" => Setting::Key(strings(json)?),
             "ordered" => Setting::Ordered(json.bool()?),
             "zero" => Setting::ZeroDistinct(one_of(json, &[("same", false), ("distinct", true)])?),
-            "compare" => Setting::Compare(one_of(
-                json,
-                &[("ignore-case", Compare::IgnoreCase), ("json", Compare::Json), ("exact", Compare::Exact)],
-            )?),
+            "compare" => {
+                let mut choices = Vec::new();
+                one_or_many(json, |json| spelling(json).map(|choice| choices.push(choice)))?;
+                Setting::Compare(choices)
+            }
+            "extra" => Setting::Extra(extra(json)?),
+            "implied" => Setting::Implied(json.skip()?.text().into()),
+            "ignore_changes" => Setting::IgnoreChanges(json.bool()?),
             "local" => Setting::Local(json.bool()?),
             "mask" => Setting::Mask(json.string()?.into()),
             "default" => Setting::Default(json.skip()?.text().into()),
@@ -131,6 +121,39 @@ fn rule(json: &mut Cursor<'_>) -> Result<Rule> {
         Ok(())
     })?;
     Ok(rule)
+}
+
+fn spelling(json: &mut Cursor<'_>) -> Result<Choice> {
+    if json.peek()? != Peek::Object {
+        return one_of(json, &Name::ALL).map(Choice::Named);
+    }
+    const KEYS: [&str; 3] = ["split", "replace", "with"];
+    let mut given: [Option<String>; 3] = Default::default();
+    json.record(|json, key| {
+        let slot = KEYS.iter().position(|known| known == key).ok_or_else(|| unknown_key(key, &KEYS))?;
+        json.string().map(|text| given[slot] = Some(text.into()))
+    })?;
+    match given {
+        [Some(separator), None, None] => Ok(Choice::Split(separator)),
+        [None, Some(pattern), Some(with)] => Ok(Choice::Replace { pattern, with }),
+        _ => Err(invalid(
+            "expected `split` alone, or `replace` and `with`; list several spellings in an array",
+        )),
+    }
+}
+
+fn extra(json: &mut Cursor<'_>) -> Result<Vec<String>> {
+    if matches!(json.peek()?, Peek::True | Peek::False) {
+        return Ok(json.bool()?.then(|| "*".into()).into_iter().collect());
+    }
+    let patterns = strings(json)?;
+    if patterns.is_empty() { Err(invalid("names no key; `true` stands for any")) } else { Ok(patterns) }
+}
+
+fn strings(json: &mut Cursor<'_>) -> Result<Vec<String>> {
+    let mut texts = Vec::new();
+    one_or_many(json, |json| json.string().map(|text| texts.push(text.into())))?;
+    Ok(texts)
 }
 
 fn hash(json: &mut Cursor<'_>) -> Result<Hash> {

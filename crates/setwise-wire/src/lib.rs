@@ -14,5 +14,5 @@ pub mod state;
 mod suggest;
 
 pub use catalog::{Catalog, Mode};
-pub use schema::{is_sdk_resource, mark_outputs};
+pub use schema::{has_nested_type, is_sdk_resource, mark_outputs};
 pub use suggest::{did_you_mean, nearest};

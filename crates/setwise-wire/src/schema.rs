@@ -70,11 +70,15 @@ pub(crate) fn as_schema_error(error: Error) -> Error {
 /// cannot declare a `nested_type`.
 pub fn is_sdk_resource(resource: &Shape) -> bool {
     let id = resource.slot("id").map(|slot| resource.child(slot).flags);
-    let has_nested_type = |shape: &Shape| {
+    id.is_some_and(|id| id.optional && id.computed) && !has_nested_type(resource)
+}
+
+/// Whether any attribute has a `nested_type`, which SDKv2 cannot declare.
+pub fn has_nested_type(resource: &Shape) -> bool {
+    resource.any(&|shape| {
         shape.flags.syntax == Syntax::Attribute
             && shape.innermost().fields().iter().any(|field| field.shape.flags.syntax != Syntax::Member)
-    };
-    id.is_some_and(|id| id.optional && id.computed) && !resource.any(&has_nested_type)
+    })
 }
 
 /// Flags the outermost computed-only places.

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::marker::PhantomData;
 
-use setwise_model::{Arena, Compare, Kind, Node, View};
+use setwise_model::{Arena, Kind, Node, View};
 use smallvec::SmallVec;
 
 use crate::Lens;
-use crate::spelling::normalized;
 
 /// Compares values, remembering the fingerprints of nested collections for as long as the
 /// values are borrowed.
@@ -21,20 +20,18 @@ impl<'a> Comparer<'a> {
     /// Whether `lens` sees no difference between two values of one shape.
     #[inline]
     pub fn same(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
-        if a.kind() != b.kind() {
+        if (a.shape().flags.interpreted || b.shape().flags.interpreted) && !lens.spelling {
+            self.same_interpreted(lens, a, b)
+        } else if a.kind() != b.kind() {
             lens.sees_nothing_in(a) && lens.sees_nothing_in(b)
         } else if a.is_scalar() {
-            let compare = a.shape().flags.compare;
             a.scalar_bytes() == b.scalar_bytes()
-                || (compare != Compare::Exact
-                    && !lens.spelling
-                    && normalized(a.text(), compare) == normalized(b.text(), compare))
         } else {
             a.count() == b.count() && self.same_children(lens, a, b)
         }
     }
 
-    fn same_children(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+    pub(crate) fn same_children(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
         match a.kind() {
             Kind::Object => a
                 .fields()

@@ -1,9 +1,9 @@
 //! 64-bit fingerprints of values.
 
-use setwise_model::{Bound, Compare, Kind, Refinement, View};
+use setwise_model::{Bound, Kind, Refinement, View};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::spelling::normalized;
+use crate::interpreted::{scalar_hash, shown};
 use crate::{Comparer, Lens};
 
 const NULL: u64 = 0x243f_6a88_85a3_08d3;
@@ -25,18 +25,11 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
 /// The fingerprint of a bool, number or string, telling its zero from null.
 #[inline(always)]
 pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
-    let compare = view.shape().flags.compare;
-    let hash = if compare == Compare::Exact || lens.spelling {
-        hash_bytes(0, view.scalar_bytes())
+    if view.shape().flags.interpreted && !lens.spelling {
+        scalar_hash(lens, view)
     } else {
-        hash_normalized(view.text(), compare)
-    };
-    hash ^ view.kind() as u64
-}
-
-#[inline(never)]
-fn hash_normalized(text: &str, compare: Compare) -> u64 {
-    hash_bytes(0, normalized(text, compare).as_bytes())
+        hash_bytes(0, view.scalar_bytes()) ^ view.kind() as u64
+    }
 }
 
 /// Whether the node says more than its value.
@@ -86,7 +79,7 @@ impl<'a> Comparer<'a> {
                 .fields()
                 .filter(|field| lens.sees(field.shape()))
                 .fold(seed, |state, field| mix(state, self.fingerprint(lens, field))),
-            Kind::Map => view.named().fold(seed, |state, (key, value)| {
+            Kind::Map => shown(lens, view).fold(seed, |state, (key, value)| {
                 mix(hash_bytes(state, key.as_bytes()), self.fingerprint(lens, value))
             }),
             // Each level of a nested collection asks again for what lies below it.

@@ -46,9 +46,12 @@ impl Lens {
                 || (self.outputs == Outputs::Stable && flags.stable))
     }
 
-    /// Whether the value is null, or a zero that counts as null.
+    /// Whether the value is null, or what counts as null: a zero, or an implied value.
     #[inline]
     pub fn sees_nothing_in(self, view: View<'_>) -> bool {
+        if view.shape().flags.interpreted && !self.spelling {
+            return crate::interpreted::is_nothing(self, view);
+        }
         view.is_null_or_zero() && (view.is_null() || (!self.spelling && !view.shape().flags.zero_distinct))
     }
 

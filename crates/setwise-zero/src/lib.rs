@@ -10,12 +10,13 @@
 
 mod compare;
 mod fingerprint;
+mod interpreted;
 mod lens;
 mod prune;
-mod spelling;
 
 pub use compare::{Comparer, identical};
 pub use fingerprint::{hash_bytes, mix, scalar_fingerprint};
+pub use interpreted::canonical_text;
 pub use lens::{Lens, Outputs};
 pub use prune::prune;
-pub use spelling::{canonical_text, fold_case};
+pub use setwise_model::fold_case;

@@ -15,7 +15,8 @@ pub fn prune(value: View<'_>) -> Result<Arena> {
 fn pruned(out: &mut Builder, value: View<'_>) -> Result<Node> {
     let is_object = value.kind() == Kind::Object;
     out.rebuild(value, |out, _, child| {
-        if is_object && Lens::MEANING.sees_nothing_in(child) && !child.shape().flags.required {
+        let is_zero = child.is_null_or_zero() && Lens::MEANING.sees_nothing_in(child);
+        if is_object && is_zero && !child.shape().flags.required {
             Ok(Node::ABSENT)
         } else {
             pruned(out, child)

@@ -42,6 +42,7 @@ mod reconcile;
 mod rules;
 mod schema;
 pub mod sdk;
+mod spelling;
 mod value;
 
 pub use check::{Check, Violation, check};
@@ -54,4 +55,5 @@ pub use reconcile::{
 };
 pub use rules::{Compare, Rule, Rules, Zero};
 pub use schema::Schema;
+pub use spelling::Spelling;
 pub use value::{Value, ValueRef};

@@ -4,12 +4,12 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use setwise_rules::{self as rules, Hash, Setting};
+use setwise_rules::{self as rules, Choice, Hash, Name, Setting};
 use setwise_wire::json::as_text;
 
 use crate::error::Public;
 use crate::sdk::HashField;
-use crate::{Result, ValueRef};
+use crate::{Result, Spelling, ValueRef};
 
 /// One declaration that drives every operation. Merge it in with [`Schema::with_rules`].
 ///
@@ -44,11 +44,41 @@ impl Rules {
         Ok(Self { rules: as_text(json.as_ref()).and_then(rules::from_json).public()? })
     }
 
+    /// The rules as JSON that [`Self::from_json`] reads. It fails for a rule that holds a function.
+    pub fn to_json(&self) -> Result<String> {
+        rules::to_json(&self.rules).public()
+    }
+
+    /// The rules as a rules file. It fails for a rule that holds a function or a null.
+    #[cfg(feature = "toml")]
+    pub fn to_toml(&self) -> Result<String> {
+        rules::to_toml(&self.rules).public()
+    }
+
     /// Adds a rule.
     #[must_use]
     pub fn with(mut self, rule: Rule) -> Self {
         self.rules.push(rule.0);
         self
+    }
+}
+
+/// The structure of a rules file, for a tool that keeps rules in its own configuration. A number
+/// passes through serde as a 64-bit one; [`Rules::to_json`] keeps every digit.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Rules {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        use serde::ser::Error;
+        let json = self.to_json().map_err(Error::custom)?;
+        serde_json::from_str::<serde_json::Value>(&json).map_err(Error::custom)?.serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Rules {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        Self::from_json(serde_json::Value::deserialize(deserializer)?.to_string())
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -62,7 +92,7 @@ pub enum Zero {
     Distinct,
 }
 
-/// How two strings compare.
+/// How two strings compare. [`Spelling`] has these and more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compare {
@@ -88,7 +118,8 @@ pub enum Compare {
 pub struct Rule(rules::Rule);
 
 impl Rule {
-    /// A rule for a path of dotted names, without indexes. The empty path is the whole resource.
+    /// A rule for a path of dotted names, without indexes. It may go on into a map, a dynamic value
+    /// or a document. The empty path is the whole resource.
     pub fn at(path: &str) -> Self {
         Self(rules::Rule { path: path.into(), ..rules::Rule::default() })
     }
@@ -121,10 +152,38 @@ impl Rule {
 
     /// How these strings compare, for identity too.
     pub fn compare(self, compare: Compare) -> Self {
-        self.set(Setting::Compare(match compare {
-            Compare::IgnoreCase => setwise_model::Compare::IgnoreCase,
-            Compare::Json => setwise_model::Compare::Json,
-        }))
+        self.set(Setting::Compare(vec![Choice::Named(match compare {
+            Compare::IgnoreCase => Name::IgnoreCase,
+            Compare::Json => Name::Json,
+        })]))
+    }
+
+    /// How these values compare: `compare` with any spellings, applied in order.
+    pub fn spelled(self, spellings: impl IntoIterator<Item = Spelling>) -> Self {
+        self.set(Setting::Compare(spellings.into_iter().map(|spelling| spelling.0).collect()))
+    }
+
+    /// The server adds the keys that fit this pattern, in which `*` matches any text, to this map
+    /// or object. Call it once for each pattern.
+    pub fn extra(self, pattern: &str) -> Self {
+        self.set(Setting::Extra(vec![pattern.into()]))
+    }
+
+    /// The server's default is the value that `json` spells, so that value is the same as null.
+    pub fn implied(self, json: &str) -> Self {
+        self.set(Setting::Implied(json.trim().into()))
+    }
+
+    /// A plan keeps the prior value, whatever the configuration says.
+    pub fn ignore_changes(self) -> Self {
+        self.set(Setting::IgnoreChanges(true))
+    }
+
+    /// `where`: the rule holds only in those elements of the nearest collection around its path that
+    /// hold what `json` does, such as `{"name": "BUILD_ID"}`.
+    pub fn only_where(mut self, json: &str) -> Self {
+        self.0.condition = Some(json.trim().into());
+        self
     }
 
     /// The API never returns this attribute.

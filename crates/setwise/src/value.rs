@@ -178,7 +178,7 @@ pub(crate) fn alike<'a>(
     b: impl Into<ValueRef<'a>>,
 ) -> Result<(View<'a>, View<'a>)> {
     let (a, b) = (a.into().0, b.into().0);
-    if !std::ptr::eq(a.shape(), b.shape()) {
+    if !a.shape().is_same_place(b.shape()) {
         return Err(Error::value("the values must be read with one Schema, and be of the same attribute"));
     }
     Ok((a, b))

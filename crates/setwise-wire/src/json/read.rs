@@ -21,11 +21,13 @@ pub enum Reading {
     Terraform,
     /// A state file: as [`Self::Terraform`], but a dynamic value is `{"value": …, "type": …}`.
     Stored,
+    /// The document in a string: text is not normalized, and no object is a marker.
+    Document,
 }
 
 impl Reading {
-    fn is_terraforms(self) -> bool {
-        matches!(self, Self::Terraform | Self::Stored)
+    fn is_literal(self) -> bool {
+        matches!(self, Self::Terraform | Self::Stored | Self::Document)
     }
 }
 
@@ -51,7 +53,7 @@ impl Reader {
 
     pub(crate) fn document(&mut self, json: Span<'_>, shape: &Shape) -> Result<Node> {
         let mut cursor = Cursor::new(json);
-        let root = self.value(&mut cursor, shape, 0, self.reading.is_terraforms())?;
+        let root = self.value(&mut cursor, shape, 0, self.reading.is_literal())?;
         cursor.finish()?;
         Ok(root)
     }
@@ -77,7 +79,7 @@ impl Reader {
 
     #[inline]
     fn string(&mut self, text: &str) -> Result<Node> {
-        if self.reading == Reading::Direct {
+        if matches!(self.reading, Reading::Direct | Reading::Document) {
             self.out.string(text)
         } else {
             normalized_string(&mut self.out, text)
@@ -126,8 +128,7 @@ impl Reader {
             return self.with_type(json, shape, depth);
         }
         let first = json.first_key()?;
-        if let Some(marker @ (UNKNOWN | SENSITIVE)) =
-            first.as_deref().filter(|_| !self.reading.is_terraforms())
+        if let Some(marker @ (UNKNOWN | SENSITIVE)) = first.as_deref().filter(|_| !self.reading.is_literal())
         {
             let mut ahead = json.clone();
             if matches!(ahead.bool(), Ok(true)) && matches!(ahead.next_key(), Ok(None)) {
@@ -181,7 +182,7 @@ impl Reader {
             match if is_first { Ok(0) } else { fields.binary_search_by(|field| (*field.name).cmp(&key)) } {
                 Err(_) if self.reading == Reading::Direct => _ = json.skip()?,
                 Err(_) => {
-                    return Err(no_such_attribute(&key, fields, secret && !self.reading.is_terraforms()));
+                    return Err(no_such_attribute(&key, fields, secret && !self.reading.is_literal()));
                 }
                 // Terraform writes keys in the order of the fields, so the next ones can be foreseen.
                 Ok(first) => {

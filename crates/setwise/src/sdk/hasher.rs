@@ -77,7 +77,7 @@ impl<'a> Hasher<'a> {
     }
 
     fn require_own(&self, elements: ValueRef<'_>) -> Result<()> {
-        if !std::ptr::eq(elements.0.shape(), self.shape) {
+        if !elements.0.shape().is_same_place(self.shape) {
             return Err(crate::Error::value("the value is not of this set attribute in this schema"));
         }
         Ok(())

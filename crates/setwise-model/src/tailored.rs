@@ -1,0 +1,148 @@
+//! Shapes for some members only: the entries of a map by key, elements by their attributes, and
+//! the parts of a dynamic value.
+//!
+//! [`View::child`] chooses among them, so every walk follows such rules without knowing of them.
+//!
+//! A dynamic place does not know whether it will hold an array or an object. Its *content* is the
+//! shape of the array's members, and lists the entries of an object in either position, so a rule's
+//! path passes through arrays as it does through lists of blocks.
+
+use std::sync::Arc;
+
+use crate::{Kind, Node, Pattern, Shape, Type, View, matches_pattern};
+
+/// What a member must satisfy.
+#[derive(Clone, Debug)]
+pub enum Condition {
+    /// Its key fits a pattern, in which `*` matches any text.
+    Key {
+        /// The pattern.
+        pattern: Box<str>,
+        /// It must not be an array, which would be a nearer collection for a `where`.
+        refuses_array: bool,
+    },
+    /// It holds these scalars.
+    Holds(Pattern),
+}
+
+/// The shape of the members that satisfy all of some conditions.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The conditions.
+    pub conditions: Vec<Condition>,
+    /// The usual member's shape, with more rules.
+    pub shape: Shape,
+}
+
+impl Condition {
+    fn admits(&self, key: &str, member: View<'_>) -> bool {
+        match self {
+            Self::Key { pattern, refuses_array } => {
+                matches_pattern(pattern, key) && !(*refuses_array && member.is_sequence())
+            }
+            Self::Holds(pattern) => pattern.iter().all(|(route, wanted)| {
+                let mut found = false;
+                member.visit_along(route, &mut |value, arrived| {
+                    found |= arrived
+                        && (value.is_scalar() || value.is_null())
+                        && value.scalar_meaning() == View::root(wanted, value.shape()).scalar_meaning();
+                });
+                found
+            }),
+        }
+    }
+}
+
+impl Shape {
+    /// Gives a dynamic place a content of its own, so that rules can go on into it.
+    pub fn open(&mut self) {
+        if !self.is_schemaless() || (self.flags.tailored && !self.flags.is_content) {
+            return;
+        }
+        // Content that has no shapes below it stands for itself at every depth.
+        let mut rest = if self.flags.is_content { self.clone() } else { Self::dynamic().clone() };
+        (rest.flags.is_content, rest.flags.tailored) = (true, true);
+        let mut content = rest.clone();
+        content.rules_mut().inner = Some(rest);
+        (self.flags.is_content, self.flags.tailored) = (false, true);
+        self.rules_mut().inner = Some(content);
+    }
+
+    /// The shapes that its members may have, to be changed: the usual one, then each case's.
+    pub fn members_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (inner, cases) =
+            self.rules.as_deref_mut().map(|rules| (&mut rules.inner, &mut rules.cases)).unzip();
+        let usual = match &mut self.ty {
+            Type::List(member) | Type::Set(member) | Type::Map(member) => Some(&mut **member),
+            _ => inner.and_then(Option::as_mut),
+        };
+        usual.into_iter().chain(cases.into_iter().flatten().map(|case| &mut case.shape))
+    }
+
+    /// A copy for a [`Case`], which [`Self::is_same_place`] knows for one.
+    pub fn copy_for_case(&mut self) -> Self {
+        fn mark(shape: &mut Shape) {
+            shape.rules_mut().place.get_or_insert_with(|| Arc::new(()));
+            shape.for_each_child(mark);
+        }
+        mark(self);
+        self.clone()
+    }
+
+    /// Whether two shapes describe one place of one schema, perhaps for different members.
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        let places = || self.rules().place.as_ref().zip(other.rules().place.as_ref());
+        std::ptr::eq(self, other) || places().is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+    }
+}
+
+impl<'a> View<'a> {
+    /// The shape of a member of a collection whose shape is `tailored`.
+    #[inline(never)]
+    pub(crate) fn member_shape(self, key: &str, member: Node) -> &'a Shape {
+        let shape = self.shape();
+        let below = |shape: &'a Shape| shape.member().or(shape.rules().inner.as_ref()).unwrap_or(shape);
+        let holder = match (self.kind() == Kind::Map, shape.flags.is_content) {
+            (false, true) => return shape,
+            (true, false) if shape.is_schemaless() => below(shape),
+            _ => shape,
+        };
+        let member = Self::new(self.arena(), below(holder), member);
+        let admits = |case: &&Case| case.conditions.iter().all(|condition| condition.admits(key, member));
+        holder.rules().cases.iter().find(admits).map_or(member.shape(), |case| &case.shape)
+    }
+
+    /// The entry of a map that has this key, or else an absent one with the rules of that key.
+    pub fn entry(self, key: &str) -> Self {
+        self.get(key).unwrap_or_else(|| {
+            let shape = self.shape();
+            let map = Self::empty(shape, Kind::Map);
+            let entry =
+                if shape.flags.tailored { map.member_shape(key, Node::ABSENT) } else { shape.child(0) };
+            Self::empty(entry, Kind::Absent).marked(self.is_sensitive())
+        })
+    }
+
+    /// Calls `visit` on each value that `route` leads to, through any collections on the way. Where
+    /// it ends early, at a null, an unknown or a scalar, `visit` gets that and `false`.
+    pub fn visit_along(self, route: &[Turn], visit: &mut impl FnMut(Self, bool)) {
+        match (route.split_first(), self.kind()) {
+            (None, _) => visit(self, true),
+            (Some((&Turn::Field(slot), rest)), Kind::Object) => self.child(slot).visit_along(rest, visit),
+            (Some((Turn::Key(key), rest)), Kind::Map) => self.entry(key).visit_along(rest, visit),
+            (Some(_), Kind::List | Kind::Set | Kind::Map) => {
+                self.children().for_each(|member| member.visit_along(route, visit));
+            }
+            _ => visit(self, false),
+        }
+    }
+}
+
+/// One step from an element toward one of its attributes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// Into the field at this position.
+    Field(usize),
+    /// Into the entry of this key.
+    Key(Box<str>),
+}

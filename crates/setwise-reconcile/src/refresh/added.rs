@@ -1,0 +1,32 @@
+//! What the server adds: elements that `ignore` describes, and `extra` keys.
+
+use setwise_model::{Shape, View, matches_pattern};
+use setwise_zero::{Comparer, Lens};
+
+/// Whether an `ignore` rule describes the element, or may once its unknowns are known.
+pub(super) fn is_implicit<'a>(
+    comparer: &mut Comparer<'a>,
+    collection: &'a Shape,
+    element: View<'a>,
+    or_unknown: bool,
+) -> bool {
+    collection.rules().ignore.iter().any(|pattern| {
+        pattern.iter().all(|(route, wanted)| {
+            let mut found = false;
+            element.visit_along(route, &mut |value, arrived| {
+                found |= (or_unknown && value.holds_unknown())
+                    || (arrived && comparer.same(Lens::MEANING, value, View::root(wanted, value.shape())));
+            });
+            found
+        })
+    })
+}
+
+/// Whether an `extra` rule describes a key of `map`. In a map without a partner, such as an imported
+/// one, "any key" would describe all that it holds, so only narrower patterns count.
+pub(super) fn is_extra(map: &Shape, key: &str, has_partner: bool) -> bool {
+    map.rules()
+        .extra
+        .iter()
+        .any(|pattern| (has_partner || &**pattern != "*") && matches_pattern(pattern, key))
+}

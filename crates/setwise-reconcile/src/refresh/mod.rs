@@ -1,0 +1,178 @@
+//! The state to store after a read: remote wins every real difference, prior wins on spelling.
+//!
+//! # Guarantees
+//!
+//! - `refresh(x, x)` is `x`.
+//! - The result is equivalent to remote, except where a `local`, `mask`, `ignore` or `extra` rule
+//!   applies.
+//! - A `local` or masked value crosses only a certain or strong pair. A spelling crosses any,
+//!   since it cannot change what the result means.
+
+mod added;
+mod elements;
+mod entries;
+mod local;
+
+use setwise_match::Purpose;
+use setwise_model::{Builder, Kind, Node, Result, View};
+use setwise_zero::{Comparer, Lens};
+
+use crate::document::{Rewritten, write_back};
+use crate::partners::{Partner, Partners, has_elements};
+use crate::withheld::{Carried, Ledger};
+use added::is_implicit;
+use local::{is_all_local, is_withheld, known_part};
+
+/// Reconciles what the API returned with the prior state, or with a plan.
+pub fn refresh(prior: View<'_>, remote: View<'_>) -> Result<Carried> {
+    let mut out = Builder::sized_for(remote);
+    let mut walk = Walk::default();
+    let root = walk.merge(&mut out, Partner::root(prior), remote, false)?;
+    Ok(walk.ledger.close(out.finish(root)))
+}
+
+#[derive(Default)]
+struct Walk<'a> {
+    comparer: Comparer<'a>,
+    ledger: Ledger<'a>,
+}
+
+impl<'a> Walk<'a> {
+    /// `prior` is `None` in an element that has no partner. `in_output`: a computed-only attribute
+    /// is around, so that prior gives nothing but what the API withholds.
+    fn merge(
+        &mut self,
+        out: &mut Builder,
+        prior: Option<Partner<'a>>,
+        remote: View<'a>,
+        in_output: bool,
+    ) -> Result<Node> {
+        let shape = remote.shape();
+        let prior = prior.filter(|prior| !prior.value.is_unknown());
+        let in_output = in_output || shape.flags.output;
+        let is_closed = shape.is_schemaless() && !shape.flags.tailored;
+        let has_entries =
+            remote.kind() == Kind::Map && (shape.flags.tailored || !shape.rules().extra.is_empty());
+        let is_whole = is_closed || (remote.count() == 0 && !has_entries);
+        let node = match prior {
+            Some(prior) if is_withheld(remote) || (remote.is_null() && is_all_local(prior.value)) => {
+                self.carry(out, prior, remote)?
+            }
+            _ if in_output && !shape.any(&|inner| inner.flags.withheld) => out.copy(remote)?,
+            Some(prior) if remote.kind() == Kind::String && shape.rules().document.is_some() => {
+                self.document(out, prior, remote, in_output)?
+            }
+            _ if is_whole && in_output => out.copy(remote)?,
+            Some(prior) if is_whole => self.choose(out, prior.value, remote)?,
+            Some(prior)
+                if shape.flags.interpreted && prior.value.count() == 0 && self.keeps(prior.value, remote) =>
+            {
+                out.copy(prior.value)?
+            }
+            _ if self.is_servers_block(prior, remote) => prior.map_or(Ok(Node::NULL), |prior| {
+                if prior.value.is_null() { out.copy(prior.value) } else { Ok(Node::NULL) }
+            })?,
+            _ if is_closed => out.copy(remote)?,
+            _ => {
+                // In a dynamic value, the two may be of different kinds.
+                let alike = prior.filter(|prior| {
+                    let value = prior.value;
+                    value.is_null()
+                        || (value.has_names(), value.is_sequence())
+                            == (remote.has_names(), remote.is_sequence())
+                });
+                let node = if has_entries {
+                    self.entries(out, alike, remote, in_output)?
+                } else if has_elements(remote) && !in_output {
+                    self.elements(out, alike, remote)?
+                } else {
+                    self.children(out, alike, remote, in_output)?
+                };
+                // The writer falls back on the value's own type if this one no longer fits.
+                let declared = alike.and_then(|prior| prior.value.dynamic_type()).or(remote.dynamic_type());
+                declared
+                    .filter(|_| shape.is_schemaless())
+                    .map_or(Ok(node), |declared| out.typed(node, declared))?
+            }
+        };
+        Ok(node.marked(remote.is_sensitive() || prior.is_some_and(|prior| prior.value.is_sensitive())))
+    }
+
+    /// Prior's value in place of what the API withholds, unless it may be another element's.
+    fn carry(&mut self, out: &mut Builder, prior: Partner<'a>, remote: View<'a>) -> Result<Node> {
+        if prior.carries {
+            return known_part(out, prior.value, Some(remote));
+        } else if !self.comparer.same(Lens::MEANING, prior.value, remote) {
+            self.ledger.withhold();
+        }
+        out.copy(remote)
+    }
+
+    fn choose(&mut self, out: &mut Builder, prior: View<'a>, remote: View<'a>) -> Result<Node> {
+        out.copy(if self.keeps(prior, remote) { prior } else { remote })
+    }
+
+    /// Whether remote only spells prior's value another way.
+    fn keeps(&mut self, prior: View<'a>, remote: View<'a>) -> bool {
+        let shape = remote.shape();
+        let is_flip =
+            prior.is_null() != remote.is_null() && prior.is_null_or_zero() && remote.is_null_or_zero();
+        let remote_wins = is_flip && shape.flags.remote_zero_wins && shape.rules().implied.is_none();
+        !remote_wins && !prior.holds_unknown() && self.comparer.same(Lens::MEANING, prior, remote)
+    }
+
+    /// Whether remote is a single block that the server added, and prior does not have.
+    fn is_servers_block(&mut self, prior: Option<Partner<'a>>, remote: View<'a>) -> bool {
+        let shape = remote.shape();
+        remote.has_names()
+            && !shape.rules().ignore.is_empty()
+            && is_implicit(&mut self.comparer, shape, remote, false)
+            && prior.map_or(!shape.is_schemaless(), |prior| {
+                prior.value.is_null()
+                    || !(shape.is_schemaless() || is_implicit(&mut self.comparer, shape, prior.value, true))
+            })
+    }
+
+    fn children(
+        &mut self,
+        out: &mut Builder,
+        prior: Option<Partner<'a>>,
+        remote: View<'a>,
+        in_output: bool,
+    ) -> Result<Node> {
+        let partners = Partners::new(&mut self.comparer, Purpose::Refresh, prior, remote);
+        out.rebuild(remote, |out, index, child| {
+            let entered = self.ledger.enter();
+            let node = self.merge(out, partners.of(index), child, in_output);
+            self.ledger.leave(entered, prior, remote, index);
+            node
+        })
+    }
+
+    /// Merges the values that two strings hold.
+    fn document(
+        &mut self,
+        out: &mut Builder,
+        prior: Partner<'a>,
+        remote: View<'a>,
+        in_output: bool,
+    ) -> Result<Node> {
+        let has_rules_inside =
+            remote.shape().rules().document.as_ref().is_some_and(|inside| inside.shape.flags.tailored);
+        let opened = has_rules_inside.then(|| prior.value.document().zip(remote.document())).flatten();
+        let Some((earlier, later)) = opened else {
+            return if in_output { out.copy(remote) } else { self.choose(out, prior.value, remote) };
+        };
+        let (mut walk, mut merged) = (Walk::default(), Builder::sized_for(later.root()));
+        let root = walk.merge(
+            &mut merged,
+            Some(Partner { value: earlier.root(), ..prior }),
+            later.root(),
+            in_output,
+        )?;
+        self.ledger.absorb(walk.ledger);
+        let rewritten =
+            Rewritten { value: merged.finish(root), prior: (prior.value, &earlier), later: (remote, &later) };
+        write_back(out, &rewritten)
+    }
+}

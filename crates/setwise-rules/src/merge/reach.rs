@@ -1,0 +1,218 @@
+//! Follows a rule's path to every shape that it names.
+
+use setwise_model::{Condition, Error, Shape, Type};
+
+use super::cases::narrow;
+use super::patterns;
+use super::settings::{Site, set};
+use crate::path::{self, Step};
+use crate::{Rule, Setting, invalid};
+
+/// Why a rule did not apply.
+pub(super) enum Miss {
+    /// This type lacks what the rule names; another may have it.
+    Unfit(Error),
+    /// The rule is wrong.
+    Invalid(Error),
+}
+
+/// How far a rule got. A `where` belongs to the nearest collection that has its attributes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reached {
+    /// Nowhere yet: its `where` needs a collection further out.
+    Homeless,
+    /// Into arrays of a dynamic value. A value may have none, and then the `where` is further out.
+    InArrays,
+    Done,
+}
+
+type Outcome = Result<Reached, Miss>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Where<'r> {
+    None,
+    Wanted(&'r str),
+    Placed,
+}
+
+pub(super) fn reach(
+    root: &mut Shape,
+    rule: &Rule,
+    index: usize,
+    setting: &Setting,
+    allowance: &mut usize,
+) -> Result<(), Miss> {
+    let steps = path::steps(&rule.path).map_err(Miss::Invalid)?;
+    let mut walk = Walk { index, setting, allowance, homeless: None };
+    let condition = rule.condition.as_deref().map_or(Where::None, Where::Wanted);
+    let site = Site { path: &rule.path, is_entry: false, is_singled_out: false };
+    if walk.descend(root, &steps, condition, site)? == Reached::Homeless {
+        let outside = || invalid("holds in the elements of a collection, but the path goes into none");
+        return Err(Miss::Unfit(walk.homeless.unwrap_or_else(outside).in_field("where")));
+    }
+    Ok(())
+}
+
+struct Walk<'r> {
+    index: usize,
+    setting: &'r Setting,
+    allowance: &'r mut usize,
+    /// Why the nearest collection could not take the `where`.
+    homeless: Option<Error>,
+}
+
+impl Walk<'_> {
+    fn descend(
+        &mut self,
+        shape: &mut Shape,
+        steps: &[Step<'_>],
+        condition: Where<'_>,
+        site: Site<'_>,
+    ) -> Outcome {
+        let Some(&step) = steps.first() else { return self.arrive(shape, condition, site) };
+        if let Some(document) = shape.rules.as_mut().and_then(|rules| rules.document.as_mut()) {
+            let reached = self.descend(&mut document.shape, steps, condition, site)?;
+            return Ok(self.note(shape, reached));
+        }
+        match shape.ty {
+            Type::Dynamic => {
+                self.dynamic(shape, steps, condition, site).map(|reached| self.note(shape, reached))
+            }
+            Type::List(_) | Type::Set(_) | Type::Map(_) => self.collection(shape, steps, condition, site),
+            _ => {
+                let slot = path::field(shape, site.path, step.text).map_err(in_path)?;
+                self.descend(shape.field_mut(slot), &steps[1..], condition, Site { is_entry: false, ..site })
+            }
+        }
+    }
+
+    fn arrive(&mut self, shape: &mut Shape, condition: Where<'_>, site: Site<'_>) -> Outcome {
+        if matches!(condition, Where::Wanted(_)) {
+            return Ok(Reached::Homeless);
+        }
+        // In another type, the same step may be an attribute to which the setting applies.
+        let miss = if site.is_entry { Miss::Unfit } else { Miss::Invalid };
+        set(shape, self.setting, site).map_err(|error| miss(error.in_field(self.setting.key())))?;
+        Ok(self.note(shape, Reached::Done))
+    }
+
+    /// Records that the rule names this place, or something inside it that has no schema.
+    fn note(&self, shape: &mut Shape, reached: Reached) -> Reached {
+        if reached != Reached::Homeless && !shape.rules().named_by.contains(&self.index) {
+            shape.rules_mut().named_by.push(self.index);
+        }
+        reached
+    }
+
+    fn collection(
+        &mut self,
+        shape: &mut Shape,
+        steps: &[Step<'_>],
+        condition: Where<'_>,
+        site: Site<'_>,
+    ) -> Outcome {
+        let is_key = matches!(shape.ty, Type::Map(_)) && path::names_key(shape, steps);
+        let rest = &steps[usize::from(is_key)..];
+        let site = Site { is_entry: is_key, is_singled_out: site.is_singled_out || is_key, ..site };
+        let key = is_key.then(|| key_condition(site, steps[0], false)).transpose()?;
+        let mut reached = match &key {
+            Some(key) => self.narrowed(shape, key, rest, condition, site)?,
+            None => best(shape.members_mut().map(|member| self.descend(member, rest, condition, site)))?,
+        };
+        if let Where::Wanted(json) = condition
+            && reached != Reached::Done
+            && !rest.is_empty()
+        {
+            match (patterns::condition(shape.child(0), json), &key) {
+                (Ok(_), Some(_)) if reached == Reached::InArrays => {}
+                (Ok(_), Some(_)) => {
+                    let cause = "chooses among the entries of a map, as the path's key does; give only one";
+                    return Err(Miss::Invalid(invalid(cause).in_field("where")));
+                }
+                (Ok(holds), None) => reached = self.placed(shape, &holds, rest, site)?,
+                (Err(error), _) => _ = self.homeless.get_or_insert(error),
+            }
+        }
+        Ok(if is_key { self.note(shape, reached) } else { reached })
+    }
+
+    fn dynamic(
+        &mut self,
+        shape: &mut Shape,
+        steps: &[Step<'_>],
+        condition: Where<'_>,
+        site: Site<'_>,
+    ) -> Outcome {
+        shape.open();
+        let site = Site { is_entry: true, is_singled_out: true, ..site };
+        let reached = best(shape.members_mut().map(|content| self.entry(content, steps, condition, site)))?;
+        let Where::Wanted(json) = condition else { return Ok(reached) };
+        let holds =
+            patterns::condition(Shape::dynamic(), json).map_err(|e| Miss::Invalid(e.in_field("where")))?;
+        let contents = narrow(shape, &holds, self.allowance).map_err(Miss::Invalid)?;
+        best(contents.into_iter().map(|content| self.entry(content, steps, Where::Placed, site)))?;
+        Ok(Reached::InArrays)
+    }
+
+    fn entry(
+        &mut self,
+        content: &mut Shape,
+        steps: &[Step<'_>],
+        condition: Where<'_>,
+        site: Site<'_>,
+    ) -> Outcome {
+        let key = key_condition(site, steps[0], condition == Where::Placed && steps.len() > 1)?;
+        self.narrowed(content, &key, &steps[1..], condition, site)
+    }
+
+    fn placed(
+        &mut self,
+        shape: &mut Shape,
+        holds: &Condition,
+        steps: &[Step<'_>],
+        site: Site<'_>,
+    ) -> Outcome {
+        self.narrowed(shape, holds, steps, Where::Placed, Site { is_singled_out: true, ..site })
+    }
+
+    fn narrowed(
+        &mut self,
+        holder: &mut Shape,
+        wanted: &Condition,
+        steps: &[Step<'_>],
+        condition: Where<'_>,
+        site: Site<'_>,
+    ) -> Outcome {
+        let members = narrow(holder, wanted, self.allowance).map_err(Miss::Invalid)?;
+        best(members.into_iter().map(|member| {
+            // A copy of content stands for itself at every depth, until it is opened.
+            if member.flags.is_content {
+                member.open();
+            }
+            self.descend(member, steps, condition, site)
+        }))
+    }
+}
+
+fn key_condition(site: Site<'_>, step: Step<'_>, refuses_array: bool) -> Result<Condition, Miss> {
+    path::check_key_step(site.path, step).map_err(in_path)?;
+    Ok(Condition::Key { pattern: step.text.into(), refuses_array })
+}
+
+fn in_path(error: Error) -> Miss {
+    Miss::Unfit(error.in_field("path"))
+}
+
+/// A rule applies if it does to any kind of member: only some entries may hold a document.
+fn best(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
+    let mut best: Option<Outcome> = None;
+    for outcome in outcomes {
+        best = Some(match (best, outcome) {
+            (_, Err(Miss::Invalid(error))) => return Err(Miss::Invalid(error)),
+            (Some(Ok(a)), Ok(b)) => Ok(a.max(b)),
+            (Some(earlier), Err(_)) => earlier,
+            (_, outcome) => outcome,
+        });
+    }
+    best.unwrap_or(Ok(Reached::Homeless))
+}

@@ -1,0 +1,161 @@
+//! The spellings that a rule chooses, and how several become one.
+
+use std::sync::Arc;
+
+use setwise_model::{Error, ErrorKind, Notation, Result, Spelling};
+
+use crate::duration::Duration;
+use crate::float32::Float32;
+use crate::ip::Ip;
+use crate::letters::{IgnoreCase, Trim};
+use crate::number::Number;
+use crate::quantity::Quantity;
+use crate::replace::Replace;
+use crate::split::Split;
+use crate::time::Time;
+use crate::{JSON, POLICY, YAML};
+
+/// A spelling that needs no argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is described in its own file")]
+pub enum Name {
+    Exact,
+    IgnoreCase,
+    Trim,
+    Json,
+    Yaml,
+    Policy,
+    Duration,
+    Time,
+    Ip,
+    Number,
+    Float32,
+    Quantity,
+}
+
+impl Name {
+    /// Each, with its word in a rules file.
+    pub const ALL: [(&str, Self); 12] = [
+        ("exact", Self::Exact),
+        ("ignore-case", Self::IgnoreCase),
+        ("trim", Self::Trim),
+        ("json", Self::Json),
+        ("yaml", Self::Yaml),
+        ("policy", Self::Policy),
+        ("duration", Self::Duration),
+        ("time", Self::Time),
+        ("ip", Self::Ip),
+        ("number", Self::Number),
+        ("float32", Self::Float32),
+        ("quantity", Self::Quantity),
+    ];
+
+    /// Its word in a rules file.
+    pub fn word(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+
+    fn spelling(self) -> Arc<dyn Spelling> {
+        match self {
+            Self::Exact => Arc::new(Chain(Vec::new())),
+            Self::IgnoreCase => Arc::new(IgnoreCase),
+            Self::Trim => Arc::new(Trim),
+            Self::Json => Arc::new(JSON),
+            Self::Yaml => Arc::new(YAML),
+            Self::Policy => Arc::new(POLICY),
+            Self::Duration => Arc::new(Duration),
+            Self::Time => Arc::new(Time),
+            Self::Ip => Arc::new(Ip),
+            Self::Number => Arc::new(Number),
+            Self::Float32 => Arc::new(Float32),
+            Self::Quantity => Arc::new(Quantity),
+        }
+    }
+}
+
+/// One spelling of a `compare` rule.
+#[derive(Clone, Debug)]
+pub enum Choice {
+    /// One by its name.
+    Named(Name),
+    /// An unordered list with this separator. Later spellings apply to each member.
+    Split(String),
+    /// Every match of a regular expression is replaced.
+    Replace {
+        /// The expression.
+        pattern: String,
+        /// Its replacement, in which `$1` is a group.
+        with: String,
+    },
+    /// A caller's own.
+    Custom(Arc<dyn Spelling>),
+}
+
+/// A `compare` rule, ready for use.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// What applies to the text; `None` if nothing does.
+    pub spelling: Option<Arc<dyn Spelling>>,
+    /// The notation that comes last, if the whole text is one document.
+    pub notation: Option<Notation>,
+}
+
+/// The spellings, applied in order.
+pub fn compile(choices: &[Choice]) -> Result<Compiled> {
+    const MOST: usize = 16;
+    if choices.is_empty() || choices.len() > MOST {
+        return Err(invalid(format!("expected 1 to {MOST} spellings")));
+    }
+    let notation = match choices.last() {
+        _ if choices.iter().any(|choice| matches!(choice, Choice::Split(_))) => None,
+        Some(Choice::Named(Name::Json)) => Some(JSON),
+        Some(Choice::Named(Name::Yaml)) => Some(YAML),
+        Some(Choice::Named(Name::Policy)) => Some(POLICY),
+        _ => None,
+    };
+    let chain = chain(&choices[..choices.len() - usize::from(notation.is_some())])?;
+    Ok(Compiled { spelling: (!chain.0.is_empty()).then(|| Arc::new(chain) as _), notation })
+}
+
+fn chain(choices: &[Choice]) -> Result<Chain> {
+    let mut spellings: Vec<Arc<dyn Spelling>> = Vec::new();
+    for (index, choice) in choices.iter().enumerate() {
+        match choice {
+            Choice::Named(Name::Exact) => {}
+            Choice::Named(name) => spellings.push(name.spelling()),
+            Choice::Custom(spelling) => spellings.push(Arc::clone(spelling)),
+            Choice::Replace { pattern, with } => spellings.push(Arc::new(Replace::new(pattern, with)?)),
+            Choice::Split(separator) => {
+                spellings.push(Arc::new(Split::new(separator, chain(&choices[index + 1..])?)?));
+                break;
+            }
+        }
+    }
+    Ok(Chain(spellings))
+}
+
+/// One that cannot read the text hands it on unchanged.
+pub(crate) struct Chain(Vec<Arc<dyn Spelling>>);
+
+impl Spelling for Chain {
+    fn canonical(&self, text: &str) -> Option<String> {
+        // Each may lengthen the text, and together they must not multiply it without end.
+        let longest = 1024 + text.len().saturating_mul(256);
+        let mut form: Option<String> = None;
+        for spelling in &self.0 {
+            form = spelling.canonical(form.as_deref().unwrap_or(text)).or(form);
+            if form.as_ref().is_some_and(|form| form.len() > longest) {
+                return None;
+            }
+        }
+        form
+    }
+
+    fn is_numeric(&self) -> bool {
+        self.0.last().is_some_and(|spelling| spelling.is_numeric())
+    }
+}
+
+pub(crate) fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Rule, message)
+}

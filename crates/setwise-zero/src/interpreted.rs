@@ -1,0 +1,79 @@
+//! Equivalence where bytes alone do not decide: spellings, documents, implied values, and entries
+//! that rules hide. A document is compared as any other value is.
+
+use std::borrow::Cow;
+
+use setwise_model::{Kind, View};
+
+use crate::{Comparer, Lens, hash_bytes, mix};
+
+/// The text of a scalar, in the spelling that stands for all that are equivalent to it.
+#[inline]
+pub fn canonical_text(scalar: View<'_>) -> Cow<'_, str> {
+    if !scalar.shape().flags.interpreted {
+        return scalar.text().into();
+    }
+    scalar.document().map_or_else(|| scalar.spelled().1, |document| document.write(document.root()).into())
+}
+
+/// Whether the value is the same as null.
+#[inline(never)]
+pub(crate) fn is_nothing(lens: Lens, view: View<'_>) -> bool {
+    if view.is_null() || (view.is_scalar() && view.scalar_meaning().is_none()) {
+        return true;
+    }
+    let is_empty = match view.kind() {
+        Kind::Map => shown(lens, view).next().is_none(),
+        _ => view.is_sequence() && view.count() == 0,
+    };
+    let is_implied = |implied| Comparer::default().same_content(Lens::MEANING, view, implied);
+    (is_empty && !view.shape().flags.zero_distinct) || view.implied().is_some_and(is_implied)
+}
+
+/// The entries of a map that take part.
+pub(crate) fn shown(lens: Lens, map: View<'_>) -> impl Iterator<Item = (&str, View<'_>)> {
+    let is_interpreted = map.shape().flags.interpreted && !lens.spelling;
+    map.named().filter(move |&(_, entry)| {
+        !is_interpreted
+            || (lens.sees(entry.shape()) && !(entry.shape().flags.may_vanish && lens.sees_nothing_in(entry)))
+    })
+}
+
+#[inline(never)]
+pub(crate) fn scalar_hash(lens: Lens, scalar: View<'_>) -> u64 {
+    if let Some(document) = scalar.document() {
+        return mix(Kind::String as u64, Comparer::default().fingerprint(lens, document.root()));
+    }
+    let (kind, text) = scalar.spelled();
+    hash_bytes(kind as u64, text.as_bytes())
+}
+
+impl<'a> Comparer<'a> {
+    #[inline(never)]
+    pub(crate) fn same_interpreted(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+        match (lens.sees_nothing_in(a), lens.sees_nothing_in(b)) {
+            (false, false) => self.same_content(lens, a, b),
+            (a, b) => a && b,
+        }
+    }
+
+    /// Compares two values without asking whether they are the same as null.
+    fn same_content(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+        if a.is_scalar() && b.is_scalar() {
+            return crate::identical(a, b)
+                || match (a.document(), b.document()) {
+                    (Some(x), Some(y)) => Comparer::default().same(lens, x.root(), y.root()),
+                    (None, None) => a.spelled() == b.spelled(),
+                    _ => false,
+                };
+        } else if a.kind() != b.kind() {
+            return false;
+        } else if a.kind() != Kind::Map {
+            return a.count() == b.count() && self.same_children(lens, a, b);
+        }
+        let mut later = shown(lens, b);
+        shown(lens, a)
+            .all(|(key, x)| later.next().is_some_and(|(name, y)| key == name && self.same(lens, x, y)))
+            && later.next().is_none()
+    }
+}
