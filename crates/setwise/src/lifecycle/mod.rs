@@ -37,6 +37,7 @@ mod fired;
 mod message;
 mod private;
 mod provider;
+mod targets;
 mod warning;
 
 use std::fmt;
@@ -48,6 +49,7 @@ use setwise_rules::Fit;
 
 pub use message::{Answer, Call, Encoded, Outcome, Request, Warning};
 pub use provider::{check_names, check_rules, named_types};
+pub use targets::{Target, targets};
 
 use crate::error::Public;
 use crate::{Result, Rules, Schema, Value};

@@ -1,0 +1,89 @@
+//! One provider's resource types, with the rules merged in as each is first used.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use setwise::lifecycle::{Lifecycle, named_types};
+
+use crate::find::Program;
+use crate::note::{Note, Result};
+use crate::plugin::link::Answer;
+use crate::report::{Report, locked};
+use crate::wire::diagnostic::first_error;
+use crate::wire::frame::unframe;
+use crate::wire::message::Message;
+use crate::wire::schema::ProviderSchema;
+use crate::wire::{Malformed, Protocol};
+
+pub(crate) struct Provider {
+    pub(crate) program: Program,
+    pub(crate) schema: ProviderSchema,
+    pub(crate) report: Arc<Report>,
+    /// The types that some rule is for.
+    named: BTreeMap<String, OnceLock<Result<Resource>>>,
+}
+
+pub(crate) struct Resource {
+    pub(crate) lifecycle: Lifecycle,
+    /// How many states with each mark an import or a move has returned, and no Read has used.
+    stubs: Mutex<HashMap<u64, usize>>,
+}
+
+impl Provider {
+    /// `answer` is that to the schema call.
+    pub(crate) fn new(
+        program: Program,
+        protocol: Protocol,
+        answer: &Answer,
+        report: Arc<Report>,
+    ) -> Result<Self> {
+        let fault = |cause: &str| Note::new(&program.address, format!("did not return its schema: {cause}"));
+        if !answer.is_ok() {
+            return Err(fault("the call failed"));
+        }
+        let malformed = |error: Malformed| fault(&error.to_string());
+        let message = unframe(&answer.body).and_then(|bytes| Message::decode(&bytes)).map_err(malformed)?;
+        if let Some(summary) = first_error(&message, 4).map_err(malformed)? {
+            return Err(fault(&summary));
+        }
+        let schema = ProviderSchema::read(protocol, &message).map_err(malformed)?;
+        let named = named_types(&report.file.rules, schema.resource_types());
+        let named = named.into_iter().map(|name| (name.into(), OnceLock::new())).collect();
+        Ok(Self { program, schema, report, named })
+    }
+
+    pub(crate) fn named_types(&self) -> impl Iterator<Item = &str> {
+        self.named.keys().map(String::as_str)
+    }
+
+    /// `None` for a type that no rule is for.
+    pub(crate) fn resource(&self, type_name: &str) -> Option<&Result<Resource>> {
+        let resource = |lifecycle: Lifecycle| Resource { lifecycle, stubs: Mutex::default() };
+        Some(self.named.get(type_name)?.get_or_init(|| self.compile(type_name).map(resource)))
+    }
+
+    pub(crate) fn block_json(&self, type_name: &str) -> Result<String> {
+        let block = self.schema.block_json(type_name);
+        block.map_err(|error| Note::new(&self.program.address, format!("{type_name}: {error}")))
+    }
+
+    pub(crate) fn compile(&self, type_name: &str) -> Result<Lifecycle> {
+        let file = &self.report.file;
+        Lifecycle::new(self.block_json(type_name)?, type_name, &file.rules)
+            .map_err(|error| Note::new(&file.name, format!("{error} (in {type_name})")))
+    }
+}
+
+impl Resource {
+    pub(crate) fn keep_stub(&self, mark: u64) {
+        *locked(&self.stubs).entry(mark).or_default() += 1;
+    }
+
+    /// Whether the state with this mark is a stub, which it then no longer is.
+    pub(crate) fn take_stub(&self, mark: impl FnOnce() -> Option<u64>) -> bool {
+        let mut stubs = locked(&self.stubs);
+        let count = if stubs.is_empty() { None } else { mark().and_then(|mark| stubs.remove_entry(&mark)) };
+        stubs.extend(count.filter(|&(_, count)| count > 1).map(|(mark, count)| (mark, count - 1)));
+        count.is_some()
+    }
+}
