@@ -40,6 +40,8 @@ impl Condition {
             Self::Key { pattern, refuses_array } => {
                 matches_pattern(pattern, key) && !(*refuses_array && member.is_sequence())
             }
+            // An array is no element: each of its members would speak for all.
+            Self::Holds(_) if !member.has_names() => false,
             Self::Holds(pattern) => pattern.iter().all(|(route, wanted)| {
                 let mut found = false;
                 member.visit_along(route, &mut |value, arrived| {

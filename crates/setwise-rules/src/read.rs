@@ -8,9 +8,11 @@ use setwise_spelling::{Choice, Name};
 use setwise_wire::did_you_mean;
 use setwise_wire::json::{Cursor, Span};
 
-const RULE_KEYS: [&str; 17] = [
+/// In the order in which they are written.
+pub(crate) const RULE_KEYS: [&str; 17] = [
     "resource",
     "path",
+    "where",
     "key",
     "ordered",
     "zero",
@@ -18,14 +20,13 @@ const RULE_KEYS: [&str; 17] = [
     "local",
     "mask",
     "ignore",
+    "extra",
+    "implied",
+    "ignore_changes",
     "default",
     "stable",
     "float",
     "hash",
-    "extra",
-    "implied",
-    "ignore_changes",
-    "where",
 ];
 const PART_KEYS: [&str; 9] =
     ["field", "fallback", "prefix", "suffix", "lower", "bools", "skip_empty", "members", "lookup"];

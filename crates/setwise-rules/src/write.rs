@@ -4,6 +4,7 @@ use setwise_model::{Members, Result, push_quoted};
 use setwise_spelling::Choice;
 use setwise_wire::json::check_syntax;
 
+use crate::read::RULE_KEYS;
 use crate::{Hash, Part, Rule, Setting, in_rule, invalid};
 
 /// Keys, each with its value as JSON.
@@ -57,6 +58,7 @@ pub(crate) fn entries(rule: &Rule) -> Result<Entries> {
         entries.retain(|entry| entry.0 != setting.key());
         entries.push((setting.key(), value));
     }
+    entries.sort_by_key(|entry| RULE_KEYS.iter().position(|&key| key == entry.0));
     // The builder takes values as text.
     entries.iter().try_for_each(|(key, json)| check_syntax(json).map_err(|error| error.in_field(key)))?;
     Ok(entries)

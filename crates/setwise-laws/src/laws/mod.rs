@@ -2,12 +2,14 @@
 
 pub mod check;
 pub mod diff;
+pub mod documents;
 pub mod hash;
 pub mod patch;
 pub mod propose;
 pub mod refresh;
 pub mod secrets;
 pub mod shuffle;
+pub mod spelling;
 pub mod wire;
 
 /// A law.

@@ -27,12 +27,12 @@ pub(super) fn seal(shape: &mut Shape, rules: &[Rule]) -> Result<()> {
 }
 
 fn check(shape: &Shape, rules: &[Rule]) -> Result<()> {
-    let is_withheld = |route: &Route| {
-        along(shape, route).any(|passed| passed.flags.withheld)
-            || along(shape, route).last().is_some_and(|last| last.any(&|inner| inner.flags.withheld))
+    let is_withheld = |element: &Shape, route: &Route| {
+        along(element, route).any(|passed| passed.flags.withheld)
+            || along(element, route).last().is_some_and(|last| last.any(&|inner| inner.flags.withheld))
     };
     let not_returned = "a `local` or `mask` attribute, which the API does not return; name one that it does";
-    if shape.rules().key.iter().any(is_withheld) {
+    if shape.rules().key.iter().any(|route| is_withheld(shape, route)) {
         return refuse(shape, rules, "key", format!("holds {not_returned}"));
     }
     if shape.rules().key.iter().any(|route| along(shape, route).any(|passed| passed.flags.ignores_changes)) {
@@ -41,7 +41,7 @@ fn check(shape: &Shape, rules: &[Rule]) -> Result<()> {
     }
     for case in &shape.rules().cases {
         let tests_withheld = |condition: &Condition| match condition {
-            Condition::Holds(pattern) => pattern.iter().any(|(route, _)| is_withheld(route)),
+            Condition::Holds(pattern) => pattern.iter().any(|(route, _)| is_withheld(&case.shape, route)),
             Condition::Key { .. } => false,
         };
         if case.conditions.iter().any(tests_withheld) {
