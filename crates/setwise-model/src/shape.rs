@@ -77,6 +77,8 @@ pub struct Flags {
     pub stable: bool,
     /// `propose` keeps its prior value.
     pub ignores_changes: bool,
+    /// It is a set that SDKv2's Update is to read without phantom elements.
+    pub drops_phantoms: bool,
     /// It is an entry of a map, and its absence is the same as null.
     pub may_vanish: bool,
     /// It has a spelling, a document or an implied value, or entries that may: bytes alone do not
@@ -110,6 +112,7 @@ impl Flags {
         withheld: false,
         stable: false,
         ignores_changes: false,
+        drops_phantoms: false,
         may_vanish: false,
         interpreted: false,
         tailored: false,

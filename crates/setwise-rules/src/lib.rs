@@ -62,6 +62,8 @@ pub enum Setting {
     Implied(String),
     /// `ignore_changes`
     IgnoreChanges(bool),
+    /// `drop_phantoms`
+    DropPhantoms(bool),
 }
 
 /// A custom hash function.
@@ -125,6 +127,7 @@ impl Setting {
             Self::Extra(_) => "extra",
             Self::Implied(_) => "implied",
             Self::IgnoreChanges(_) => "ignore_changes",
+            Self::DropPhantoms(_) => "drop_phantoms",
         }
     }
 }

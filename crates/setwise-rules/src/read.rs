@@ -9,7 +9,7 @@ use setwise_wire::did_you_mean;
 use setwise_wire::json::{Cursor, Span};
 
 /// In the order in which they are written.
-pub(crate) const RULE_KEYS: [&str; 17] = [
+pub(crate) const RULE_KEYS: [&str; 18] = [
     "resource",
     "path",
     "where",
@@ -27,6 +27,7 @@ pub(crate) const RULE_KEYS: [&str; 17] = [
     "stable",
     "float",
     "hash",
+    "drop_phantoms",
 ];
 const PART_KEYS: [&str; 9] =
     ["field", "fallback", "prefix", "suffix", "lower", "bools", "skip_empty", "members", "lookup"];
@@ -110,6 +111,7 @@ fn rule(json: &mut Cursor<'_>) -> Result<Rule> {
             "extra" => Setting::Extra(extra(json)?),
             "implied" => Setting::Implied(json.skip()?.text().into()),
             "ignore_changes" => Setting::IgnoreChanges(json.bool()?),
+            "drop_phantoms" => Setting::DropPhantoms(json.bool()?),
             "local" => Setting::Local(json.bool()?),
             "mask" => Setting::Mask(json.string()?.into()),
             "default" => Setting::Default(json.skip()?.text().into()),

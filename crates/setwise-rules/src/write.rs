@@ -49,6 +49,7 @@ pub(crate) fn entries(rule: &Rule) -> Result<Entries> {
             | Setting::Local(flag)
             | Setting::Stable(flag)
             | Setting::Float(flag)
+            | Setting::DropPhantoms(flag)
             | Setting::IgnoreChanges(flag) => flag.to_string(),
             Setting::Hash(Hash::String) => quoted("HashString"),
             Setting::Hash(Hash::Int) => quoted("HashInt"),

@@ -179,6 +179,11 @@ impl Rule {
         self.set(Setting::IgnoreChanges(true))
     }
 
+    /// Around a provider, SDKv2's Update reads this set without phantom elements.
+    pub fn drop_phantoms(self) -> Self {
+        self.set(Setting::DropPhantoms(true))
+    }
+
     /// `where`: the rule holds only in those elements of the nearest collection around its path that
     /// hold what `json` does, such as `{"name": "BUILD_ID"}`.
     pub fn only_where(mut self, json: &str) -> Self {

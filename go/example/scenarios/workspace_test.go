@@ -20,6 +20,7 @@ type workspace struct {
 	*testing.T
 	dir    string
 	env    []string
+	via    []string // what precedes tofu on the command line
 	api    *api.Server
 	client api.Client
 }
@@ -91,11 +92,16 @@ func (w *workspace) write(name, content string) {
 
 func (w *workspace) configure(config string) { w.write("main.tf", config) }
 
+func (w *workspace) command(args ...string) *exec.Cmd {
+	line := slices.Concat(w.via, []string{"tofu"}, args)
+	command := exec.Command(line[0], line[1:]...)
+	command.Dir, command.Env = w.dir, w.env
+	return command
+}
+
 // try returns OpenTofu's output with its line wrapping undone.
 func (w *workspace) try(args ...string) (string, error) {
-	command := exec.Command("tofu", args...)
-	command.Dir, command.Env = w.dir, w.env
-	output, err := command.CombinedOutput()
+	output, err := w.command(args...).CombinedOutput()
 	return strings.Join(strings.Fields(string(output)), " "), err
 }
 

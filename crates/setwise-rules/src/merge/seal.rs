@@ -48,6 +48,12 @@ fn check(shape: &Shape, rules: &[Rule]) -> Result<()> {
             return refuse(&case.shape, rules, "where", format!("tests {not_returned}"));
         }
     }
+    if let Type::Set(member) | Type::Map(member) = &shape.ty
+        && member.any(&|inner| inner.flags.drops_phantoms)
+    {
+        let cause = "applies to a set that is inside no other set or map; name the outermost";
+        return refuse(member, rules, "drop_phantoms", cause.into());
+    }
     let needs_key = matches!(shape.ty, Type::List(_) | Type::Set(_))
         && !shape.flags.at_most_one
         && !shape.flags.ignores_changes

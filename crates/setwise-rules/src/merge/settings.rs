@@ -79,6 +79,11 @@ pub(super) fn set(target: &mut Shape, setting: &Setting, site: Site<'_>) -> Resu
             )));
         }
         Setting::Stable(stable) => target.flags.stable = *stable,
+        Setting::DropPhantoms(drops) => {
+            needs_whole_set(target, site)?;
+            site.needs(!target.innermost().fields().is_empty(), "a set of blocks", target)?;
+            target.flags.drops_phantoms = *drops;
+        }
         Setting::Float(_) | Setting::Hash(_) if site.is_singled_out => {
             return Err(invalid("describes the schema, so it cannot hold for only some keys or elements"));
         }
@@ -89,6 +94,13 @@ pub(super) fn set(target: &mut Shape, setting: &Setting, site: Site<'_>) -> Resu
         Setting::Hash(hash) => target.rules_mut().hash = Some(recipe::set_hash(target, hash, site)?),
     }
     Ok(())
+}
+
+fn needs_whole_set(target: &Shape, site: Site<'_>) -> Result<()> {
+    if site.is_singled_out {
+        return Err(invalid("describes the provider, so it cannot hold for only some keys or elements"));
+    }
+    site.needs(matches!(target.ty, Type::Set(_)), "a set", target)
 }
 
 /// The shapes inside all layers of collection. A dynamic place may be one, or hold them.
