@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use setwise_hash::Mode;
 
 use crate::commands::Operation;
 
@@ -75,16 +74,16 @@ pub(crate) enum Command {
 
 #[derive(Debug, Args)]
 pub(crate) struct ExplainArgs {
-    /// The output of `terraform show -json`, a saved plan, or - for standard input
-    #[arg(default_value = "-")]
-    pub(crate) plan: PathBuf,
+    /// The output of `terraform show -json`, a saved plan, or - for standard input. Several make one review
+    #[arg(default_value = "-", value_name = "PLAN")]
+    pub(crate) plans: Vec<PathBuf>,
     /// The output of `terraform providers schema -json`
     #[arg(long, value_name = "FILE")]
     pub(crate) schema: Option<PathBuf>,
     /// Rules, in TOML or JSON
     #[arg(long, value_name = "FILE")]
     pub(crate) rules: Option<PathBuf>,
-    /// List the noise, and every element of a repeated edit
+    /// List the noise, all drift, and every resource or element of a repeated edit
     #[arg(long)]
     pub(crate) all: bool,
     /// Only this resource or module; * matches any text. May be repeated
@@ -207,7 +206,7 @@ impl ValueCommand {
         match self {
             Self::Diff { schema, before, after, .. } => (Operation::Diff, schema, vec![before, after]),
             Self::Hash { schema, value, direct, narrow } => {
-                (Operation::Hash(Mode { direct: *direct, narrow: *narrow }), schema, vec![value])
+                (Operation::Hash { direct: *direct, narrow: *narrow }, schema, vec![value])
             }
             Self::Prune { schema, value } => (Operation::Prune, schema, vec![value]),
             Self::DropPhantoms { schema, config, read } => {

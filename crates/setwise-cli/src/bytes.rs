@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use memmap2::MmapMut;
-use setwise_model::limits;
+use setwise::check_input_size;
 
 /// From this size on, faulting in ordinary pages would take longer than scanning the JSON.
 const LARGE: u64 = 4 << 20;
@@ -31,7 +31,7 @@ impl Bytes {
     pub(crate) fn of_file(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let size = file.metadata()?.len();
-        limits::check_size(size).map_err(io::Error::other)?;
+        check_input_size(size).map_err(io::Error::other)?;
         if size < LARGE {
             return Self::read_to_end(file, size as usize + 1);
         }
@@ -69,7 +69,7 @@ impl Bytes {
         loop {
             bytes.try_reserve_exact(room)?;
             let read = from.by_ref().take(room as u64).read_to_end(&mut bytes)?;
-            limits::check_size(bytes.len() as u64).map_err(io::Error::other)?;
+            check_input_size(bytes.len() as u64).map_err(io::Error::other)?;
             if read < room {
                 return Ok(Self::Heap(bytes));
             }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::render::push_printable;
+use setwise_render::printable;
 
 /// A file, what is wrong with it, and what to do. It is safe to print on a terminal.
 #[derive(Debug)]
@@ -26,13 +26,8 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
-        push_printable(&mut text, &format!("{}: {}", self.file, self.cause));
-        for line in &self.advice {
-            text.push_str("\n  ");
-            push_printable(&mut text, line);
-        }
-        f.write_str(&text)
+        f.write_str(&printable(&format!("{}: {}", self.file, self.cause)))?;
+        self.advice.iter().try_for_each(|line| write!(f, "\n  {}", printable(line)))
     }
 }
 

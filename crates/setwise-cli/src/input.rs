@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use setwise_rules::{self as rules, Rule};
-use setwise_wire::Catalog;
+use setwise::{Catalog, Rules};
 
 use crate::bytes::Bytes;
 use crate::{Failure, mistaken};
@@ -27,13 +26,13 @@ impl Source<'_> {
     }
 
     pub(crate) fn catalog(&self) -> Result<Catalog<'_>, Failure> {
-        Catalog::scan_on_two_threads(&self.text).map_err(|error| mistaken::not_a_schema(self, &error))
+        Catalog::from_json(&self.text).map_err(|error| mistaken::not_a_schema(self, &error))
     }
 
     /// A TOML document cannot begin with a brace, so the name of the file does not matter.
-    pub(crate) fn rules(&self) -> Result<Vec<Rule>, Failure> {
-        let read = if self.text.trim_start().starts_with('{') { rules::from_json } else { rules::from_toml };
-        read(&self.text).map_err(|error| self.failure(error))
+    pub(crate) fn rules(&self) -> Result<Rules, Failure> {
+        let read = if self.text.trim_start().starts_with('{') { Rules::from_json } else { Rules::from_toml };
+        read(self.text.as_bytes()).map_err(|error| self.failure(error))
     }
 }
 

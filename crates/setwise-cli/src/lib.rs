@@ -10,14 +10,13 @@ pub mod explain;
 mod failure;
 mod input;
 mod mistaken;
-mod render;
 mod saved_plan;
 
 pub use args::{Cli, Format, PatchForm};
 pub use failure::Failure;
 pub use input::Source;
 
-use args::{Command, ExplainArgs};
+use args::Command;
 use clap::CommandFactory;
 use input::File;
 
@@ -26,7 +25,7 @@ use input::File;
 pub struct Outcome {
     /// For standard output.
     pub output: String,
-    /// For standard error.
+    /// For standard error, once made printable.
     pub warnings: Vec<String>,
     /// Whether to exit with 1.
     pub found_something: bool,
@@ -45,6 +44,17 @@ pub struct Look {
     pub reveal: bool,
 }
 
+impl From<Look> for setwise_render::Look {
+    fn from(Look { format, color, all, .. }: Look) -> Self {
+        let format = match format {
+            Format::Text => setwise_render::Format::Text,
+            Format::Json => setwise_render::Format::Json,
+            Format::Markdown => setwise_render::Format::Markdown,
+        };
+        Self { format, color, all }
+    }
+}
+
 /// Runs a command.
 pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
     let look = |all: bool| Look {
@@ -54,7 +64,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
         reveal: cli.show_sensitive,
     };
     match &cli.command {
-        Command::Explain(args) => run_explain(args, look(args.all)),
+        Command::Explain(args) => explain::from_files(args, look(args.all)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "setwise", &mut script);
@@ -77,26 +87,4 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
             commands::run(&request, look(command.lists_all()))
         }
     }
-}
-
-fn run_explain(args: &ExplainArgs, look: Look) -> Result<Outcome, Failure> {
-    input::check_one_stdin([&args.plan].into_iter().chain(&args.schema).chain(&args.rules))?;
-    let mut schema = args.schema.as_deref().map(File::read).transpose()?;
-    let rules = args.rules.as_deref().map(File::read).transpose()?;
-    let mut plan = File::read(&args.plan)?;
-    if saved_plan::is_one(&plan) {
-        let program = saved_plan::Program::choose(args)?;
-        plan = program.show(&args.plan)?;
-        schema = Some(schema.map_or_else(|| program.schema(), Ok)?);
-    }
-    let request = explain::Request {
-        plan: plan.text()?,
-        schema: schema.as_ref().map(File::text).transpose()?,
-        rules: rules.as_ref().map(File::text).transpose()?,
-        addresses: &args.addresses,
-        markdown_limit: args.max_bytes,
-    };
-    let mut outcome = explain::run(&request, look)?;
-    outcome.found_something &= args.detailed_exitcode;
-    Ok(outcome)
 }

@@ -1,8 +1,9 @@
 //! Says what a file is, when it is not what the command needs, and how to get the right one.
 
-use setwise_model::{Error, ErrorKind};
-use setwise_wire::json::{check_syntax, top_level_keys};
-use setwise_wire::state;
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
+use setwise::{Error, ErrorKind};
 
 use crate::{Failure, Source};
 
@@ -18,6 +19,20 @@ enum Document {
     PlanLog,
     PlanText,
     WrappedJson,
+    PrefixedJson,
+}
+
+/// The keys of the JSON object that is all of `text`, if it is one.
+pub(crate) fn top_level_keys(text: &str) -> Option<Vec<String>> {
+    serde_json::from_str::<BTreeMap<String, IgnoredAny>>(text).ok().map(|object| object.into_keys().collect())
+}
+
+/// Whether a JSON document is a state, in either form, as opposed to a value or a plan.
+pub(crate) fn is_state(text: &str) -> bool {
+    let keys = top_level_keys(text).unwrap_or_default();
+    let has = |name: &str| keys.iter().any(|key| key == name);
+    let only_version = keys.iter().all(|key| key == "format_version" || key == "terraform_version");
+    (has("lineage") && has("serial")) || (has("format_version") && (has("values") || only_version))
 }
 
 impl Document {
@@ -30,16 +45,25 @@ impl Document {
             let has = |name: &str| keys.iter().any(|key| key == name);
             return match () {
                 () if has("@level") => Some(Self::PlanLog),
-                () if has("provider_schemas") => Some(Self::Schema),
                 () if has("resource_changes") || has("planned_values") => Some(Self::Plan),
-                () if !state::is_state(text) => None,
+                () if has("provider_schemas") => Some(Self::Schema),
+                () if !is_state(text) => None,
                 () => Some(if has("lineage") { Self::StateFile } else { Self::ShownState }),
             };
         }
         let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
         let is_log_line =
             |line: &str| line.starts_with("::") || line.starts_with("[command]") || line.starts_with("##[");
-        if mentions(&["\"format_version\""]) && (!start.starts_with('{') || text.lines().any(is_log_line)) {
+        let has_prefix = |line: &str| {
+            line.split_once("] ").is_some_and(|(head, rest)| {
+                head.contains('[') && !head.contains('{') && rest.contains("{\"format_version\"")
+            })
+        };
+        if text.lines().any(has_prefix) {
+            Some(Self::PrefixedJson)
+        } else if mentions(&["\"format_version\""])
+            && (!start.starts_with('{') || text.lines().any(is_log_line))
+        {
             Some(Self::WrappedJson)
         } else if start.starts_with('{') {
             None
@@ -65,6 +89,7 @@ impl Document {
             Self::Schema => "a provider schema",
             Self::PlanLog => "the log of `terraform plan -json`",
             Self::PlanText => "the text of a plan",
+            Self::PrefixedJson => "JSON after a `[module]` prefix, as Terragrunt writes one",
             Self::WrappedJson => "JSON wrapped in other lines, as from a CI wrapper",
         }
     }
@@ -80,6 +105,9 @@ pub(crate) fn not_a_plan(source: &Source<'_>, error: &Error) -> Failure {
         Some(Document::WrappedJson) => {
             source.failure(format!("this is {}", Document::WrappedJson.description())).advising(UNWRAP)
         }
+        Some(Document::PrefixedJson) => source
+            .failure(format!("this is {}", Document::PrefixedJson.description()))
+            .advising("Keep only the JSON, one plan to a line. With Terragrunt, pass --tf-forward-stdout."),
         Some(found) => {
             let failure = source
                 .failure(format!("this is {}, not a plan in JSON", found.description()))
@@ -92,7 +120,7 @@ pub(crate) fn not_a_plan(source: &Source<'_>, error: &Error) -> Failure {
 pub(crate) fn not_a_schema(source: &Source<'_>, error: &Error) -> Failure {
     match Document::recognize(&source.text).filter(|_| error.kind() != ErrorKind::Limit) {
         None | Some(Document::Schema) => source.failure(error),
-        Some(Document::ShownState) if error.path().to_string() == "format_version" => source.failure(error),
+        Some(Document::ShownState) if error.path() == "format_version" => source.failure(error),
         Some(found) => source
             .failure(format!("this is {}, not a provider schema", found.description()))
             .advising(GET_A_SCHEMA),
@@ -101,11 +129,7 @@ pub(crate) fn not_a_schema(source: &Source<'_>, error: &Error) -> Failure {
 
 pub(crate) fn not_a_value(source: &Source<'_>, error: &Error) -> Failure {
     match Document::recognize(&source.text).filter(|_| error.kind() != ErrorKind::Limit) {
-        // A damaged state does not look like one, and its first key is not in the schema.
-        None => match check_syntax(&source.text) {
-            Err(damage) if error.kind() == ErrorKind::Value => source.failure(damage.message()),
-            _ => source.failure(error),
-        },
+        None => source.failure(error),
         Some(found) => source
             .failure(format!("this is {}, not one resource's value", found.description()))
             .advising(if found == Document::Plan { "For a plan, run: setwise explain" } else { "" }),

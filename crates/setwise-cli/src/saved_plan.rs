@@ -3,20 +3,38 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use setwise_wire::json::top_level_keys;
-
 use crate::Failure;
 use crate::args::ExplainArgs;
 use crate::bytes::Bytes;
 use crate::input::{File, is_stdin};
+use crate::mistaken::top_level_keys;
 
-/// A saved plan is a zip archive, or the envelope in which OpenTofu encrypts one.
-pub(crate) fn is_one(file: &File) -> bool {
-    let is_envelope = || {
-        let keys = str::from_utf8(&file.bytes).ok().and_then(top_level_keys).unwrap_or_default();
-        keys.iter().any(|key| key == "encrypted_data")
-    };
-    file.bytes.starts_with(b"PK\x03\x04") || (file.bytes.starts_with(b"{\"meta\"") && is_envelope())
+/// The forms of a saved plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Saved {
+    /// A zip archive, or the bookmark of a run in HCP Terraform.
+    Plain,
+    /// The envelope in which OpenTofu encrypts one.
+    Encrypted,
+}
+
+impl Saved {
+    pub(crate) fn recognize(file: &File) -> Option<Self> {
+        /// A bookmark has three short strings.
+        const LONGEST_BOOKMARK: usize = 4096;
+        let has_key = |name: &str| {
+            str::from_utf8(&file.bytes)
+                .ok()
+                .and_then(top_level_keys)
+                .is_some_and(|keys| keys.iter().any(|key| key == name))
+        };
+        if file.bytes.starts_with(b"PK\x03\x04")
+            || (file.bytes.len() <= LONGEST_BOOKMARK && has_key("remote_plan_format"))
+        {
+            return Some(Self::Plain);
+        }
+        (file.bytes.starts_with(b"{\"meta\"") && has_key("encrypted_data")).then_some(Self::Encrypted)
+    }
 }
 
 pub(crate) struct Program<'a> {
@@ -25,8 +43,8 @@ pub(crate) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn choose(args: &'a ExplainArgs) -> Result<Self, Failure> {
-        if is_stdin(&args.plan) {
+    pub(crate) fn choose(args: &'a ExplainArgs, plan: &Path, saved: Saved) -> Result<Self, Failure> {
+        if is_stdin(plan) {
             let failure = Failure::new(
                 "standard input",
                 "this is a saved plan, which only Terraform can read, and only from a file",
@@ -37,13 +55,13 @@ impl<'a> Program<'a> {
             // The program starts in another directory.
             Some(path) if path.components().count() > 1 => absolute(path)?,
             Some(name) => name.clone(),
-            None => ["terraform", "tofu"]
+            None => if saved == Saved::Encrypted { ["tofu", "terraform"] } else { ["terraform", "tofu"] }
                 .into_iter()
                 .find(|name| is_on_path(name))
                 .map(PathBuf::from)
                 .ok_or_else(|| {
                     Failure::new(
-                        &args.plan.display().to_string(),
+                        &plan.display().to_string(),
                         "this is a saved plan, and neither terraform nor tofu is on PATH to read it",
                     )
                     .advising("Name the program with --binary, or give the output of `terraform show -json`.")
@@ -59,8 +77,17 @@ impl<'a> Program<'a> {
         self.output(command, &format!("show -json {}", plan.display()))
     }
 
+    /// There is no review without it, since a schema also says which values are secrets.
     pub(crate) fn schema(&self) -> Result<File, Failure> {
-        self.output(self.command(&["providers", "schema", "-json", "-no-color"]), "providers schema -json")
+        let schema = self
+            .output(self.command(&["providers", "schema", "-json", "-no-color"]), "providers schema -json");
+        schema.map_err(|failure| {
+            failure.advising(
+                "It needs the backend, and Terragrunt needs `run --` before it. Give its output with --schema,\n\
+                 or do without a schema, and without the secrets that only a schema marks:\n\
+                 terraform show -json tfplan | setwise explain",
+            )
+        })
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -83,8 +110,7 @@ impl<'a> Program<'a> {
             let failure = Failure::new(&name, format!("failed ({})", output.status));
             return Err(failure.advising(&String::from_utf8_lossy(&output.stderr)).advising(advice));
         }
-        setwise_model::limits::check_size(output.stdout.len() as u64)
-            .map_err(|error| Failure::new(&name, error))?;
+        setwise::check_input_size(output.stdout.len() as u64).map_err(|error| Failure::new(&name, error))?;
         Ok(File { name, bytes: Bytes::Heap(output.stdout) })
     }
 }

@@ -172,7 +172,7 @@ fn a_value_must_fit_its_schema() {
 fn an_unreadable_secret_fails_the_plan_although_its_resource_is_not_shown() {
     let quiet =
         plan(r#""before": {"any": 1, "any": 2}, "before_sensitive": true"#).replace("update", "no-op");
-    assert_refused(EXPLAIN, quiet, "t.r: before: a key is repeated");
+    assert_refused(EXPLAIN, quiet, "t.r: before.any: a key is repeated");
 }
 
 #[test]
@@ -249,7 +249,10 @@ fn a_long_name_above_many_places() {
     // Without a schema this is taken for a nested block, whose name goes before each attribute.
     let created =
         plan(&format!(r#""after": {{"{name}": [{{{}}}]}}"#, joined(5000, |i| format!(r#""k{i}": 1"#))));
-    assert_eq!(run("explain in.json", created).unwrap().matches(&name).count(), 1);
+    assert_eq!(
+        run("explain in.json", created).unwrap().replace(['\n', ' ', '↪'], "").matches(&name).count(),
+        1
+    );
 }
 
 #[test]
@@ -285,8 +288,13 @@ fn the_deepest_plan_is_explained_on_a_stack_of_one_mebibyte() {
     let update = resource(&format!(r#""before": {}, "after": {}"#, deepest("old"), deepest("new")));
     let create = resource(&format!(r#""after": {}"#, deepest("made"))).replace("update", "create");
     let plan = Source { name: "in.json", text: plan_of(&[update, create].join(",")).into() };
-    let request =
-        explain::Request { plan, schema: None, rules: None, addresses: &[], markdown_limit: 60_000 };
+    let request = explain::Request {
+        plans: vec![plan],
+        schema: None,
+        rules: None,
+        addresses: &[],
+        markdown_limit: 60_000,
+    };
     let run = move || {
         for format in [Format::Text, Format::Json, Format::Markdown] {
             let output = explain::run(&request, Look { format, ..Look::default() }).unwrap().output;

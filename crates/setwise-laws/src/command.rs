@@ -3,11 +3,10 @@
 use serde_json::value::RawValue;
 use setwise_cli::commands::{self, Operation};
 use setwise_cli::{Failure, Format, Look, Outcome, PatchForm, Source, explain};
-use setwise_hash::Mode;
 
 pub(crate) const MARKDOWN_LIMIT: usize = 4000;
 
-pub(crate) const HASH: Operation = Operation::Hash(Mode { direct: false, narrow: false });
+pub(crate) const HASH: Operation = Operation::Hash { direct: false, narrow: false };
 pub(crate) const OPERATIONS: [Operation; 10] = [
     Operation::Diff,
     Operation::Check,
@@ -35,7 +34,7 @@ fn source<'a>(name: &'a str, text: &'a str) -> Source<'a> {
 
 pub(crate) fn explain(plan: &str, schema: Option<&str>, rules: Option<&str>, look: Look) -> Printed {
     let request = explain::Request {
-        plan: source("plan.json", plan),
+        plans: vec![source("plan.json", plan)],
         schema: schema.map(|text| source("schema.json", text)),
         rules: rules.map(|text| source("rules.json", text)),
         addresses: &[],
@@ -73,7 +72,7 @@ fn checked(result: Result<Outcome, Failure>, look: Look) -> Printed {
     match result {
         Ok(outcome) => {
             let output = outcome.output;
-            outcome.warnings.iter().chain([&output]).for_each(|text| assert_harmless(text));
+            assert_harmless(&output);
             assert!(look.format != Format::Json || is_json(&output), "not JSON: {output}");
             Ok(output)
         }

@@ -223,15 +223,15 @@ impl Arena {
         self.text.as_bytes()
     }
 
-    /// Marks sensitive every string that `holds_secret`, and every map with such a key or with
-    /// a key and string that `is_secret_entry`.
+    /// Marks sensitive every string or number that `holds_secret`, and every map with such a key or
+    /// with a key and string that `is_secret_entry`.
     pub fn mark_copies(
         &mut self,
         holds_secret: impl Fn(&str) -> bool,
         is_secret_entry: impl Fn(&str, &str) -> bool,
     ) {
         let reveals = |arena: &Self, node: Node| match node.kind {
-            Kind::String => holds_secret(arena.text(node)),
+            Kind::String | Kind::Int | Kind::Decimal => holds_secret(arena.text(node)),
             Kind::Map => arena.children(node).as_chunks().0.iter().any(|&[key, value]| {
                 holds_secret(arena.text(key))
                     || (value.kind == Kind::String && is_secret_entry(arena.text(key), arena.text(value)))

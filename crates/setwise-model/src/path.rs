@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 /// One step down into a value.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// An attribute or block.
     Field(String),
@@ -131,9 +131,13 @@ fn push_escaped(out: &mut String, c: char) {
     }
 }
 
-/// Whether a character controls a terminal, is invisible, or changes the direction of text.
+/// Whether a character controls a terminal, is invisible, passes for a space, or changes the
+/// direction of text.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control()
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c, '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{2800}' | '\u{3164}' | '\u{ffa0}')
+        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
         || matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}')
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
         || matches!(c, '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}')

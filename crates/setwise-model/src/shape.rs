@@ -59,6 +59,8 @@ pub struct Flags {
     pub write_only: bool,
     /// It is a collection limited to one element.
     pub at_most_one: bool,
+    /// It is a block with a `min_items` or `max_items`.
+    pub has_item_limit: bool,
     /// It is a list or map of blocks that hold a dynamic attribute. Their types may differ, so
     /// Terraform encodes the whole collection as one dynamic value.
     pub typed_on_wire: bool,
@@ -104,6 +106,7 @@ impl Flags {
         sensitive: false,
         write_only: false,
         at_most_one: false,
+        has_item_limit: false,
         typed_on_wire: false,
         float: false,
         zero_distinct: false,

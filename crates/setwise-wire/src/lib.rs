@@ -1,4 +1,4 @@
-//! Terraform's formats, and setwise's own. Internal to setwise: depend on the `setwise` crate
+//! Terraform's formats. Internal to setwise: depend on the `setwise` crate
 //! instead.
 //!
 //! Readers turn bytes into arenas and shapes in one pass, and skip what nobody asked for.
@@ -8,7 +8,6 @@ mod catalog;
 pub mod json;
 pub mod msgpack;
 pub mod plan;
-pub mod report;
 mod schema;
 pub mod state;
 mod suggest;

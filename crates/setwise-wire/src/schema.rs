@@ -67,10 +67,12 @@ pub(crate) fn as_schema_error(error: Error) -> Error {
 }
 
 /// Whether a resource looks like SDKv2's: that SDK adds an optional and computed `id`, and
-/// cannot declare a `nested_type`.
+/// cannot declare a `nested_type`. A provider may declare a computed-only `id` itself; then a
+/// block's `min_items` or `max_items` tells, which the framework never writes.
 pub fn is_sdk_resource(resource: &Shape) -> bool {
     let id = resource.slot("id").map(|slot| resource.child(slot).flags);
-    id.is_some_and(|id| id.optional && id.computed) && !has_nested_type(resource)
+    id.is_some_and(|id| id.computed && (id.optional || resource.any(&|shape| shape.flags.has_item_limit)))
+        && !has_nested_type(resource)
 }
 
 /// Whether any attribute has a `nested_type`, which SDKv2 cannot declare.
@@ -164,7 +166,11 @@ fn nested(json: &mut Cursor<'_>, depth: usize, syntax: Syntax) -> Result<Shape> 
     json.record(|json, key| {
         match (&**key, syntax) {
             ("nesting_mode", _) => mode = Some(json.string()?),
-            ("max_items", _) => flags.at_most_one = json.skip()?.text() == "1",
+            ("max_items" | "min_items", _) => {
+                let limit = json.skip()?.text();
+                flags.at_most_one |= key == "max_items" && limit == "1";
+                flags.has_item_limit |= !matches!(limit, "0" | "null");
+            }
             ("block", Syntax::Block) => element = Some(block(json, inner)?),
             ("attributes", Syntax::Attribute) => {
                 named(json, &mut fields, |json| attribute(json, limits::deeper(inner)?))?

@@ -7,7 +7,7 @@ use setwise_model::{Arena, Error, ErrorKind, Kind, Result, Shape, View, limits};
 use crate::Mode;
 use crate::catalog::check_format_version;
 use crate::json::mask::{self, Mask};
-use crate::json::{Cursor, Reader, Reading, Span, read, top_level_keys};
+use crate::json::{Cursor, Reader, Reading, Span, read};
 
 /// One resource instance.
 #[derive(Clone, Debug, Default)]
@@ -20,20 +20,12 @@ pub struct Instance<'a> {
     pub type_name: Cow<'a, str>,
     /// Its provider's address.
     pub provider: Cow<'a, str>,
-    value: Span<'a>,
+    pub(crate) value: Span<'a>,
     is_stored: bool,
     /// From `show -json`: a mask.
-    sensitive_values: Span<'a>,
+    pub(crate) sensitive_values: Span<'a>,
     /// From a state file: a list of paths.
     sensitive_attributes: Span<'a>,
-}
-
-/// Whether a JSON document is a state, in either form, as opposed to a value or a plan.
-pub fn is_state(text: &str) -> bool {
-    let keys = top_level_keys(text).unwrap_or_default();
-    let has = |name: &str| keys.iter().any(|key| key == name);
-    let only_version = keys.iter().all(|key| key == "format_version" || key == "terraform_version");
-    (has("lineage") && has("serial")) || (has("format_version") && (has("values") || only_version))
 }
 
 /// The instances of a state, in its order.
@@ -66,7 +58,11 @@ fn add<'a>(instances: &mut Vec<Instance<'a>>, instance: Instance<'a>) -> Result<
     limits::check_entries(instances.len())
 }
 
-fn shown_module<'a>(json: &mut Cursor<'a>, instances: &mut Vec<Instance<'a>>, depth: usize) -> Result<()> {
+pub(crate) fn shown_module<'a>(
+    json: &mut Cursor<'a>,
+    instances: &mut Vec<Instance<'a>>,
+    depth: usize,
+) -> Result<()> {
     let depth = limits::deeper(depth + 1)?;
     json.record(|json, key| match &**key {
         "child_modules" => json.list(|json| shown_module(json, instances, depth)),

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use setwise_reconcile::Trail;
-use setwise_wire::report::{self, Object};
+use setwise_report::{Object, json};
 
 use crate::error::Public;
 use crate::value::alike;
-use crate::{Result, ValueRef};
+use crate::{Result, Step, ValueRef};
 
 /// What Terraform would call an inconsistent result, down to the attribute inside a set
 /// element. It is always strict about null and zero, as Terraform is.
@@ -29,8 +29,8 @@ pub fn check<'a>(planned: impl Into<ValueRef<'a>>, applied: impl Into<ValueRef<'
 
 /// The result of [`check`].
 pub struct Check<'a> {
-    check: setwise_reconcile::Check<'a>,
-    reveal: bool,
+    pub(crate) check: setwise_reconcile::Check<'a>,
+    pub(crate) reveal: bool,
 }
 
 impl Check<'_> {
@@ -57,7 +57,9 @@ impl Check<'_> {
     /// What `setwise check --format json` prints.
     pub fn to_json(&self) -> String {
         let mut out = String::new();
-        Object::write(&mut out, |object| report::check(object, &self.check, self.reveal));
+        Object::write(&mut out, |object| {
+            json::violations(object, &setwise_report::violations(&self.check, self.reveal))
+        });
         out
     }
 }
@@ -80,6 +82,11 @@ impl<'a> Violation<'a> {
     /// Where, saying which element.
     pub fn path(&self) -> String {
         self.trail.path(self.violation.place, self.reveal).to_string()
+    }
+
+    /// The same path, as steps.
+    pub fn steps(&self) -> Vec<Step> {
+        self.trail.path(self.violation.place, self.reveal).into_steps()
     }
 
     /// Where, with names only.

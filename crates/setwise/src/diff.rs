@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use setwise_reconcile::{Entry, Trail};
+use setwise_reconcile::{Entry, Hop, Trail};
 pub use setwise_reconcile::{Noise, Op};
-use setwise_wire::report::{self, Object};
+use setwise_report::{Object, json};
 use setwise_zero::{Comparer, Lens};
 
 use crate::error::Public;
 use crate::value::alike;
-use crate::{Result, ValueRef};
+use crate::{Result, Step, ValueRef};
 
 /// Whether two values differ only in set order, null against zero, computed-only attributes,
 /// or what a rule excuses. An unknown is equivalent only to an unknown. Near linear.
@@ -46,8 +46,8 @@ pub fn diff<'a>(before: impl Into<ValueRef<'a>>, after: impl Into<ValueRef<'a>>)
 
 /// The result of [`diff`].
 pub struct Diff<'a> {
-    diff: setwise_reconcile::Diff<'a>,
-    reveal: bool,
+    pub(crate) diff: setwise_reconcile::Diff<'a>,
+    pub(crate) reveal: bool,
 }
 
 impl Diff<'_> {
@@ -83,7 +83,9 @@ impl Diff<'_> {
     /// What `setwise diff --format json` prints.
     pub fn to_json(&self) -> String {
         let mut out = String::new();
-        Object::write(&mut out, |object| report::diff(object, &self.diff, self.reveal));
+        Object::write(&mut out, |object| {
+            json::differences(object, &setwise_report::differences(&self.diff, self.reveal))
+        });
         out
     }
 }
@@ -116,6 +118,36 @@ impl<'a> Change<'a> {
     /// Where, saying which element: `probe[name="api"].timeout`.
     pub fn path(&self) -> String {
         self.trail.path(self.entry.place, self.reveal).to_string()
+    }
+
+    /// The same path, as steps.
+    pub fn steps(&self) -> Vec<Step> {
+        self.trail.path(self.entry.place, self.reveal).into_steps()
+    }
+
+    /// The earlier and the later version of the innermost list or set element that the change is
+    /// inside, if it is inside one.
+    ///
+    /// ```
+    /// let schema = setwise::Schema::from_json(r#"{"attributes": {"rule": {
+    ///     "type": ["set", ["object", {"name": "string", "port": "number", "from": "string"}]]}}}"#)?;
+    /// let before = schema.read_json(r#"{"rule": [{"name": "db", "port": 5432, "from": "10.0.0.0/8"}]}"#)?;
+    /// let after = schema.read_json(r#"{"rule": [{"name": "db", "port": 5432, "from": "0.0.0.0/0"}]}"#)?;
+    ///
+    /// let diff = setwise::diff(&before, &after)?;
+    /// let (_, rule) = diff.changes().next().unwrap().element().unwrap();
+    /// assert_eq!(rule.get("port")?.as_i64(), Some(5432));
+    /// # Ok::<(), setwise::Error>(())
+    /// ```
+    pub fn element(&self) -> Option<(ValueRef<'a>, ValueRef<'a>)> {
+        let hops: Vec<Hop<'a>> = self.trail.hops(self.entry.place).collect();
+        hops.split_last()?.1.iter().rev().find_map(|hop| match *hop {
+            Hop::Element { sides: [old, new], positions: (Some(from), Some(to)) } => {
+                let (old, new) = (old.child(from), new.child(to));
+                Some((ValueRef(old.marked(new.is_sensitive())), ValueRef(new.marked(old.is_sensitive()))))
+            }
+            _ => None,
+        })
     }
 
     /// Where, with names only: `probe.timeout`.

@@ -17,7 +17,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// # Ok::<(), setwise::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Error(setwise_model::Error);
+pub struct Error(pub(crate) setwise_model::Error);
 
 impl Error {
     /// What the error is about.
@@ -38,6 +38,11 @@ impl Error {
     pub(crate) fn value(message: impl Into<String>) -> Self {
         Self(setwise_model::Error::new(ErrorKind::Value, message))
     }
+}
+
+/// Refuses an input of so many bytes as every reader would, so that it need not be read first.
+pub fn check_input_size(bytes: u64) -> Result<()> {
+    setwise_model::limits::check_size(bytes).public()
 }
 
 /// Keeps the inner error type out of the public API, where a `From` would put it.

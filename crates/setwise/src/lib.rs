@@ -18,6 +18,8 @@
 //!
 //! | To | Use |
 //! |---|---|
+//! | review a plan | `review`, with the feature `explain` |
+//! | compile many types of one provider | [`Catalog`] |
 //! | see what changed | [`diff`], [`equivalent`] |
 //! | choose API calls for a collection | [`pair`] |
 //! | store what the API returned | [`refresh`] |
@@ -32,6 +34,7 @@
 //! an unknown at any depth. Errors, reports, `Display` and `Debug` mask sensitive values; a
 //! value's own `to_json` and `to_msgpack` do not, since they are for sending it on.
 
+mod catalog;
 mod check;
 mod diff;
 mod error;
@@ -39,15 +42,18 @@ pub mod lifecycle;
 mod pair;
 mod patch;
 mod reconcile;
+#[cfg(feature = "explain")]
+pub mod review;
 mod rules;
 mod schema;
 pub mod sdk;
 mod spelling;
 mod value;
 
+pub use catalog::Catalog;
 pub use check::{Check, Violation, check};
 pub use diff::{Change, Diff, Noise, Op, diff, equivalent};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Result, check_input_size};
 pub use pair::{Pair, Pairing, Stage, Strength, pair};
 pub use patch::{Patch, patch};
 pub use reconcile::{
@@ -55,5 +61,6 @@ pub use reconcile::{
 };
 pub use rules::{Compare, Rule, Rules, Zero};
 pub use schema::Schema;
+pub use setwise_model::Step;
 pub use spelling::Spelling;
 pub use value::{Value, ValueRef};

@@ -1,7 +1,11 @@
 //! What to send to an API that takes partial updates.
 
+use std::collections::BTreeSet;
+
+use setwise_model::{Kind, View, is_identifier};
 use setwise_reconcile::{Edit, edits};
-use setwise_wire::report;
+use setwise_report::{Object, array};
+use setwise_wire::json::{self, Style};
 
 use crate::value::alike;
 use crate::{Result, Value};
@@ -22,19 +26,49 @@ use crate::{Result, Value};
 /// ```
 pub fn patch<'a>(prior: &'a Value, planned: &Value) -> Result<Patch<'a>> {
     let (before, after) = alike(prior, planned)?;
-    Ok(Patch { prior, merge: prior.schema.value(setwise_reconcile::patch(before, after))? })
+    let merge = prior.schema.value(setwise_reconcile::patch(before, after))?;
+    let is_null_entry = |edit: &&Edit<'_>| {
+        let Some((key, holders)) = edit.names.split_last() else { return false };
+        let holder = holders.iter().try_fold(after, |holder, name| holder.get(name));
+        holder.filter(|map| map.kind() == Kind::Map).and_then(|map| map.get(key)).is_some_and(View::is_null)
+    };
+    let all = edits(before, merge.root().0, true);
+    let null_entries =
+        all.iter().filter(|edit| edit.value.is_null()).filter(is_null_entry).map(pointer).collect();
+    Ok(Patch { prior, merge, null_entries, reveal: true })
 }
 
 /// The result of [`patch`], in three forms. They are for sending, so they hold any secrets.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Patch<'a> {
     prior: &'a Value,
     merge: Value,
+    /// The pointers of the map entries that become null, which a merge patch can only remove.
+    null_entries: BTreeSet<String>,
+    reveal: bool,
+}
+
+fn pointer(edit: &Edit<'_>) -> String {
+    edit.names.iter().map(|name| format!("/{}", name.replace('~', "~0").replace('/', "~1"))).collect()
+}
+
+/// A pointer may hold the key of a sensitive map.
+impl std::fmt::Debug for Patch<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Patch").field("prior", self.prior).field("merge", &self.merge).finish_non_exhaustive()
+    }
 }
 
 impl Patch<'_> {
+    /// For showing, not sending: masks secrets in the JSON Patch, and the keys of a sensitive map
+    /// there and in the update mask.
+    #[must_use]
+    pub fn mask_sensitive(self) -> Self {
+        Self { reveal: false, ..self }
+    }
+
     fn edits(&self) -> Vec<Edit<'_>> {
-        edits(self.prior.root().0, self.merge.root().0, true)
+        edits(self.prior.root().0, self.merge.root().0, self.reveal)
     }
 
     /// Whether there is nothing to send.
@@ -49,11 +83,45 @@ impl Patch<'_> {
 
     /// The RFC 6902 patch.
     pub fn to_json_patch(&self) -> String {
-        report::json_patch(&self.edits(), true)
+        let operation = |object: &mut Object<'_>, edit: Edit<'_>| {
+            let path = pointer(&edit);
+            let is_removal = edit.value.kind() == Kind::Null
+                && !edit.names.is_empty()
+                && !self.null_entries.contains(&path);
+            object.text(
+                "op",
+                if is_removal {
+                    "remove"
+                } else if edit.replaces {
+                    "replace"
+                } else {
+                    "add"
+                },
+            );
+            object.text("path", &path);
+            if !is_removal {
+                json::write(
+                    object.key("value"),
+                    edit.value,
+                    Style { reveal: self.reveal, ..Style::default() },
+                );
+            }
+        };
+        let mut out = String::new();
+        array(&mut out, self.edits(), |out, edit| Object::write(out, |object| operation(object, edit)));
+        out
     }
 
-    /// The dotted paths that the patch sets or removes.
+    /// The dotted paths that the patch sets or removes. A key that is no plain name is in
+    /// backticks, as field masks have it.
     pub fn update_mask(&self) -> Vec<String> {
-        report::update_mask(&self.edits())
+        let step = |name: &&str| match is_identifier(name) && !name.contains('-') {
+            true => (*name).into(),
+            false => format!("`{}`", name.replace('`', "``")),
+        };
+        self.edits()
+            .iter()
+            .map(|edit| edit.names.iter().map(step).collect::<Vec<String>>().join("."))
+            .collect()
     }
 }

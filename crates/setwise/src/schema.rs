@@ -9,7 +9,7 @@ use setwise_wire::json::{self, Reading, Span};
 use setwise_wire::{Catalog, msgpack};
 
 use crate::error::Public;
-use crate::{Result, Rules, Value};
+use crate::{ErrorKind, Result, Rules, Value};
 
 /// The schema of one resource type or block, compiled once. Cloning is cheap.
 ///
@@ -49,9 +49,17 @@ impl Schema {
 
     /// A new schema with the rules for its type merged in. A rule that cannot apply is an error.
     pub fn with_rules(&self, rules: &Rules) -> Result<Self> {
-        let mut shape = Shape::clone(&self.shape);
-        rules::merge(&mut shape, &rules.rules, self.type_name.as_deref(), Fit::OneType).public()?;
-        Ok(Self { shape: Arc::new(shape), type_name: self.type_name.clone() })
+        Self::merged(Shape::clone(&self.shape), self.type_name.clone(), rules).map(|(schema, _)| schema)
+    }
+
+    /// Also whether each rule applied.
+    pub(crate) fn merged(
+        mut shape: Shape,
+        type_name: Option<Arc<str>>,
+        rules: &Rules,
+    ) -> Result<(Self, Vec<bool>)> {
+        let applied = rules::merge(&mut shape, &rules.rules, type_name.as_deref(), Fit::OneType).public()?;
+        Ok((Self { shape: Arc::new(shape), type_name }, applied))
     }
 
     /// What is allowed but risky in the rules: each configurable attribute that a hash recipe
@@ -74,8 +82,48 @@ impl Schema {
         self.read(json.as_ref(), Reading::Direct)
     }
 
+    /// Reads what an API returned: keys that the schema lacks are passed over, at any depth.
+    ///
+    /// ```
+    /// let schema = setwise::Schema::from_json(r#"{"attributes": {"size": {"type": "number"}}}"#)?;
+    /// assert_eq!(schema.read_api_json(r#"{"kind": "disk", "size": 1}"#)?.to_json(), r#"{"size":1}"#);
+    /// # Ok::<(), setwise::Error>(())
+    /// ```
+    pub fn read_api_json(&self, json: impl AsRef<[u8]>) -> Result<Value> {
+        self.read(json.as_ref(), Reading::Api)
+    }
+
+    /// Reads one side of a change in a plan, with its masks: `after` with `after_unknown` and
+    /// `after_sensitive`, or `before` with `false` and `before_sensitive`.
+    ///
+    /// ```
+    /// let schema = setwise::Schema::from_json(r#"{"attributes": {"id": {"type": "string"}, "token": {"type": "string"}}}"#)?;
+    /// let after = schema.read_plan_json(r#"{"token": "t-1"}"#, r#"{"id": true}"#, r#"{"token": true}"#)?;
+    /// assert_eq!(after.to_string(), r#"{"id":{"$unknown":true},"token":{"$sensitive":true}}"#);
+    /// # Ok::<(), setwise::Error>(())
+    /// ```
+    pub fn read_plan_json(
+        &self,
+        json: impl AsRef<[u8]>,
+        unknown: impl AsRef<[u8]>,
+        sensitive: impl AsRef<[u8]>,
+    ) -> Result<Value> {
+        let [json, unknown, sensitive] =
+            [json.as_ref(), unknown.as_ref(), sensitive.as_ref()].map(|bytes| json::as_text(bytes).public());
+        self.value(setwise_wire::plan::read_masked(json?, [unknown?, sensitive?], &self.shape))
+    }
+
     fn read(&self, json: &[u8], reading: Reading) -> Result<Value> {
-        self.value(json::as_text(json).and_then(|text| json::read(Span::new(text), &self.shape, reading)))
+        let text = json::as_text(json).public()?;
+        // In a damaged file, the first thing that does not fit is not the cause.
+        let damage = |error: setwise_model::Error| match error.kind() {
+            ErrorKind::Value => json::check_syntax(text)
+                .err()
+                .filter(|found| found.kind() == ErrorKind::Syntax)
+                .unwrap_or(error),
+            _ => error,
+        };
+        self.value(json::read(Span::new(text), &self.shape, reading).map_err(damage))
     }
 
     /// Reads the MessagePack of a `DynamicValue`, as the plugin protocol carries it.

@@ -43,6 +43,11 @@ impl Value {
         self.root().to_json()
     }
 
+    /// The same with one member to a line. `{:#}` writes that with secrets masked.
+    pub fn to_json_pretty(&self) -> String {
+        json::to_string(self.root().0, Style { reveal: true, indented: true, sorted_sets: false })
+    }
+
     /// As [`ValueRef::to_msgpack`].
     pub fn to_msgpack(&self) -> Result<Vec<u8>> {
         self.root().to_msgpack()
@@ -186,7 +191,7 @@ pub(crate) fn alike<'a>(
 
 impl fmt::Display for ValueRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&json::to_string(self.0, Style::default()))
+        f.write_str(&json::to_string(self.0, Style { indented: f.alternate(), ..Style::default() }))
     }
 }
 

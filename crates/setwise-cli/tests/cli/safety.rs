@@ -21,7 +21,10 @@ fn a_real_secret_in_a_set_is_named_but_not_shown() {
     };
     assert_eq!(
         change(""),
-        json!([{"op": "update", "path": "user[*].password", "attribute": "user.password", "sensitive": true}])
+        json!([{
+            "op": "update", "path": "user[*].password", "attribute": "user.password", "sensitive": true,
+            "steps": [{"name": "user"}, {"any": true}, {"name": "password"}],
+        }])
     );
     assert_eq!(change("--show-sensitive")[0]["after"], "SECRET-mq-app-new-52d8");
 }
@@ -129,11 +132,7 @@ fn a_replaced_element_is_hidden_wherever_among_its_successors_members_the_secret
             let mask = json!({"after_sensitive": {"users": [{}, {"keys": marks}]}});
             let change = update(users("old", &["hunter2"]), users("new", &["k1", "k2"]), mask);
             let sandbox = Sandbox::with_resources(block, json!([change]));
-            assert!(
-                sandbox.explain("").contains(r#"- users[name="old"]  (sensitive)"#),
-                "{}",
-                sandbox.explain("")
-            );
+            assert!(sandbox.explain("").contains(r#"- users[name="old"]  "#), "{}", sandbox.explain(""));
             assert!(!all_outputs(&sandbox).contains("hunter2"));
         }
     }

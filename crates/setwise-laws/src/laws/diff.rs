@@ -3,8 +3,8 @@
 use setwise_match::{Purpose, Stage};
 use setwise_model::{Shape, View};
 use setwise_reconcile::diff;
+use setwise_report::{self as report, Object};
 use setwise_wire::json::{self, Reading, Span};
-use setwise_wire::report::{self, Object};
 use setwise_zero::{Comparer, Lens};
 
 use crate::case::Case;
@@ -37,7 +37,7 @@ pub fn hides_nothing(bytes: &[u8]) {
     assert_eq!(exactly(&replay(&before, &found)), exactly(&after));
 
     let mut text = String::new();
-    Object::write(&mut text, |object| report::diff(object, &found, true));
+    Object::write(&mut text, |object| report::json::differences(object, &report::differences(&found, true)));
     let printed: serde_json::Value = serde_json::from_str(&text).unwrap();
     let listed: usize = ["changes", "noise"].map(|key| printed[key].as_array().unwrap().len()).iter().sum();
     assert_eq!(listed, found.entries.len());

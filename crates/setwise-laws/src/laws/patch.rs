@@ -1,14 +1,14 @@
 //! Patches and pruning.
 
 use serde_json::Value;
-use setwise_reconcile::{edits, patch};
+use setwise::{Rules, Schema};
+use setwise_reconcile::patch;
 use setwise_wire::json::{self, Reading, Span, Style};
-use setwise_wire::report;
 use setwise_zero::prune;
 
 use crate::case::Case;
 use crate::generate::{self, Dice, Palette};
-use crate::reference::meaning;
+use crate::reference::{self, meaning};
 use crate::spec::{Spec, Type};
 use crate::tree::Tree;
 
@@ -17,7 +17,7 @@ fn revealed() -> Style {
 }
 
 /// Applying `patch(a, b)` to `a` gives a value equivalent to `b`, null map entries aside, which a
-/// merge patch cannot express. The RFC 6902 form does the same. No unknown is ever sent.
+/// merge patch cannot express. The RFC 6902 form differs only in those. No unknown is ever sent.
 pub fn reproduces_the_plan(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let case = Case::any(dice);
@@ -36,17 +36,34 @@ pub fn reproduces_the_plan(bytes: &[u8]) {
     let mut merged = parse(&prior.to_json());
     let mut patched = merged.clone();
     json_patch::merge(&mut merged, &merge_patch);
-    let operations = report::json_patch(&edits(case.view(&a), case.view(&sent), true), true);
+    let schema = Schema::from_json(&case.schema_json)
+        .unwrap()
+        .with_rules(&Rules::from_json(&case.rules_json).unwrap())
+        .unwrap();
+    let [earlier, later] =
+        [&prior, &planned].map(|value| schema.read_msgpack(&reference::msgpack(&case.spec, value)).unwrap());
+    let operations = setwise::patch(&earlier, &later).unwrap().to_json_patch();
     let applied =
         json_patch::patch(&mut patched, &serde_json::from_str::<json_patch::Patch>(&operations).unwrap());
     assert!(applied.is_ok(), "{operations}: {applied:?}");
-    assert_eq!(merged, patched, "{operations}");
+    assert_eq!(without_null_keys(merged.clone()), without_null_keys(patched), "{operations}");
 
     if !planned.holds_unknown() {
         let result = json::read(Span::new(&merged.to_string()), &case.shape, Reading::ValueFile).unwrap();
         let [result, planned] = [case.tree(&result), planned]
             .map(|value| meaning(&case.spec, &case.spec.rewritten(&value, &mut drop_null_entries)));
         assert_eq!(result, planned, "{merge_patch}");
+    }
+}
+
+fn without_null_keys(value: Value) -> Value {
+    match value {
+        Value::Object(entries) => entries
+            .into_iter()
+            .filter(|(_, entry)| !entry.is_null())
+            .map(|(key, entry)| (key, without_null_keys(entry)))
+            .collect(),
+        other => other,
     }
 }
 

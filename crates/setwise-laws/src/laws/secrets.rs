@@ -99,7 +99,7 @@ pub fn never_reach_a_command_output(bytes: &[u8]) {
     let state = documents::shown_state(&case.spec, &before);
     for look in command::looks(all) {
         assert_prints_no_secret(&command::run(operation, &schema, rules, &[&values[0], &values[1]], look));
-        if matches!(operation, Operation::Hash(_)) {
+        if matches!(operation, Operation::Hash { .. }) {
             assert_prints_no_secret(&command::run(HASH, &without_flags(&schema), rules, &[&state], look));
         }
     }

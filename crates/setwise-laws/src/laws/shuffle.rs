@@ -3,8 +3,8 @@
 use setwise_cli::commands::Operation;
 use setwise_model::{Arena, View};
 use setwise_reconcile::{Carried, check, diff, drop_phantoms, patch, predict_phantoms, propose, refresh};
+use setwise_report::{self as report, Object};
 use setwise_wire::json::{self, Style};
-use setwise_wire::report::{self, Object};
 use setwise_zero::prune;
 
 use crate::case::Case;
@@ -58,8 +58,12 @@ fn results(case: &Case, inputs: [Arena; 2]) -> Vec<String> {
     let (differences, verdict) = (diff(a, b), check(b, a).unwrap());
     for reveal in [false, true] {
         let mut text = String::new();
-        Object::write(&mut text, |object| report::diff(object, &differences, reveal));
-        Object::write(&mut text, |object| report::check(object, &verdict, reveal));
+        Object::write(&mut text, |object| {
+            report::json::differences(object, &report::differences(&differences, reveal))
+        });
+        Object::write(&mut text, |object| {
+            report::json::violations(object, &report::violations(&verdict, reveal))
+        });
         results.push(text);
     }
     let style = Style { reveal: true, sorted_sets: true, ..Style::default() };

@@ -13,14 +13,13 @@ pub fn as_text(bytes: &[u8]) -> Result<&str> {
     limits::check_size(bytes.len() as u64)?;
     let invalid = |error: std::str::Utf8Error| format!("not UTF-8 text, from byte {}", error.valid_up_to());
     let text = str::from_utf8(bytes).map_err(|error| Error::new(ErrorKind::Syntax, invalid(error)))?;
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+    within_limit(text)
 }
 
-/// The keys of the JSON object that is all of `text`, if it is one.
-pub fn top_level_keys(text: &str) -> Option<Vec<Cow<'_, str>>> {
-    let (mut json, mut keys) = (Cursor::new(Span::new(text)), Vec::new());
-    json.record(|json, key| json.skip().map(|_| keys.push(key.clone()))).and_then(|()| json.finish()).ok()?;
-    Some(keys)
+/// The text, within the size limit and without a byte order mark.
+pub fn within_limit(text: &str) -> Result<&str> {
+    limits::check_size(text.len() as u64)?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
 /// Checks that `text` is one JSON document, and that its outermost object repeats no key.

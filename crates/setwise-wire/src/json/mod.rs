@@ -6,7 +6,7 @@ mod read;
 mod relay;
 mod write;
 
-pub use cursor::{Cursor, Span, as_text, check_syntax, top_level_keys};
+pub use cursor::{Cursor, Span, as_text, check_syntax, within_limit};
 pub(crate) use read::{Reader, entry_map, no_such_attribute, normalized, normalized_string};
 pub use read::{Reading, read};
 pub(crate) use relay::Relay;

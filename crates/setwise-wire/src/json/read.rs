@@ -23,11 +23,13 @@ pub enum Reading {
     Stored,
     /// The document in a string: text is not normalized, and no object is a marker.
     Document,
+    /// What an API returned: keys that the schema lacks are ignored, and no object is a marker.
+    Api,
 }
 
 impl Reading {
     fn is_literal(self) -> bool {
-        matches!(self, Self::Terraform | Self::Stored | Self::Document)
+        matches!(self, Self::Terraform | Self::Stored | Self::Document | Self::Api)
     }
 }
 
@@ -180,7 +182,7 @@ impl Reader {
         while let Some(key) = next {
             let is_first = fields.first().is_some_and(|field| *field.name == *key);
             match if is_first { Ok(0) } else { fields.binary_search_by(|field| (*field.name).cmp(&key)) } {
-                Err(_) if self.reading == Reading::Direct => _ = json.skip()?,
+                Err(_) if matches!(self.reading, Reading::Direct | Reading::Api) => _ = json.skip()?,
                 Err(_) => {
                     return Err(no_such_attribute(&key, fields, secret && !self.reading.is_literal()));
                 }

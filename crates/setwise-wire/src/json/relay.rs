@@ -18,7 +18,7 @@ const SMALLEST: usize = 1 << 20;
 pub(crate) type Visit<'a, S> = fn(&mut S, &mut Cursor<'a>, &Cow<'a, str>) -> Result<()>;
 
 /// What the second thread found, up to the end of the object.
-struct Leg<'a, S> {
+struct SecondHalf<'a, S> {
     found: S,
     keys: Vec<Cow<'a, str>>,
     end: usize,
@@ -27,7 +27,7 @@ struct Leg<'a, S> {
 pub(crate) struct Relay<'scope, 'a, S> {
     visit: Visit<'a, S>,
     /// The comma, and the thread that starts there.
-    second: Option<(usize, ScopedJoinHandle<'scope, Result<Leg<'a, S>>>)>,
+    second: Option<(usize, ScopedJoinHandle<'scope, Result<SecondHalf<'a, S>>>)>,
 }
 
 impl<'scope, 'a: 'scope, S: Default + Send + 'scope> Relay<'scope, 'a, S> {
@@ -53,7 +53,7 @@ impl<'scope, 'a: 'scope, S: Default + Send + 'scope> Relay<'scope, 'a, S> {
                 keys.push(key);
                 limits::check_entries(keys.len())?;
             }
-            Ok(Leg { found, keys, end: json.offset() })
+            Ok(SecondHalf { found, keys, end: json.offset() })
         };
         let spawn =
             |comma: usize| Some((comma, Builder::new().spawn_scoped(scope, move || run(comma)).ok()?));
@@ -70,11 +70,11 @@ impl<'scope, 'a: 'scope, S: Default + Send + 'scope> Relay<'scope, 'a, S> {
             limits::check_entries(keys.len())?;
             // After a fault in the second half this thread goes on, and reports it with its path.
             let met = self.second.take_if(|(comma, _)| json.is_just_before(*comma));
-            if let Some(mut leg) = met.and_then(|(_, thread)| thread.join().ok()?.ok()) {
-                json.jump_to(leg.end);
-                keys.append(&mut leg.keys);
+            if let Some(mut half) = met.and_then(|(_, thread)| thread.join().ok()?.ok()) {
+                json.jump_to(half.end);
+                keys.append(&mut half.keys);
                 limits::check_entries(keys.len())?;
-                rest = Some(leg.found);
+                rest = Some(half.found);
                 break;
             }
             next = json.next_key()?;

@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use jiter::Peek;
 use setwise_model::{Arena, Error, ErrorKind, Result, Shape, Step};
 
+use super::without_keys;
 use crate::Mode;
 use crate::json::mask::{self, Mask, mark_by_names};
-use crate::json::{Cursor, Reader, Reading, Span};
+use crate::json::{Cursor, Reader, Reading, Span, check_syntax};
+use crate::state::Instance;
 
 /// A resource instance and what happens to it.
 #[derive(Debug, Default)]
@@ -60,36 +62,76 @@ fn missing(what: &str) -> Error {
 }
 
 impl<'a> Resource<'a> {
-    pub(super) fn scan(json: &mut Cursor<'a>) -> Result<Self> {
-        let mut resource = Self::default();
+    /// `None` for an ephemeral resource, which OpenTofu lists although nothing about it is kept.
+    pub(super) fn scan(json: &mut Cursor<'a>) -> Result<Option<Self>> {
+        let (mut resource, mut is_ephemeral) = (Self::default(), false);
+        let (mut module, mut name, mut has_change) = (None, None, false);
         json.record(|json, key| {
             match &**key {
                 "address" => resource.address = json.string()?,
                 "previous_address" => resource.previous_address = json.optional_string()?,
-                "mode" => resource.mode = if json.str()? == "data" { Mode::Data } else { Mode::Managed },
+                "module_address" => module = json.optional_string()?,
+                "name" => name = json.optional_string()?,
+                "mode" => match json.str()? {
+                    "data" => resource.mode = Mode::Data,
+                    mode => is_ephemeral = mode == "ephemeral",
+                },
                 "type" => resource.type_name = json.string()?,
                 "provider_name" => resource.provider = json.optional_string()?.unwrap_or_default(),
                 "deposed" => resource.deposed = json.optional_string()?,
                 "action_reason" => resource.reason = json.optional_string()?,
-                "change" => resource.change = Change::scan(json)?,
+                "change" => (resource.change, has_change) = (Change::scan(json)?, true),
                 _ => _ = json.skip()?,
             }
             Ok(())
         })?;
-        match (resource.address.is_empty(), resource.change.actions.is_empty()) {
-            (true, _) => Err(missing("address")),
-            (_, true) => Err(missing("change")),
-            _ => Ok(resource),
+        if resource.address.is_empty() {
+            // Terraform 0.15.4 to 1.0.0 write drift without an address.
+            let name = name.filter(|_| !resource.type_name.is_empty()).ok_or_else(|| missing("address"))?;
+            let module = module.map(|module| format!("{module}.")).unwrap_or_default();
+            let mode = if resource.mode == Mode::Data { "data." } else { "" };
+            resource.address = format!("{module}{mode}{}.{name}", resource.type_name).into();
         }
+        if !has_change {
+            return Err(missing("change"));
+        }
+        resource.change.check_actions(without_keys(&resource.address).as_ref())?;
+        Ok((!is_ephemeral).then_some(resource))
+    }
+
+    /// An instance of the prior state, as the earlier side of a change.
+    pub(super) fn of_state(instance: Instance<'a>) -> Self {
+        let Instance { address, mode, type_name, provider, value, sensitive_values, .. } = instance;
+        let change = Change::of_state(value, sensitive_values);
+        Self { address: address.into(), mode, type_name, provider, change, ..Self::default() }
+    }
+
+    /// An action that applying will invoke, with its arguments as the later side of a change.
+    pub(super) fn scan_invocation(json: &mut Cursor<'a>) -> Result<Self> {
+        let mut action = Self::default();
+        json.record(|json, key| {
+            match &**key {
+                "address" => action.address = json.optional_string()?.unwrap_or_default(),
+                "config_values" => action.change.after = json.skip()?,
+                "config_unknown" => action.change.after_unknown = mask::scan(json)?,
+                "config_sensitive" => action.change.after_sensitive = mask::scan(json)?,
+                _ => _ = json.skip()?,
+            }
+            Ok(())
+        })?;
+        Ok(action)
     }
 }
 
 impl<'a> Change<'a> {
     pub(super) fn scan(json: &mut Cursor<'a>) -> Result<Self> {
-        let mut change = Self::default();
+        let (mut change, mut has_actions) = (Self::default(), false);
         json.record(|json, key| {
             match &**key {
-                "actions" => json.list(|json| json.string().map(|action| change.actions.push(action)))?,
+                "actions" => {
+                    has_actions = true;
+                    json.list(|json| json.string().map(|action| change.actions.push(action)))?;
+                }
                 "before" => change.before = json.skip()?,
                 "after" => change.after = json.skip()?,
                 "after_unknown" => change.after_unknown = mask::scan(json)?,
@@ -104,7 +146,19 @@ impl<'a> Change<'a> {
             }
             Ok(())
         })?;
-        if change.actions.is_empty() { Err(missing("actions")) } else { Ok(change) }
+        if has_actions { Ok(change) } else { Err(missing("actions")) }
+    }
+
+    pub(super) fn check_actions(&self, owner: &str) -> Result<()> {
+        if self.actions.is_empty() {
+            let message = format!(r#"`actions` is empty for {owner}; what does not change has ["no-op"]"#);
+            return Err(Error::new(ErrorKind::Syntax, message));
+        }
+        Ok(())
+    }
+
+    pub(super) fn of_state(value: Span<'a>, sensitive: Span<'a>) -> Self {
+        Self { before: value, before_sensitive: sensitive, ..Self::default() }
     }
 
     /// Whether the actions are exactly these.
@@ -149,8 +203,16 @@ impl<'a> Change<'a> {
     }
 }
 
-/// A path of `replace_paths`. Names and map keys look alike there.
-fn steps(json: &mut Cursor<'_>) -> Result<Vec<Step>> {
+/// Reads one side of a change with its masks of what is unknown and of what is sensitive.
+pub fn read_masked(json: &str, [unknown, sensitive]: [&str; 2], shape: &Shape) -> Result<Arena> {
+    check_syntax(unknown).map_err(|error| error.in_field("after_unknown"))?;
+    check_syntax(sensitive).map_err(|error| error.in_field("after_sensitive"))?;
+    let [after, after_unknown, after_sensitive] = [json, unknown, sensitive].map(Span::new);
+    Ok(Change { after, after_unknown, after_sensitive, ..Change::default() }.values(shape, None)?.after)
+}
+
+/// A path of `replace_paths` or `relevant_attributes`. Names and map keys look alike there.
+pub(super) fn steps(json: &mut Cursor<'_>) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     json.list(|json| {
         steps.push(match json.peek()? {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use setwise_model::{Arena, Result, Shape, View, limits};
@@ -73,15 +74,17 @@ impl<'a> Configuration<'a> {
     fn resource(&mut self, json: &mut Cursor<'a>, prefix: &str) -> Result<()> {
         self.count_address(prefix)?;
         let (mut address, mut expressions) = (Cow::from(""), Span::new("{}"));
-        let (mut type_name, mut version) = (None, None);
+        let (mut type_name, mut version, mut mode) = (None, None, None);
         json.record(|json, key| match &**key {
             "address" => json.string().map(|text| address = text),
             "type" => json.optional_string().map(|name| type_name = name),
+            "mode" => json.optional_string().map(|text| mode = text),
             "schema_version" => json.skip().map(|span| version = Some(span.text())),
             "expressions" => json.skip().map(|span| expressions = span),
             _ => json.skip().map(drop),
         })?;
-        self.versions.extend(type_name.zip(version).filter(|_| !address.starts_with("data.")));
+        let is_managed = mode.map_or(!address.starts_with("data."), |mode| mode == "managed");
+        self.versions.extend(type_name.zip(version).filter(|_| is_managed));
         self.expressions.insert(
             if prefix.is_empty() { address } else { format!("{prefix}{address}").into() },
             Expressions { json: expressions, read: OnceLock::new() },
@@ -118,22 +121,35 @@ impl<'a> Configuration<'a> {
     }
 }
 
+/// Where each instance key of an address lies, with its brackets.
+pub fn instance_keys(address: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + address[end..].find('[')?;
+        let (mut in_quotes, mut escaped) = (false, false);
+        let closes = |byte: u8| {
+            match byte {
+                _ if escaped => escaped = false,
+                b'\\' if in_quotes => escaped = true,
+                b'"' => in_quotes = !in_quotes,
+                _ => return byte == b']' && !in_quotes,
+            }
+            false
+        };
+        end = address[start..].bytes().position(closes).map_or(address.len(), |length| start + length + 1);
+        Some(start..end)
+    })
+}
+
 /// An address without its instance keys: `module.a["x.y"].t.n[0]` is `module.a.t.n`.
 pub fn without_keys(address: &str) -> Cow<'_, str> {
     if !address.contains('[') {
         return address.into();
     }
-    let (mut in_key, mut in_quotes, mut escaped) = (false, false, false);
-    let outside_keys = |&c: &char| {
-        let was_in_key = in_key;
-        match c {
-            _ if escaped => escaped = false,
-            '\\' if in_quotes => escaped = true,
-            '"' if in_key => in_quotes = !in_quotes,
-            '[' | ']' if !in_quotes => in_key = c == '[',
-            _ => {}
-        }
-        !was_in_key && !in_key
-    };
-    address.chars().filter(outside_keys).collect()
+    let (mut bare, mut end) = (String::with_capacity(address.len()), 0);
+    for key in instance_keys(address) {
+        bare.push_str(&address[end..key.start]);
+        end = key.end;
+    }
+    (bare + &address[end..]).into()
 }

@@ -8,13 +8,14 @@ mod configuration;
 
 use std::borrow::Cow;
 
-use setwise_model::{Error, ErrorKind, Result};
+use setwise_model::{Error, ErrorKind, Result, Step};
 
-pub use change::{Change, Resource, Values};
-pub use configuration::{Configuration, without_keys};
+pub use change::{Change, Resource, Values, read_masked};
+pub use configuration::{Configuration, instance_keys, without_keys};
 
 use crate::catalog::check_format_version;
 use crate::json::{Cursor, Relay, Span};
+use crate::state;
 
 /// The part of a plan that a resource is listed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,9 @@ pub enum Section {
     Drift,
 }
 
+/// The address of a check or condition, and the messages of its instances.
+pub type FailedCheck<'a> = (Cow<'a, str>, Vec<Cow<'a, str>>);
+
 /// A plan, but for its resources.
 #[derive(Debug, Default)]
 pub struct Plan<'a> {
@@ -32,10 +36,20 @@ pub struct Plan<'a> {
     pub outputs: Vec<(Cow<'a, str>, Change<'a>)>,
     /// The address of each change that must wait for a later plan, and why.
     pub deferred: Vec<(Cow<'a, str>, Cow<'a, str>)>,
-    /// The addresses of the actions that applying will invoke.
-    pub invocations: Vec<Cow<'a, str>>,
-    /// The addresses of the checks and conditions that do not hold.
-    pub failed_checks: Vec<Cow<'a, str>>,
+    /// The actions that applying will invoke. The later side of each is its arguments.
+    pub invocations: Vec<Resource<'a>>,
+    /// The checks and conditions that do not hold.
+    pub failed_checks: Vec<FailedCheck<'a>>,
+    /// The resource and path of each attribute that a planned change refers to.
+    pub relevant: Vec<(Cow<'a, str>, Vec<Step>)>,
+    /// The prior state's resources, with the data sources that were read while planning.
+    pub prior: Vec<Resource<'a>>,
+    /// The prior state's sensitive outputs.
+    pub prior_secrets: Vec<Change<'a>>,
+    /// Terraform says that applying would do nothing.
+    pub is_inapplicable: bool,
+    /// It has `provider_schemas` of its own, as HCP Terraform's plans do.
+    pub holds_schemas: bool,
     /// Planning failed part of the way.
     pub errored: bool,
     /// Another plan will be needed after this one.
@@ -85,15 +99,18 @@ impl<'a> Plan<'a> {
     }
 
     fn absorb(&mut self, other: Self) {
-        let Self { outputs, deferred, invocations, failed_checks, errored, incomplete, configuration } =
-            other;
-        self.outputs.extend(outputs);
-        self.deferred.extend(deferred);
-        self.invocations.extend(invocations);
-        self.failed_checks.extend(failed_checks);
-        self.errored |= errored;
-        self.incomplete |= incomplete;
-        self.configuration.absorb(configuration);
+        self.outputs.extend(other.outputs);
+        self.deferred.extend(other.deferred);
+        self.invocations.extend(other.invocations);
+        self.failed_checks.extend(other.failed_checks);
+        self.relevant.extend(other.relevant);
+        self.prior.extend(other.prior);
+        self.prior_secrets.extend(other.prior_secrets);
+        self.is_inapplicable |= other.is_inapplicable;
+        self.holds_schemas |= other.holds_schemas;
+        self.errored |= other.errored;
+        self.incomplete |= other.incomplete;
+        self.configuration.absorb(other.configuration);
     }
 }
 
@@ -111,23 +128,37 @@ impl<'a> Part<'a> {
                 | "errored"
         );
         let mut section = |json: &mut Cursor<'a>, section: Section| {
-            json.list(|json| Resource::scan(json).map(|resource| resources.push((section, resource))))
+            json.list(|json| {
+                resources.extend(Resource::scan(json)?.map(|resource| (section, resource)));
+                Ok(())
+            })
         };
         match &**key {
-            "format_version" => check_format_version(json).map(|()| *has_version = true)?,
+            "format_version" | "plan_format_version" => {
+                check_format_version(json).map(|()| *has_version = true)?
+            }
             "resource_changes" => section(json, Section::Changes)?,
             "resource_drift" => section(json, Section::Drift)?,
             "output_changes" => json.record(|json, name| {
-                Change::scan(json).map(|change| plan.outputs.push((name.clone(), change)))
+                let change = Change::scan(json)?;
+                change.check_actions("this output").map(|()| plan.outputs.push((name.clone(), change)))
             })?,
             "deferred_changes" => {
                 json.list(|json| deferral(json).map(|deferral| plan.deferred.push(deferral)))?
             }
-            "action_invocations" => json
-                .list(|json| string_at(json, &["address"]).map(|address| plan.invocations.extend(address)))?,
-            "checks" => {
-                json.list(|json| failed_check(json).map(|address| plan.failed_checks.extend(address)))?
+            "action_invocations" => {
+                json.list(|json| Resource::scan_invocation(json).map(|action| plan.invocations.push(action)))?
             }
+            "relevant_attributes" => {
+                json.list(|json| relevant(json).map(|found| plan.relevant.push(found)))?
+            }
+            "prior_state" => json.record(|json, key| match &**key {
+                "values" => prior_values(json, plan),
+                _ => json.skip().map(drop),
+            })?,
+            "applyable" => plan.is_inapplicable = !json.take_null()? && !json.bool()?,
+            "provider_schemas" => plan.holds_schemas = json.skip()?.text().contains('"'),
+            "checks" => json.list(|json| failed_check(json).map(|check| plan.failed_checks.extend(check)))?,
             "errored" => plan.errored = json.flag()?,
             "complete" => plan.incomplete = !json.take_null()? && !json.bool()?,
             "configuration" => plan.configuration.scan(json)?,
@@ -153,7 +184,52 @@ fn deferral<'a>(json: &mut Cursor<'a>) -> Result<(Cow<'a, str>, Cow<'a, str>)> {
     Ok((string_at(json, &["resource_change", "address"])?.unwrap_or_default(), reason.unwrap_or_default()))
 }
 
-fn failed_check<'a>(json: &mut Cursor<'a>) -> Result<Option<Cow<'a, str>>> {
-    let failed = matches!(string_at(&mut json.clone(), &["status"])?.as_deref(), Some("fail" | "error"));
-    Ok(string_at(json, &["address", "to_display"])?.filter(|_| failed))
+fn relevant<'a>(json: &mut Cursor<'a>) -> Result<(Cow<'a, str>, Vec<Step>)> {
+    let (mut resource, mut path) = (None, Vec::new());
+    json.record(|json, key| match &**key {
+        "resource" => json.optional_string().map(|address| resource = address),
+        "attribute" => change::steps(json).map(|steps| path = steps),
+        _ => json.skip().map(drop),
+    })?;
+    Ok((resource.unwrap_or_default(), path))
+}
+
+fn prior_values<'a>(json: &mut Cursor<'a>, plan: &mut Plan<'a>) -> Result<()> {
+    json.record(|json, key| match &**key {
+        "root_module" => {
+            let mut instances = Vec::new();
+            state::shown_module(json, &mut instances, 0)?;
+            plan.prior.extend(instances.into_iter().map(Resource::of_state));
+            Ok(())
+        }
+        "outputs" => json.record(|json, _| {
+            let (mut value, mut mark) = (Span::default(), Span::default());
+            json.record(|json, key| match &**key {
+                "value" => json.skip().map(|span| value = span),
+                "sensitive" => json.skip().map(|span| mark = span),
+                _ => json.skip().map(drop),
+            })?;
+            plan.prior_secrets.extend((mark.text() == "true").then(|| Change::of_state(value, mark)));
+            Ok(())
+        }),
+        _ => json.skip().map(drop),
+    })
+}
+
+fn failed_check<'a>(json: &mut Cursor<'a>) -> Result<Option<FailedCheck<'a>>> {
+    let (mut address, mut failed, mut messages) = (None, false, Vec::new());
+    let mut problems = |json: &mut Cursor<'a>| {
+        json.list(|json| string_at(json, &["message"]).map(|message| messages.extend(message)))
+    };
+    json.record(|json, key| match &**key {
+        "address" => string_at(json, &["to_display"]).map(|text| address = text),
+        "status" => {
+            json.optional_string().map(|text| failed = matches!(text.as_deref(), Some("fail" | "error")))
+        }
+        "instances" => json.list(|json| {
+            json.record(|json, key| if key == "problems" { problems(json) } else { json.skip().map(drop) })
+        }),
+        _ => json.skip().map(drop),
+    })?;
+    Ok(address.filter(|_| failed).map(|address| (address, messages)))
 }

@@ -16,9 +16,13 @@
 mod hasher;
 mod recipe;
 mod set;
+#[cfg(feature = "explain")]
+mod survey;
 
 pub use hasher::{Collision, Hasher};
 pub use recipe::HashField;
 pub use set::Set;
 pub use setwise_hash::{hash_int, hash_string, narrow as code_on_32_bit};
 pub use setwise_reconcile::Cause;
+#[cfg(feature = "explain")]
+pub use survey::{ElementCode, SetCodes, Skipped, StateSurvey, Survey, SurveyedCollision};

@@ -1,0 +1,113 @@
+//! `setwise explain`.
+
+use setwise::ErrorKind;
+use setwise::review::{self, Conclusion, Input, Review};
+
+use crate::args::ExplainArgs;
+use crate::input::{File, check_one_stdin};
+use crate::saved_plan::{Program, Saved};
+use crate::{Failure, Format, Look, Outcome, Source, mistaken};
+
+/// Plans and what goes with them.
+#[derive(Debug)]
+pub struct Request<'a> {
+    /// The JSON of each.
+    pub plans: Vec<Source<'a>>,
+    /// `--schema`
+    pub schema: Option<Source<'a>>,
+    /// `--rules`
+    pub rules: Option<Source<'a>>,
+    /// `--address`
+    pub addresses: &'a [String],
+    /// `--max-bytes`
+    pub markdown_limit: usize,
+}
+
+/// The files of a [`Request`], with each saved plan read by its program.
+pub(crate) struct Files {
+    plans: Vec<File>,
+    schema: Option<File>,
+    rules: Option<File>,
+}
+
+impl Files {
+    pub(crate) fn read(args: &ExplainArgs) -> Result<Self, Failure> {
+        check_one_stdin(args.plans.iter().chain(&args.schema).chain(&args.rules))?;
+        let mut schema = args.schema.as_deref().map(File::read).transpose()?;
+        let rules = args.rules.as_deref().map(File::read).transpose()?;
+        let mut plans = Vec::new();
+        for path in &args.plans {
+            let mut plan = File::read(path)?;
+            if let Some(saved) = Saved::recognize(&plan) {
+                let program = Program::choose(args, path, saved)?;
+                plan = program.show(path)?;
+                plan.name = if args.plans.len() > 1 { path.display().to_string() } else { plan.name };
+                schema = Some(schema.map_or_else(|| program.schema(), Ok)?);
+            }
+            plans.push(plan);
+        }
+        Ok(Self { plans, schema, rules })
+    }
+
+    pub(crate) fn request<'a>(&'a self, args: &'a ExplainArgs) -> Result<Request<'a>, Failure> {
+        Ok(Request {
+            plans: self.plans.iter().map(File::text).collect::<Result<_, _>>()?,
+            schema: self.schema.as_ref().map(File::text).transpose()?,
+            rules: self.rules.as_ref().map(File::text).transpose()?,
+            addresses: &args.addresses,
+            markdown_limit: args.max_bytes,
+        })
+    }
+}
+
+impl Request<'_> {
+    /// Runs `work` on the library's form of this request, and names the file of any failure.
+    pub(crate) fn with<T>(
+        &self,
+        work: impl FnOnce(review::Request<'_>) -> Result<T, review::Failure>,
+    ) -> Result<T, Failure> {
+        let catalog = self.schema.as_ref().map(Source::catalog).transpose()?;
+        let rules = self.rules.as_ref().map(Source::rules).transpose()?;
+        let mut request = self
+            .plans
+            .iter()
+            .fold(review::Request::new(), |request, plan| request.plan(plan.name, &plan.text));
+        request = self.addresses.iter().fold(request, |request, pattern| request.address(pattern));
+        request = catalog.iter().fold(request, review::Request::catalog);
+        request = rules.iter().fold(request, review::Request::rules);
+        work(request).map_err(|review::Failure { input, error, .. }| {
+            match (input, &self.schema, &self.rules) {
+                (Input::Plan(index), ..) => mistaken::not_a_plan(&self.plans[index], &error),
+                (Input::Rules, None, Some(rules)) if error.kind() == ErrorKind::Schema => {
+                    rules.failure(error).advising("Give one with --schema.")
+                }
+                (Input::Rules, _, Some(source)) | (_, Some(source), _) => source.failure(error),
+                _ => Failure::new("arguments", error),
+            }
+        })
+    }
+}
+
+pub(crate) fn from_files(args: &ExplainArgs, look: Look) -> Result<Outcome, Failure> {
+    let mut outcome = run(&Files::read(args)?.request(args)?, look)?;
+    outcome.found_something &= args.detailed_exitcode;
+    Ok(outcome)
+}
+
+/// Reviews the plans. The outcome has found something if applying would do anything, or a plan failed.
+pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
+    let lists_noise = look.all || look.format == Format::Json;
+    let review =
+        request.with(|request| request.list_noise(lists_noise).show_sensitive(look.reveal).explain())?;
+    Ok(Outcome {
+        output: setwise_render::review(&review, look.into(), request.markdown_limit),
+        warnings: warnings(&review),
+        found_something: review.conclusion != Conclusion::NoChanges,
+    })
+}
+
+fn warnings(review: &Review) -> Vec<String> {
+    let unmatched =
+        review.unmatched.iter().map(|pattern| format!("--address {pattern} matches nothing in the plan"));
+    review.rule_warnings.iter().cloned().chain(unmatched).collect()
+}

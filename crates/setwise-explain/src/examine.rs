@@ -1,0 +1,274 @@
+//! Compares the two values of one resource or output.
+
+use setwise_model::{Kind, Result, Shape, Step, Type, View};
+use setwise_reconcile::{self as reconcile, Diff, Hop, Noise, Op, Place, diff};
+use setwise_report::json::path_text;
+use setwise_report::{Differences, Value, Verbosity, value};
+use setwise_wire::plan::{self, Change, Section};
+
+use crate::action::moved_from;
+use crate::authorship::{Authorship, forces_replacement};
+use crate::budget::{Budget, size_of_differences};
+use crate::describe::{Describer, Listing};
+use crate::inputs::{Entry, Fallback, Inputs};
+use crate::schemas::Known;
+use crate::warnings::{self, Hashers};
+use crate::{Action, Failure, Output, Resource, Verdict, Warning, context, strings, written};
+
+/// Each entry is tried against each path that forces a replacement. Past this many tries, only
+/// the resource names those paths.
+const MOST_FORCING_CHECKS: usize = 1 << 20;
+
+pub(crate) struct Examined {
+    pub(crate) resource: Resource,
+    pub(crate) fallback: Option<Fallback>,
+}
+
+/// What one thread examines resources with.
+pub(crate) struct Examiner<'e> {
+    inputs: &'e Inputs<'e>,
+    /// For each plan.
+    authorship: &'e [Authorship<'e>],
+    budget: &'e Budget,
+    describer: Describer<'e>,
+    hashers: Hashers<'e>,
+}
+
+impl<'e> Examiner<'e> {
+    pub(crate) fn new(
+        inputs: &'e Inputs<'e>,
+        authorship: &'e [Authorship<'e>],
+        verbosity: Verbosity,
+        budget: &'e Budget,
+    ) -> Self {
+        let describer = Describer { verbosity, secrets: &inputs.secrets, depth: 0, excuses_respelling: true };
+        Self { inputs, authorship, budget, describer, hashers: Hashers::default() }
+    }
+
+    pub(crate) fn resource(&mut self, entry: Entry<'_>) -> std::result::Result<Examined, Failure> {
+        // Another thread may have spent everything.
+        self.budget.spend(0).map_err(|error| self.inputs.plans[entry.plan].input.fails(error))?;
+        self.compare(entry).map_err(|error| self.inputs.failure(entry, &error))
+    }
+
+    fn compare(&mut self, entry: Entry<'_>) -> Result<Examined> {
+        let Entry { plan, section, resource } = entry;
+        let (secrets, verbosity) = (&self.inputs.secrets, self.describer.verbosity);
+        let read = self.inputs.read(entry)?;
+        let (sides, known) = (read.sides(), read.schema.as_ref().ok().copied());
+        let action = Action::of(&resource.change);
+        let mut diff = if action == Action::Forget { Diff::default() } else { diff_of_resource(sides) };
+        self.budget.spend_on_paths(&diff, &read.values)?;
+        excuse_null_entries(&mut diff, sides[1].shape());
+        let mut warnings = Vec::new();
+        if section == Section::Changes {
+            self.authorship[plan].attribute(resource, known.is_some_and(|known| known.is_sdk), &mut diff)?;
+            warnings =
+                known.map(|known| self.warn(entry, known, sides, &diff)).transpose()?.unwrap_or_default();
+        }
+        let differences = self.describe(entry, &diff)?;
+        let is_secret_id = |id: &str| {
+            secrets.appear_in(id)
+                || (!verbosity.secrets && sides[1].get("id").is_some_and(View::is_sensitive))
+        };
+        let is_edit = section == Section::Changes && !sides[0].is_null();
+        let resource = Resource {
+            plan,
+            address: secrets.address(&resource.address),
+            type_name: resource.type_name.to_string(),
+            action,
+            actions: spelled(&resource.change),
+            previous_address: moved_from(resource).map(|address| secrets.address(address)),
+            deposed: resource.deposed.as_deref().map(str::to_owned),
+            reason: resource.reason.as_deref().map(str::to_owned),
+            importing: resource
+                .change
+                .importing
+                .as_deref()
+                .map(|id| if is_secret_id(id) { "" } else { id }.into()),
+            replace_paths: self.replace_paths(&resource.change, sides),
+            has_schema: known.is_some(),
+            verdict: verdict(entry, &diff, &differences),
+            context: if is_edit { context::of_resource(sides, &differences, verbosity) } else { Vec::new() },
+            differences,
+            warnings,
+            bearing: None,
+            undoes_drift: false,
+        };
+        drop(diff);
+        Ok(Examined { resource, fallback: read.schema.err() })
+    }
+
+    fn describe(&self, Entry { plan, section, resource }: Entry<'_>, diff: &Diff<'_>) -> Result<Differences> {
+        let tries = resource.change.replace_paths.len().saturating_mul(diff.entries.len());
+        let forces = |entry: &reconcile::Entry<'_>| forces_replacement(resource, &diff.trail, entry);
+        let listing = Listing {
+            lone_noise: section == Section::Changes && resource.change.is(&["update"]),
+            forces: (1..=MOST_FORCING_CHECKS).contains(&tries).then_some(&forces),
+        };
+        let mut differences = self.describer.differences(diff, &listing);
+        let holds_block = |value: &Value| value.any(&|part| matches!(part, Value::Block(_)));
+        let mut added = differences
+            .listed
+            .iter_mut()
+            .filter(|change| section == Section::Changes && holds_block(&change.after))
+            .peekable();
+        if added.peek().is_some() {
+            let expressions = self.authorship[plan].written(resource)?;
+            added.for_each(|change| written::mark(change, &expressions));
+        }
+        self.budget.spend(size_of_differences(&differences))?;
+        Ok(differences)
+    }
+
+    fn warn(
+        &mut self,
+        entry: Entry<'_>,
+        known: &'e Known,
+        [before, after]: [View<'_>; 2],
+        diff: &Diff<'_>,
+    ) -> Result<Vec<Warning>> {
+        let (reveal, mut found) = (self.describer.verbosity.secrets, Vec::new());
+        if entry.resource.change.is(&["update"]) {
+            if known.is_sdk {
+                warnings::phantoms(before, after, reveal, &mut found)?;
+            }
+            let displaced = warnings::displaced(diff);
+            if !displaced.is_empty() {
+                let written = self.authorship[entry.plan].written(entry.resource)?;
+                displaced
+                    .into_iter()
+                    .for_each(|hops| warnings::inherited(hops, &written, reveal, &mut found));
+            }
+        }
+        if known.is_sdk {
+            warnings::colliding(after, &known.shape, &mut self.hashers, &mut found)?;
+        }
+        Ok(found)
+    }
+
+    /// Each ends where a secret's keys begin.
+    fn replace_paths(&self, change: &Change<'_>, sides: [View<'_>; 2]) -> Vec<Vec<Step>> {
+        let hides_keys = |holder: &View<'_>| {
+            !self.describer.verbosity.secrets && holder.is_sensitive() && holder.kind() != Kind::Object
+        };
+        let visible = |path: &Vec<Step>| {
+            let mut holders = sides.map(Some);
+            let is_visible = |step: &&Step| {
+                let is_open = !holders.iter().flatten().any(hides_keys);
+                holders = holders.map(|holder| match step {
+                    Step::Field(name) => holder?.get(name),
+                    Step::Index(index) => {
+                        holder.filter(|list| *index < list.count()).map(|list| list.child(*index))
+                    }
+                    _ => None,
+                });
+                is_open
+                    && !matches!(step, Step::Field(name) if holders.iter().all(Option::is_none) && self.inputs.secrets.appear_in(name))
+            };
+            path.iter().take_while(is_visible).cloned().collect::<Vec<Step>>()
+        };
+        let mut paths: Vec<Vec<Step>> = change.replace_paths.iter().map(visible).collect();
+        paths.sort_by_cached_key(|path| path_text(path));
+        paths.dedup();
+        paths
+    }
+
+    pub(crate) fn output(&self, plan: usize, name: &str, change: &Change<'_>) -> Result<Output> {
+        let shape = Shape::untyped(true);
+        let mut values = change.values(shape, None)?;
+        self.inputs.mark_secrets(change, &mut values, shape)?;
+        let (before, after) = (View::root(&values.before, shape), View::root(&values.after, shape));
+        let is_sensitive = before.is_sensitive() || after.is_sensitive();
+        // An output has no schema to tell names from data, so a sensitive one shows nothing inside it.
+        let diff = if is_sensitive && !self.describer.verbosity.secrets {
+            Diff::of_secret(shape, after.is_unknown())
+        } else {
+            diff(before, after)
+        };
+        self.budget.spend_on_paths(&diff, &values)?;
+        let differences = self.describer.differences(&diff, &Listing::default());
+        self.budget.spend(size_of_differences(&differences))?;
+        let action = Action::of(change);
+        let whole = match action {
+            Action::Create => Some(after),
+            Action::Delete => Some(before),
+            _ => None,
+        };
+        let whole = whole.map(|side| self.shown(side.marked(is_sensitive)));
+        Ok(Output { plan, name: name.into(), action, actions: spelled(change), differences, whole })
+    }
+
+    /// What an action is invoked with.
+    pub(crate) fn arguments(&self, action: &plan::Resource<'_>) -> Result<Value> {
+        let shape = Shape::untyped(true);
+        let mut values = action.change.values(shape, None)?;
+        self.inputs.mark_secrets(&action.change, &mut values, shape)?;
+        Ok(self.shown(View::root(&values.after, shape)))
+    }
+
+    fn shown(&self, view: View<'_>) -> Value {
+        let mut shown = value(view, false, self.describer.verbosity);
+        strings::open_documents(self.describer, &mut shown);
+        shown
+    }
+}
+
+fn spelled(change: &Change<'_>) -> Vec<String> {
+    change.actions.iter().map(|action| action.to_string()).collect()
+}
+
+/// A resource that comes or goes is one entry, even if without a schema it looks like a map.
+fn diff_of_resource([before, after]: [View<'_>; 2]) -> Diff<'_> {
+    let mut whole = Diff::default();
+    let op = match (before.is_null(), after.is_null()) {
+        (true, false) if after.has_names() => Op::Add,
+        (false, true) if before.has_names() => Op::Remove,
+        _ => return diff(before, after),
+    };
+    whole.entries.push(reconcile::Entry { place: Place::ROOT, op, noise: None, before, after });
+    whole
+}
+
+/// Where null and zero are the same, so are a map entry that is null and one that is not there.
+fn excuse_null_entries(diff: &mut Diff<'_>, root: &Shape) {
+    let is_null_entry = |entry: &&mut reconcile::Entry<'_>| {
+        entry.op == Op::Update && entry.noise.is_none() && entry.before.is_null() && entry.after.is_null()
+    };
+    for entry in diff.entries.iter_mut().filter(is_null_entry) {
+        let mut hops: Vec<Hop<'_>> = diff.trail.hops(entry.place).collect();
+        hops.pop();
+        let map = hops.iter().fold(root, |shape, hop| match hop {
+            Hop::Field(name) => shape.child(shape.slot(name).unwrap_or(0)),
+            Hop::Index(index) => shape.child(*index),
+            _ => shape.child(0),
+        });
+        if !map.flags.zero_distinct && matches!(map.ty, Type::Map(_) | Type::Untyped) {
+            entry.noise = Some(Noise::Zero);
+        }
+    }
+}
+
+fn verdict(entry: Entry<'_>, diff: &Diff<'_>, differences: &Differences) -> Verdict {
+    let says_nothing =
+        |value: View<'_>| value.is_null_or_zero() && value.kind() != Kind::Absent && !value.is_sensitive();
+    let is_flip = |entry: &reconcile::Entry<'_>| {
+        entry.op == Op::Update && says_nothing(entry.before) && says_nothing(entry.after)
+    };
+    let has_changes = differences.changes().next().is_some();
+    match Action::of(&entry.resource.change) {
+        Action::Update if entry.section == Section::Drift && !has_changes => Verdict::Noise,
+        Action::Update if entry.section == Section::Drift => Verdict::Changes,
+        Action::Update if has_changes => {
+            match diff.entries.iter().all(|entry| entry.noise.is_some() || is_flip(entry)) {
+                true => Verdict::NullAgainstZero,
+                false => Verdict::Changes,
+            }
+        }
+        Action::Update if diff.entries.iter().any(|entry| !entry.after.is_unknown()) => Verdict::Noise,
+        Action::Update if entry.resource.change.marks_differ() => Verdict::Marks,
+        Action::Update => Verdict::Unexplained,
+        Action::Nothing if !has_changes => Verdict::Untouched,
+        _ => Verdict::Changes,
+    }
+}

@@ -1,0 +1,76 @@
+//! What a review is asked of, and why there may be none.
+
+use setwise_model::Error;
+use setwise_report::Verbosity;
+use setwise_rules::{Rule, matches_pattern};
+use setwise_wire::Catalog;
+
+/// The JSON of one plan, or of several with one to a line.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// What to call it where several plans are reviewed.
+    pub name: &'a str,
+    /// Its content.
+    pub text: &'a str,
+}
+
+/// Plans and what goes with them.
+#[derive(Clone, Debug, Default)]
+pub struct Request<'a> {
+    /// The plans.
+    pub plans: Vec<Source<'a>>,
+    /// The providers' schemas. Without them, a plan's own are used, if it has any.
+    pub catalog: Option<&'a Catalog<'a>>,
+    /// The rules, which need schemas.
+    pub rules: Option<&'a [Rule]>,
+    /// The patterns of the addresses to review; none for all.
+    pub addresses: Vec<&'a str>,
+    /// What the review holds.
+    pub verbosity: Verbosity,
+}
+
+impl Request<'_> {
+    pub(crate) fn selects(&self, address: &str) -> bool {
+        self.addresses.is_empty() || self.addresses.iter().any(|pattern| selects(pattern, address))
+    }
+}
+
+/// A pattern also selects the instances of a resource, and all that a module holds.
+pub(crate) fn selects(pattern: &str, address: &str) -> bool {
+    let holders = address.match_indices(['.', '[']).map(|(end, _)| &address[..end]);
+    holders.chain([address]).any(|holder| matches_pattern(pattern, holder))
+}
+
+/// Which input is at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Input {
+    /// The plan at this position among those given.
+    Plan(usize),
+    /// The state.
+    State,
+    /// The schemas.
+    Schema,
+    /// The rules.
+    Rules,
+}
+
+/// An error, and the input in which it was found.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// Where.
+    pub input: Input,
+    /// What.
+    pub error: Error,
+}
+
+impl Input {
+    pub(crate) fn fails(self, error: Error) -> Failure {
+        Failure { input: self, error }
+    }
+
+    /// The error, after the name of the part of the input that has it.
+    pub(crate) fn fails_at(self, place: &str, error: &Error) -> Failure {
+        self.fails(Error::new(error.kind(), format!("{place}: {error}")))
+    }
+}

@@ -1,0 +1,175 @@
+//! Looks inside strings: documents, and text of several lines. It works on what a change shows,
+//! so it never sees a secret.
+
+use std::collections::HashSet;
+
+use imara_diff::{Algorithm, InternedInput};
+use setwise_model::{Arena, Shape, Step, View};
+use setwise_reconcile::{Noise, Op, diff};
+use setwise_report::{Change, Document, Folded, Hunk, Inside, Line, Value, value};
+use setwise_wire::json::{self, Reading, Span};
+
+use crate::describe::{Describer, Listing};
+
+/// A document may hold another as a string, and so on. This far in, it is only text.
+const DEEPEST_DOCUMENT: usize = 11;
+/// So is one whose paths would take this many times its size.
+const PATH_BYTES_PER_BYTE: usize = 256;
+const CONTEXT_LINES: usize = 1;
+/// With more removed or added texts than this in one collection, each is shown whole.
+const MOST_REWRITTEN: usize = 16;
+
+/// The object or array that the text spells, if it is one. Every document is parsed here.
+fn parse(describer: Describer<'_>, text: &str) -> Option<Arena> {
+    let is_bracketed = text.trim_start().starts_with(['{', '[']) && text.trim_end().ends_with(['}', ']']);
+    let mut document =
+        is_bracketed.then(|| json::read(Span::new(text), Shape::dynamic(), Reading::Terraform).ok())??;
+    document.mark_copies(|text| describer.secrets.appear_in(text), |_, _| false);
+    Some(document)
+}
+
+/// Compares the two strings of an update, or opens the documents in values that are shown whole.
+pub(crate) fn open(describer: Describer<'_>, change: &mut Change) {
+    if let (Value::Text(before), Value::Text(after)) = (&change.before, &change.after)
+        && let Some(inside) = compare(describer, before, after)
+    {
+        if describer.excuses_respelling && is_respelling(&inside) {
+            change.noise.get_or_insert(Noise::Spelling);
+        }
+        change.inside = Some(Box::new(inside));
+    } else {
+        open_documents(describer, &mut change.before);
+        open_documents(describer, &mut change.after);
+    }
+}
+
+fn is_respelling(inside: &Inside) -> bool {
+    matches!(inside, Inside::Document(inner) if inner.changes().next().is_none())
+}
+
+/// Turns each string that would be full of escaped quotes into the document that it spells.
+pub(crate) fn open_documents(describer: Describer<'_>, shown: &mut Value) {
+    match shown {
+        Value::Text(text) if text.contains('"') => {
+            if let Some(document) = parse(describer, text) {
+                let content = value(View::root(&document, Shape::dynamic()), false, describer.verbosity);
+                *shown = Value::Document(Box::new(Document { text: std::mem::take(text), content }));
+            }
+        }
+        Value::List(members) | Value::Set(members) => {
+            members.iter_mut().for_each(|member| open_documents(describer, member))
+        }
+        Value::Map(entries) => entries.iter_mut().for_each(|(_, entry)| open_documents(describer, entry)),
+        Value::Block(attributes) => {
+            attributes.iter_mut().for_each(|attribute| open_documents(describer, &mut attribute.value))
+        }
+        _ => {}
+    }
+}
+
+fn has_lines(text: &str) -> bool {
+    text.trim_end().contains('\n')
+}
+
+fn compare(describer: Describer<'_>, before: &str, after: &str) -> Option<Inside> {
+    compare_documents(describer, before, after).or_else(|| {
+        (has_lines(before) || has_lines(after)).then(|| Inside::Lines(compare_lines(before, after)))
+    })
+}
+
+fn compare_documents(describer: Describer<'_>, before: &str, after: &str) -> Option<Inside> {
+    if describer.depth >= DEEPEST_DOCUMENT {
+        return None;
+    }
+    let (old, new) = (parse(describer, before)?, parse(describer, after)?);
+    let inner = diff(View::root(&old, Shape::dynamic()), View::root(&new, Shape::dynamic()));
+    let affordable = PATH_BYTES_PER_BYTE.saturating_mul(before.len() + after.len());
+    let deeper = Describer { depth: describer.depth + 1, ..describer };
+    (inner.path_bytes(affordable) <= affordable)
+        .then(|| Inside::Document(deeper.differences(&inner, &Listing::default())))
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split('\n').filter(move |_| !text.is_empty())
+}
+
+/// Myers's algorithm with Git's heuristics, which bound its time and may cost it a few lines.
+fn compare_lines(before: &str, after: &str) -> Vec<Hunk> {
+    let mut input = InternedInput::default();
+    input.update_before(lines(before));
+    input.update_after(lines(after));
+    let mut aligned = imara_diff::Diff::compute(Algorithm::Myers, &input);
+    aligned.postprocess_no_heuristic(&input);
+    let text = |token: &imara_diff::Token| input.interner[*token].to_owned();
+    let kept = |from: usize, to: usize| input.after[from..to].iter().map(|token| Line::Kept(text(token)));
+    let mut hunks: Vec<Hunk> = Vec::new();
+    // How far the later text has been shown.
+    let mut shown = 0;
+    let mut edits = aligned.hunks().peekable();
+    while let Some(edit) = edits.next() {
+        let (start, end) = (edit.after.start as usize, edit.after.end as usize);
+        let first = start.saturating_sub(CONTEXT_LINES).max(shown);
+        let continued = hunks.pop_if(|_| first == shown);
+        let mut hunk = continued.unwrap_or(Hunk { first_line: first + 1, lines: Vec::new() });
+        let next = edits.peek().map_or(input.after.len(), |next| next.after.start as usize);
+        shown = next.min(end + CONTEXT_LINES);
+        hunk.lines.extend(kept(first, start));
+        let removed = &input.before[edit.before.start as usize..edit.before.end as usize];
+        hunk.lines.extend(removed.iter().map(text).map(Line::Removed));
+        hunk.lines.extend(input.after[start..end].iter().map(text).map(Line::Added));
+        hunk.lines.extend(kept(end, shown));
+        hunks.push(hunk);
+    }
+    hunks
+}
+
+/// An edited text in a list, such as Helm's `values`, is a removal and an addition. This gives
+/// the addition the comparison of the two, and folds the removal.
+pub(crate) fn join_rewritten(describer: Describer<'_>, changes: &mut [Change]) {
+    fn holder(change: &Change) -> &[Step] {
+        let is_index = matches!(change.path.last(), Some(Step::Index(_)));
+        &change.path[..change.path.len() - usize::from(is_index)]
+    }
+    let is_long =
+        |value: &Value| matches!(value, Value::Document(_)) || value.as_str().is_some_and(has_lines);
+    for members in changes.chunk_by_mut(|a, b| holder(a) == holder(b)) {
+        let those = |op: Op, side: fn(&Change) -> &Value| -> Vec<usize> {
+            (0..members.len()).filter(|&at| members[at].op == op && is_long(side(&members[at]))).collect()
+        };
+        let (mut removed, added) =
+            (those(Op::Remove, |change| &change.before), those(Op::Add, |change| &change.after));
+        if removed.len().max(added.len()) > MOST_REWRITTEN {
+            continue;
+        }
+        for to in added {
+            let after = members[to].after.as_str().unwrap_or_default();
+            let before = |from: usize| members[from].before.as_str().unwrap_or_default();
+            let likeness =
+                |slot: usize| (shared_words(before(removed[slot]), after), std::cmp::Reverse(slot));
+            let Some((Some(_), std::cmp::Reverse(slot))) = (0..removed.len()).map(likeness).max() else {
+                continue;
+            };
+            let Some(inside) = compare(describer, before(removed[slot]), after) else { continue };
+            let from = removed.remove(slot);
+            if describer.excuses_respelling
+                && is_respelling(&inside)
+                && members[from].path == members[to].path
+            {
+                [from, to].into_iter().for_each(|at| members[at].noise = Some(Noise::Spelling));
+            }
+            members[from].folded = Some(Folded::Rewritten);
+            members[to].forces_replacement |= members[from].forces_replacement;
+            members[to].inside = Some(Box::new(inside));
+        }
+    }
+}
+
+/// How many words two texts share, if that is at least half of the shorter one's.
+fn shared_words(a: &str, b: &str) -> Option<usize> {
+    let [a, b] = [a, b].map(|text| {
+        text.split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect::<HashSet<_, ahash::RandomState>>()
+    });
+    Some(a.intersection(&b).count()).filter(|&shared| 2 * shared >= a.len().min(b.len()))
+}

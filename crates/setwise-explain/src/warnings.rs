@@ -1,0 +1,203 @@
+//! Risks that Terraform does not mention. A schema shows neither custom hash functions nor
+//! what a provider does with a value, so each is worded as what may happen.
+
+use std::collections::hash_map::Entry as Slot;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use setwise_hash::{Hasher, Mode};
+use setwise_model::{Kind, Result, Shape, View};
+use setwise_reconcile::{Cause, Diff, Hop, collisions, predict_phantoms};
+use setwise_report::words::{counted, inline};
+use setwise_report::{Verbosity, value};
+use setwise_zero::{Comparer, Lens};
+
+use crate::authorship::{Setting, Written};
+use crate::{Warning, WarningKind};
+
+pub(crate) fn phantoms(
+    before: View<'_>,
+    after: View<'_>,
+    reveal: bool,
+    found: &mut Vec<Warning>,
+) -> Result<()> {
+    let forecast = predict_phantoms(before, after)?;
+    for set in &forecast.sets {
+        let extra = counted(View::root(&set.elements, set.shape).count(), "extra empty element");
+        found.push(Warning {
+            kind: WarningKind::Phantom,
+            attribute: forecast.trail.attribute(set.place, reveal),
+            message: format!("a removed or changed element holds a map, so the provider may be handed {extra} and send it to the API"),
+        });
+    }
+    Ok(())
+}
+
+/// Hash functions by the address of their set's shape.
+pub(crate) type Hashers<'s> = HashMap<usize, Hasher<'s>, ahash::RandomState>;
+
+/// One warning for each attribute, whatever the order of the sets around it. `shape` is `value`'s,
+/// with a longer life.
+pub(crate) fn colliding<'s>(
+    value: View<'_>,
+    shape: &'s Shape,
+    hashers: &mut Hashers<'s>,
+    found: &mut Vec<Warning>,
+) -> Result<()> {
+    let mut messages = BTreeMap::new();
+    find_collisions(value, shape, &mut Vec::new(), hashers, &mut messages)?;
+    let warning = |(names, message): (Vec<&str>, String)| Warning {
+        kind: WarningKind::Collision,
+        attribute: names.join("."),
+        message,
+    };
+    found.extend(messages.into_iter().map(warning));
+    Ok(())
+}
+
+fn find_collisions<'s>(
+    value: View<'_>,
+    shape: &'s Shape,
+    names: &mut Vec<&'s str>,
+    hashers: &mut Hashers<'s>,
+    found: &mut BTreeMap<Vec<&'s str>, String>,
+) -> Result<()> {
+    if value.kind() == Kind::Set && value.count() > 1 {
+        let hasher = match hashers.entry(std::ptr::from_ref(shape).addr()) {
+            Slot::Occupied(known) => known.into_mut(),
+            Slot::Vacant(slot) => slot.insert(Hasher::new(shape, Mode::default())?),
+        };
+        // A set that the default function cannot hash has another, or holds floats.
+        if let Some(collision) = collisions(hasher, value).unwrap_or_default().first() {
+            let how = if collision.cause == Cause::Crc {
+                "by chance"
+            } else {
+                "because it writes them as the same text"
+            };
+            let function =
+                if shape.rules().hash.is_some() { "the set's hash" } else { "SDKv2's default hash" };
+            let message = format!(
+                "{function} gives {} different elements one code {how}, so the provider may see only one",
+                collision.elements.len()
+            );
+            let kept = found.entry(names.clone()).or_default();
+            *kept = message.max(std::mem::take(kept));
+        }
+    }
+    for (index, child) in
+        value.children().enumerate().filter(|(_, child)| child.count() > 0 && !child.shape().flags.output)
+    {
+        let name = shape.fields().get(index).map(|field| &*field.name);
+        names.extend(name);
+        find_collisions(child, shape.child(index), names, hashers, found)?;
+        names.truncate(names.len() - usize::from(name.is_some()));
+    }
+    Ok(())
+}
+
+/// The hops to each list element that stands where another one stood.
+pub(crate) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Hop<'a>>> {
+    let is_displaced = |hop: &Hop<'_>| {
+        matches!(hop, Hop::Element { sides: [old, new], positions: (from, Some(to)) }
+            if new.kind() == Kind::List && *from != Some(*to) && *to < old.count() && new.child(*to).kind() == Kind::Object)
+    };
+    if !diff
+        .trail
+        .pairings()
+        .any(|([_, new], _)| new.kind() == Kind::List && new.children().any(View::has_names))
+    {
+        return Vec::new();
+    }
+    let mut seen: HashSet<(usize, Option<usize>), ahash::RandomState> = HashSet::default();
+    let mut found = Vec::new();
+    for entry in &diff.entries {
+        let Some(outermost) = diff.trail.hops(entry.place).position(|hop| is_displaced(&hop)) else {
+            continue;
+        };
+        let hops: Vec<Hop<'a>> = diff.trail.hops(entry.place).take(outermost + 1).collect();
+        // A changed set element is new to the SDK, so nothing in it stays at an index.
+        let in_set =
+            hops.iter().any(|hop| matches!(hop, Hop::Element { sides, .. } if sides[1].kind() == Kind::Set));
+        if let Some(Hop::Element { sides, positions }) = hops.last().filter(|_| !in_set)
+            && seen.insert((sides[1].node().start(), positions.1))
+        {
+            found.push(hops);
+        }
+    }
+    found
+}
+
+/// Looks in one displaced element for values that were the previous occupant's.
+pub(crate) fn inherited<'a>(
+    mut hops: Vec<Hop<'a>>,
+    written: &Written<'_>,
+    reveal: bool,
+    found: &mut Vec<Warning>,
+) {
+    /// So many of the earlier elements tell whether a value is just the provider's default.
+    const SAMPLE: usize = 8;
+    let Some(&Hop::Element { sides: [old, new], positions: (from, Some(to)) }) = hops.last() else { return };
+    let element = new.child(to);
+    let shown = |view: View<'_>| inline(&value(view, false, Verbosity { secrets: reveal, noise: false }));
+    let name = element
+        .get("name")
+        .filter(|name| name.is_scalar() && (reveal || !name.is_sensitive() && !old.is_sensitive()));
+    let who = name.map_or_else(|| format!("element {to}"), shown);
+    // What the element would have anyway: its own earlier value, or one that all others share.
+    let others: Vec<Option<View<'a>>> = match from {
+        Some(from) => vec![Some(old.child(from))],
+        None => (0..old.count())
+            .filter(|&index| index != to)
+            .take(SAMPLE)
+            .map(|index| Some(old.child(index)))
+            .collect(),
+    };
+    search(element, old.child(to), &others, &mut hops, &mut |value, hops| {
+        if matches!(written.setting(hops), Setting::Unset | Setting::Unseen) {
+            let names: Vec<&str> = hops
+                .iter()
+                .filter_map(|hop| if let Hop::Field(name) = hop { Some(*name) } else { None })
+                .collect();
+            let value = shown(value);
+            let message = format!(
+                "{who} does not set this, and may be given {value} from the element that had index {to} before"
+            );
+            found.push(Warning { kind: WarningKind::Inherited, attribute: names.join("."), message });
+        }
+    });
+}
+
+fn search<'a>(
+    value: View<'a>,
+    occupant: View<'a>,
+    others: &[Option<View<'a>>],
+    hops: &mut Vec<Hop<'a>>,
+    found: &mut impl FnMut(View<'a>, &[Hop<'a>]),
+) {
+    let flags = &value.shape().flags;
+    let same = |other: View<'a>| Comparer::default().same(Lens::MEANING, value, other);
+    if flags.computed {
+        let is_own = !others.is_empty() && others.iter().all(|other| other.is_some_and(same));
+        if flags.optional && !value.is_null_or_zero() && same(occupant) && !is_own {
+            found(value.marked(occupant.any(&View::is_sensitive)), hops);
+        }
+    } else if matches!(value.kind(), Kind::Object | Kind::List) && !value.shape().is_schemaless() {
+        for index in 0..value.count().min(occupant.count()) {
+            let below = |other: &Option<View<'a>>| {
+                other.filter(|other| index < other.count()).map(|other| other.child(index))
+            };
+            hops.push(if value.kind() == Kind::Object {
+                Hop::Field(value.name(index))
+            } else {
+                Hop::Index(index)
+            });
+            search(
+                value.child(index),
+                occupant.child(index),
+                &others.iter().map(below).collect::<Vec<_>>(),
+                hops,
+                found,
+            );
+            hops.pop();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Writes a review, or a report on values, as text, Markdown or JSON. It promises nothing: the
+//! `setwise` command is its user.
+//!
+//! It decides nothing, and what it is given holds no secret. All text from an input passes
+//! through `Page` or `Sentence`, which keep it from acting on a terminal or on Markdown.
+
+mod addresses;
+mod changes;
+mod comment;
+mod cut;
+mod json;
+mod markdown;
+mod outline;
+mod page;
+mod remarks;
+mod reports;
+mod resource;
+mod strings;
+mod text;
+mod update;
+mod value;
+
+use rayon::prelude::*;
+use setwise_explain::Review;
+
+pub use page::printable;
+pub use reports::{differences, json_value, sets, state_survey, texts, violations};
+
+/// How a result is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// For a terminal.
+    #[default]
+    Text,
+    /// One document on one line.
+    Json,
+    /// For a pull request comment.
+    Markdown,
+}
+
+/// How a result looks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    /// Text, JSON or Markdown.
+    pub format: Format,
+    /// Colour text with terminal escapes.
+    pub color: bool,
+    /// Fold nothing: list each resource of a group, each element of a repeated edit, and all drift.
+    pub all: bool,
+}
+
+/// A review. Markdown takes at most `markdown_limit` bytes.
+pub fn review(review: &Review, look: Look, markdown_limit: usize) -> String {
+    match look.format {
+        Format::Text => text::write(review, look),
+        Format::Json => json::write(review),
+        Format::Markdown => comment::write(review, look, markdown_limit),
+    }
+}
+
+/// `write` of each item, in order, on several threads if there are many.
+fn write_all<I: Sync, T: Send>(items: &[I], write: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    const BATCH: usize = 64;
+    match items.len() {
+        ..=BATCH => items.iter().map(write).collect(),
+        _ => items.par_iter().with_min_len(BATCH).map(&write).collect(),
+    }
+}

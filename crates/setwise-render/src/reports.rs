@@ -1,0 +1,156 @@
+//! The results of the commands on values.
+
+use setwise_reconcile::Cause;
+use setwise_report::words::{counted, inline};
+use setwise_report::{Differences, ElementCode, Object, SetCodes, StateSurvey, Value, Violation, json};
+
+use crate::changes::list_changes;
+use crate::markdown::fenced;
+use crate::page::{Mark, Page, Tone};
+use crate::value::path_text;
+use crate::{Format, Look};
+
+/// A result that is JSON in every format.
+pub fn json_value(json: String, look: Look) -> String {
+    if look.format == Format::Markdown { fenced("json", &(json + "\n")) } else { json + "\n" }
+}
+
+/// A JSON array of strings, in every format.
+pub fn texts(texts: &[String], look: Look) -> String {
+    let mut json = String::new();
+    setwise_report::array(&mut json, texts, |out, text| setwise_model::push_quoted(out, text));
+    json_value(json, look)
+}
+
+/// One JSON object, or the lines that `as_text` writes.
+fn report(look: Look, as_json: impl FnOnce(&mut Object<'_>), as_text: impl FnOnce(&mut Page)) -> String {
+    if look.format == Format::Json {
+        let mut json = String::new();
+        Object::write(&mut json, as_json);
+        return json + "\n";
+    }
+    let mut page = Page::new(look);
+    as_text(&mut page);
+    if look.format == Format::Markdown { fenced("diff", &page.finish()) } else { page.finish() }
+}
+
+/// The differences between two values.
+pub fn differences(differences: &Differences, look: Look) -> String {
+    let as_text = |page: &mut Page| {
+        if differences.changes().next().is_none() {
+            page.flush_left().plain(if differences.is_empty() {
+                "No differences."
+            } else {
+                "No changes, only noise:"
+            });
+        }
+        list_changes(page, 0, differences);
+    };
+    report(look, |object| json::differences(object, differences), as_text)
+}
+
+/// The ways in which a result breaks its plan.
+pub fn violations(violations: &[Violation], look: Look) -> String {
+    let as_text = |page: &mut Page| {
+        for violation in violations {
+            let path = path_text(&violation.path);
+            page.line(0, Mark::WARNING).put(Tone::Heading, if path.is_empty() { "(all)" } else { &path });
+            page.plain("  ").plain(&finding(&violation.planned, &violation.applied));
+        }
+        if violations.is_empty() {
+            page.flush_left().plain("The result is consistent with the plan.");
+        }
+    };
+    report(look, |object| json::violations(object, violations), as_text)
+}
+
+fn finding(planned: &Value, applied: &Value) -> String {
+    let size = |value: &Value| {
+        matches!(value, Value::List(_) | Value::Set(_)).then(|| counted(value.members().len(), "element"))
+    };
+    match (planned, applied, size(planned).zip(size(applied))) {
+        (Value::Sensitive, ..) => "a sensitive value is not as planned".into(),
+        (_, Value::Absent, _) => format!("planned {}, which the result lacks", inline(planned)),
+        (Value::Absent, ..) => format!("the result has {}, which was not planned", inline(applied)),
+        (Value::Unknown, Value::Unknown, _) => "is still unknown in the result".into(),
+        (.., Some((planned, applied))) if planned != applied => {
+            format!("planned {planned}, but the result has {applied}")
+        }
+        _ => format!("planned {}, but the result is {}", inline(planned), inline(applied)),
+    }
+}
+
+/// What SDKv2 makes of each set in a value.
+pub fn sets(sets: &[SetCodes], look: Look) -> String {
+    let as_text = |page: &mut Page| {
+        sets.iter().for_each(|set| list_set(page, "", set, (0..set.elements.len()).collect()));
+        if sets.is_empty() {
+            page.flush_left().plain("The value holds no sets.");
+        }
+    };
+    report(look, |object| object.objects("sets", sets, json::set), as_text)
+}
+
+/// The sets of a state whose elements collide, and what could not be examined.
+pub fn state_survey(survey: &StateSurvey, look: Look) -> String {
+    let as_json = |object: &mut Object<'_>| {
+        object.objects("sets", &survey.colliding, |object, (address, set)| {
+            object.text("address", address);
+            json::set(object, set);
+        });
+        object.raw("examined", survey.sets);
+        object.objects("skipped", &survey.skipped, |object, skipped| {
+            object.text("address", &skipped.address);
+            object.text("reason", &skipped.reason);
+        });
+    };
+    let as_text = |page: &mut Page| {
+        for (address, set) in &survey.colliding {
+            let colliding = set.collisions.iter().flat_map(|collision| collision.elements.iter().copied());
+            list_set(page, &format!("{address}."), set, colliding.collect());
+        }
+        for skipped in &survey.skipped {
+            page.flush_left()
+                .put(Tone::Faint, &format!("Skipped in {}: {}", skipped.address, skipped.reason));
+        }
+        let (sets, resources) = (counted(survey.sets, "set"), counted(survey.resources, "resource"));
+        page.flush_left().plain(&format!(
+            "Examined {sets} in {resources}: {} with colliding elements.",
+            survey.colliding.len()
+        ));
+    };
+    report(look, as_json, as_text)
+}
+
+/// Shows these elements in the SDK's order, each with its position in the input.
+fn list_set(page: &mut Page, owner: &str, set: &SetCodes, mut indexes: Vec<usize>) {
+    let size =
+        if set.is_unknown { "known after apply".into() } else { counted(set.elements.len(), "element") };
+    page.flush_left().put(Tone::Heading, owner).put(Tone::Heading, &path_text(&set.path));
+    page.put(Tone::Faint, &format!("  {size}"));
+    indexes.sort_by_key(|&index| match set.elements[index] {
+        ElementCode::Coded(_, code) => setwise_hash::order_key(code),
+        _ => u64::MAX,
+    });
+    for index in indexes {
+        page.line(0, Mark::NONE).put(Tone::Faint, &format!("{:>6}", format!("[{index}]")));
+        match &set.elements[index] {
+            ElementCode::Coded(text, code) => {
+                page.unbroken(Tone::Plain, &format!(" {code:>10}  {}", inline(&Value::Text(text.clone()))))
+            }
+            ElementCode::Dropped => page.put(Tone::Faint, " (all null, so the SDK drops it)"),
+            ElementCode::Unknown => page.put(Tone::Faint, " (holds an unknown, so it has no code yet)"),
+            _ => page.put(Tone::Faint, " (sensitive)"),
+        };
+    }
+    for collision in &set.collisions {
+        let positions: Vec<String> = collision.elements.iter().map(|index| format!("[{index}]")).collect();
+        let why = if collision.cause == Cause::Crc {
+            "their texts have the same CRC-32"
+        } else {
+            "their texts are identical"
+        };
+        page.line(0, Mark::WARNING)
+            .plain(&format!("{} differ, but the SDK keeps only one: {why}", positions.join(" and ")));
+    }
+}
