@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use setwise_model::{Arena, Kind, Result, Shape, Step, Syntax, Type, View};
-use setwise_reconcile::{Diff, Entry, Hop, Noise, Op, Trail};
+use setwise_reconcile::{Descent, Diff, Entry, Noise, Op, Trail};
 use setwise_wire::plan::{Resource, Section, without_keys};
 
 use crate::inputs::Scanned;
@@ -109,7 +109,7 @@ impl<'p> Authorship<'p> {
         forcing.sort_unstable();
         for (index, entry) in diff.entries.iter_mut().enumerate() {
             let (shape, by_schema) = (entry.after.shape(), entry.noise);
-            let order = |path: &Vec<&str>| path.iter().copied().cmp(hop_names(&diff.trail, entry));
+            let order = |path: &Vec<&str>| path.iter().copied().cmp(descent_names(&diff.trail, entry));
             if (by_schema == Some(Noise::Computed) || entry.after.is_unknown())
                 && forcing.binary_search_by(order).is_ok()
             {
@@ -129,10 +129,10 @@ impl<'p> Authorship<'p> {
                 Some(written) => written,
                 None => written.insert(self.written(resource)?),
             };
-            let hops: Vec<Hop<'_>> = diff.trail.hops(entry.place).collect();
+            let descents: Vec<Descent<'_>> = diff.trail.descents(entry.place).collect();
             // An attribute that holds objects may be written as blocks, and those may be `dynamic`.
             let takes_blocks = is_sdk && shape.member().is_some_and(|member| !member.fields().is_empty());
-            let is_providers = match written.setting(&hops) {
+            let is_providers = match written.setting(&descents) {
                 Setting::MayBeUnknown => false,
                 Setting::Constant => true,
                 Setting::Derived => has_flags,
@@ -144,9 +144,9 @@ impl<'p> Authorship<'p> {
                     if has_flags && is_update && written.expressions.is_some() =>
                 {
                     // Outside a set, SDKv2 plans the old value unless the configuration's is unknown.
-                    let in_set = hops
+                    let in_set = descents
                         .iter()
-                        .any(|hop| matches!(hop, Hop::Element { sides, .. } if sides[1].kind() == Kind::Set));
+                        .any(|descent| matches!(descent, Descent::Element { sides, .. } if sides[1].kind() == Kind::Set));
                     unseen.push(index);
                     (in_set || !is_sdk) && (entry.before.is_null_or_zero() || !self.reads_a_new_object())
                 }
@@ -166,21 +166,21 @@ fn names(path: &[Step]) -> impl Iterator<Item = &str> {
     path.iter().filter_map(|step| if let Step::Field(name) = step { Some(name.as_str()) } else { None })
 }
 
-fn hop_names<'a>(trail: &Trail<'a>, entry: &Entry<'_>) -> impl Iterator<Item = &'a str> {
-    trail
-        .hops(entry.place)
-        .filter_map(|hop| if let Hop::Field(name) | Hop::Key(name) = hop { Some(name) } else { None })
+fn descent_names<'a>(trail: &Trail<'a>, entry: &Entry<'_>) -> impl Iterator<Item = &'a str> {
+    trail.descents(entry.place).filter_map(|descent| {
+        if let Descent::Field(name) | Descent::Key(name) = descent { Some(name) } else { None }
+    })
 }
 
 /// Whether an entry is at, inside or around a path that forces a replacement.
 pub(crate) fn forces_replacement(resource: &Resource<'_>, trail: &Trail<'_>, entry: &Entry<'_>) -> bool {
     resource.change.replace_paths.iter().any(|path| {
         let mut steps = path.iter();
-        trail.hops(entry.place).all(|hop| match (steps.next(), hop) {
-            (Some(Step::Field(wanted)), Hop::Field(name) | Hop::Key(name)) => wanted == name,
-            (Some(Step::Index(wanted)), Hop::Index(index)) => *wanted == index,
+        trail.descents(entry.place).all(|descent| match (steps.next(), descent) {
+            (Some(Step::Field(wanted)), Descent::Field(name) | Descent::Key(name)) => wanted == name,
+            (Some(Step::Index(wanted)), Descent::Index(index)) => *wanted == index,
             // Terraform goes by position, so any element that comes, goes or moves may shift this one.
-            (Some(Step::Index(wanted)), Hop::Element { positions: (from, to), .. }) => {
+            (Some(Step::Index(wanted)), Descent::Element { positions: (from, to), .. }) => {
                 from != to || to == Some(*wanted)
             }
             _ => true,
@@ -189,16 +189,16 @@ pub(crate) fn forces_replacement(resource: &Resource<'_>, trail: &Trail<'_>, ent
 }
 
 impl Written<'_> {
-    pub(crate) fn setting(&self, hops: &[Hop<'_>]) -> Setting {
+    pub(crate) fn setting(&self, descents: &[Descent<'_>]) -> Setting {
         self.expressions
-            .map_or(Setting::Unseen, |body| self.search(View::root(body, Shape::dynamic()), hops, true))
+            .map_or(Setting::Unseen, |body| self.search(View::root(body, Shape::dynamic()), descents, true))
     }
 
     /// `written` is a block's body, or the array of a nested block's bodies. Unless
     /// `is_certain`, it may belong to another element of a set.
-    fn search(&self, written: View<'_>, hops: &[Hop<'_>], is_certain: bool) -> Setting {
-        match (hops.split_first(), written.kind()) {
-            (Some((Hop::Field(name) | Hop::Key(name), rest)), Kind::Map) => match written.get(name) {
+    fn search(&self, written: View<'_>, descents: &[Descent<'_>], is_certain: bool) -> Setting {
+        match (descents.split_first(), written.kind()) {
+            (Some((Descent::Field(name) | Descent::Key(name), rest)), Kind::Map) => match written.get(name) {
                 Some(found) if is_certain && rest.is_empty() && is_expression(found, rest) => {
                     if constant(found).is_some() { Setting::Constant } else { Setting::MayBeUnknown }
                 }
@@ -207,11 +207,11 @@ impl Written<'_> {
                 None if rest.is_empty() => Setting::Unset,
                 None => Setting::Unseen,
             },
-            (Some((Hop::Index(index), rest)), Kind::List) if *index < written.count() => {
+            (Some((Descent::Index(index), rest)), Kind::List) if *index < written.count() => {
                 self.search(written.child(*index), rest, is_certain)
             }
             (
-                Some((&Hop::Element { sides: [_, planned], positions: (_, Some(index)) }, rest)),
+                Some((&Descent::Element { sides: [_, planned], positions: (_, Some(index)) }, rest)),
                 Kind::List,
             ) => {
                 if planned.shape().member().is_some()
@@ -273,13 +273,13 @@ pub(crate) fn constant(expression: View<'_>) -> Option<View<'_>> {
         .filter(|value| expression.get("references").is_none() && !value.any(&is_template))
 }
 
-pub(crate) fn is_expression(written: View<'_>, rest: &[Hop<'_>]) -> bool {
+pub(crate) fn is_expression(written: View<'_>, rest: &[Descent<'_>]) -> bool {
     let has_list = |key: &str| {
         written
             .get(key)
             .is_some_and(|list| list.is_sequence() && list.children().take(1).all(View::is_scalar))
     };
-    let is_call = written.count() == 0 && !matches!(rest, [Hop::Field(_), ..]);
+    let is_call = written.count() == 0 && !matches!(rest, [Descent::Field(_), ..]);
     written.kind() == Kind::Map
         && (is_call || written.get("constant_value").is_some() || has_list("references"))
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 
 use setwise_model::{Kind, Naming, Step, Syntax, Type, View};
-use setwise_reconcile::{Diff, Entry, Hop, Op};
+use setwise_reconcile::{Descent, Diff, Entry, Op};
 use setwise_report::words::inline;
 use setwise_report::{Attribute, Change, Differences, Role, Value, Verbosity, value};
 use setwise_zero::{Comparer, Lens};
@@ -98,10 +98,10 @@ pub(crate) fn of_resource(
 
 /// The two versions of the innermost element around an entry that could have siblings.
 fn element_around<'a>(diff: &Diff<'a>, entry: &Entry<'_>) -> Option<[View<'a>; 2]> {
-    let mut hops = diff.trail.hops(entry.place).peekable();
+    let mut descents = diff.trail.descents(entry.place).peekable();
     let mut found = None;
-    while let (Some(hop), Some(_)) = (hops.next(), hops.peek()) {
-        if let Hop::Element { sides: [old, new], positions: (Some(from), Some(to)) } = hop {
+    while let (Some(descent), Some(_)) = (descents.next(), descents.peek()) {
+        if let Descent::Element { sides: [old, new], positions: (Some(from), Some(to)) } = descent {
             let is_lone = new.count() == 1 && matches!(new.shape().ty, Type::Untyped) && found.is_some();
             let element = [old.child(from), new.child(to)];
             if !new.shape().flags.at_most_one && !is_lone && element.iter().all(|side| side.has_names()) {

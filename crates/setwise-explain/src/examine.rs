@@ -1,7 +1,7 @@
 //! Compares the two values of one resource or output.
 
 use setwise_model::{Kind, Result, Shape, Step, Type, View};
-use setwise_reconcile::{self as reconcile, Diff, Hop, Noise, Op, Place, diff};
+use setwise_reconcile::{self as reconcile, Descent, Diff, Noise, Op, Place, diff};
 use setwise_report::json::path_text;
 use setwise_report::{Differences, Value, Verbosity, value};
 use setwise_wire::plan::{self, Change, Section};
@@ -138,7 +138,7 @@ impl<'e> Examiner<'e> {
                 let written = self.authorship[entry.plan].written(entry.resource)?;
                 displaced
                     .into_iter()
-                    .for_each(|hops| warnings::inherited(hops, &written, reveal, &mut found));
+                    .for_each(|descents| warnings::inherited(descents, &written, reveal, &mut found));
             }
         }
         if known.is_sdk {
@@ -236,11 +236,11 @@ fn excuse_null_entries(diff: &mut Diff<'_>, root: &Shape) {
         entry.op == Op::Update && entry.noise.is_none() && entry.before.is_null() && entry.after.is_null()
     };
     for entry in diff.entries.iter_mut().filter(is_null_entry) {
-        let mut hops: Vec<Hop<'_>> = diff.trail.hops(entry.place).collect();
-        hops.pop();
-        let map = hops.iter().fold(root, |shape, hop| match hop {
-            Hop::Field(name) => shape.child(shape.slot(name).unwrap_or(0)),
-            Hop::Index(index) => shape.child(*index),
+        let mut descents: Vec<Descent<'_>> = diff.trail.descents(entry.place).collect();
+        descents.pop();
+        let map = descents.iter().fold(root, |shape, descent| match descent {
+            Descent::Field(name) => shape.child(shape.slot(name).unwrap_or(0)),
+            Descent::Index(index) => shape.child(*index),
             _ => shape.child(0),
         });
         if !map.flags.zero_distinct && matches!(map.ty, Type::Map(_) | Type::Untyped) {

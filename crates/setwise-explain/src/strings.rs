@@ -7,7 +7,7 @@ use imara_diff::{Algorithm, InternedInput};
 use setwise_model::{Arena, Shape, Step, View};
 use setwise_reconcile::{Noise, Op, diff};
 use setwise_report::{Change, Document, Folded, Hunk, Inside, Line, Value, value};
-use setwise_wire::json::{self, Reading, Span};
+use setwise_spelling::JSON;
 
 use crate::describe::{Describer, Listing};
 
@@ -22,8 +22,7 @@ const MOST_REWRITTEN: usize = 16;
 /// The object or array that the text spells, if it is one. Every document is parsed here.
 fn parse(describer: Describer<'_>, text: &str) -> Option<Arena> {
     let is_bracketed = text.trim_start().starts_with(['{', '[']) && text.trim_end().ends_with(['}', ']']);
-    let mut document =
-        is_bracketed.then(|| json::read(Span::new(text), Shape::dynamic(), Reading::Terraform).ok())??;
+    let mut document = is_bracketed.then(|| (JSON.parse)(text))??;
     document.mark_copies(|text| describer.secrets.appear_in(text), |_, _| false);
     Some(document)
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use setwise_hash::{Hasher, Mode};
 use setwise_model::{Kind, Result, Shape, View};
-use setwise_reconcile::{Cause, Diff, Hop, collisions, predict_phantoms};
+use setwise_reconcile::{Cause, Descent, Diff, collisions, predict_phantoms};
 use setwise_report::words::{counted, inline};
 use setwise_report::{Verbosity, value};
 use setwise_zero::{Comparer, Lens};
@@ -94,10 +94,10 @@ fn find_collisions<'s>(
     Ok(())
 }
 
-/// The hops to each list element that stands where another one stood.
-pub(crate) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Hop<'a>>> {
-    let is_displaced = |hop: &Hop<'_>| {
-        matches!(hop, Hop::Element { sides: [old, new], positions: (from, Some(to)) }
+/// The descents to each list element that stands where another one stood.
+pub(crate) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Descent<'a>>> {
+    let is_displaced = |descent: &Descent<'_>| {
+        matches!(descent, Descent::Element { sides: [old, new], positions: (from, Some(to)) }
             if new.kind() == Kind::List && *from != Some(*to) && *to < old.count() && new.child(*to).kind() == Kind::Object)
     };
     if !diff
@@ -110,17 +110,19 @@ pub(crate) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Hop<'a>>> {
     let mut seen: HashSet<(usize, Option<usize>), ahash::RandomState> = HashSet::default();
     let mut found = Vec::new();
     for entry in &diff.entries {
-        let Some(outermost) = diff.trail.hops(entry.place).position(|hop| is_displaced(&hop)) else {
+        let Some(outermost) = diff.trail.descents(entry.place).position(|descent| is_displaced(&descent))
+        else {
             continue;
         };
-        let hops: Vec<Hop<'a>> = diff.trail.hops(entry.place).take(outermost + 1).collect();
+        let descents: Vec<Descent<'a>> = diff.trail.descents(entry.place).take(outermost + 1).collect();
         // A changed set element is new to the SDK, so nothing in it stays at an index.
-        let in_set =
-            hops.iter().any(|hop| matches!(hop, Hop::Element { sides, .. } if sides[1].kind() == Kind::Set));
-        if let Some(Hop::Element { sides, positions }) = hops.last().filter(|_| !in_set)
+        let in_set = descents
+            .iter()
+            .any(|descent| matches!(descent, Descent::Element { sides, .. } if sides[1].kind() == Kind::Set));
+        if let Some(Descent::Element { sides, positions }) = descents.last().filter(|_| !in_set)
             && seen.insert((sides[1].node().start(), positions.1))
         {
-            found.push(hops);
+            found.push(descents);
         }
     }
     found
@@ -128,14 +130,16 @@ pub(crate) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Hop<'a>>> {
 
 /// Looks in one displaced element for values that were the previous occupant's.
 pub(crate) fn inherited<'a>(
-    mut hops: Vec<Hop<'a>>,
+    mut descents: Vec<Descent<'a>>,
     written: &Written<'_>,
     reveal: bool,
     found: &mut Vec<Warning>,
 ) {
     /// So many of the earlier elements tell whether a value is just the provider's default.
     const SAMPLE: usize = 8;
-    let Some(&Hop::Element { sides: [old, new], positions: (from, Some(to)) }) = hops.last() else { return };
+    let Some(&Descent::Element { sides: [old, new], positions: (from, Some(to)) }) = descents.last() else {
+        return;
+    };
     let element = new.child(to);
     let shown = |view: View<'_>| inline(&value(view, false, Verbosity { secrets: reveal, noise: false }));
     let name = element
@@ -151,11 +155,11 @@ pub(crate) fn inherited<'a>(
             .map(|index| Some(old.child(index)))
             .collect(),
     };
-    search(element, old.child(to), &others, &mut hops, &mut |value, hops| {
-        if matches!(written.setting(hops), Setting::Unset | Setting::Unseen) {
-            let names: Vec<&str> = hops
+    search(element, old.child(to), &others, &mut descents, &mut |value, descents| {
+        if matches!(written.setting(descents), Setting::Unset | Setting::Unseen) {
+            let names: Vec<&str> = descents
                 .iter()
-                .filter_map(|hop| if let Hop::Field(name) = hop { Some(*name) } else { None })
+                .filter_map(|descent| if let Descent::Field(name) = descent { Some(*name) } else { None })
                 .collect();
             let value = shown(value);
             let message = format!(
@@ -170,34 +174,34 @@ fn search<'a>(
     value: View<'a>,
     occupant: View<'a>,
     others: &[Option<View<'a>>],
-    hops: &mut Vec<Hop<'a>>,
-    found: &mut impl FnMut(View<'a>, &[Hop<'a>]),
+    descents: &mut Vec<Descent<'a>>,
+    found: &mut impl FnMut(View<'a>, &[Descent<'a>]),
 ) {
     let flags = &value.shape().flags;
     let same = |other: View<'a>| Comparer::default().same(Lens::MEANING, value, other);
     if flags.computed {
         let is_own = !others.is_empty() && others.iter().all(|other| other.is_some_and(same));
         if flags.optional && !value.is_null_or_zero() && same(occupant) && !is_own {
-            found(value.marked(occupant.any(&View::is_sensitive)), hops);
+            found(value.marked(occupant.any(&View::is_sensitive)), descents);
         }
     } else if matches!(value.kind(), Kind::Object | Kind::List) && !value.shape().is_schemaless() {
         for index in 0..value.count().min(occupant.count()) {
             let below = |other: &Option<View<'a>>| {
                 other.filter(|other| index < other.count()).map(|other| other.child(index))
             };
-            hops.push(if value.kind() == Kind::Object {
-                Hop::Field(value.name(index))
+            descents.push(if value.kind() == Kind::Object {
+                Descent::Field(value.name(index))
             } else {
-                Hop::Index(index)
+                Descent::Index(index)
             });
             search(
                 value.child(index),
                 occupant.child(index),
                 &others.iter().map(below).collect::<Vec<_>>(),
-                hops,
+                descents,
                 found,
             );
-            hops.pop();
+            descents.pop();
         }
     }
 }

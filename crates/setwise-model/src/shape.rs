@@ -286,9 +286,10 @@ impl Shape {
             })
     }
 
-    /// Says whether null and zero differ, here and below. In a map's entries they always do.
+    /// Says whether null and zero differ, here and below. In a map's entries they always do. So they
+    /// do in a dynamic value, or else `0` would be `""` by way of null.
     pub fn set_zero_distinct(&mut self, distinct: bool) {
-        self.flags.zero_distinct = distinct;
+        self.flags.zero_distinct = distinct || matches!(self.ty, Type::Dynamic);
         self.flags.remote_zero_wins = false;
         self.for_each_child(|child| child.set_zero_distinct(distinct));
         if matches!(self.ty, Type::Map(_)) {

@@ -21,8 +21,9 @@ pub struct Violation<'a> {
     pub applied: View<'a>,
 }
 
-/// Every violation. There is none exactly if Terraform accepts the result, as far as the values say
-/// what types their dynamic parts have.
+/// Every violation. There is one wherever Terraform refuses the result, as far as the values say
+/// what types their dynamic parts have. There is also one for a renamed key in a map of blocks, and
+/// for a null inside a dynamic value that gets a value, which Terraform lets pass.
 #[derive(Debug, Default)]
 pub struct Check<'a> {
     /// Attribute by attribute.
@@ -34,8 +35,11 @@ pub struct Check<'a> {
 impl<'a> Check<'a> {
     /// The violations to show. Unless `reveal`, a sensitive map has at most one.
     pub fn shown(&self, reveal: bool) -> impl Iterator<Item = Violation<'a>> {
-        let veil = move |violation: &Violation<'_>| self.trail.veil(violation.place).filter(|_| !reveal);
-        self.violations.chunk_by(move |a, b| veil(a).is_some() && veil(a) == veil(b)).map(|run| run[0])
+        let secret_map =
+            move |violation: &Violation<'_>| self.trail.secret_map(violation.place).filter(|_| !reveal);
+        self.violations
+            .chunk_by(move |a, b| secret_map(a).is_some() && secret_map(a) == secret_map(b))
+            .map(|run| run[0])
     }
 }
 
@@ -90,9 +94,11 @@ impl<'a> Walk<'a> {
             _ if types.is_some_and(|(a, b)| !a.agrees_with(b)) => {
                 self.report(place, Some(planned), Some(applied))
             }
-            Some(true) => {}
-            Some(false) => self.report(place, Some(planned), Some(applied)),
-            None if (is_set || !self.compares_types) && identical(planned, applied) => {}
+            Some(true) if !applied.holds_unknown() => {}
+            Some(_) => self.report(place, Some(planned), Some(applied)),
+            None if (is_set || !self.compares_types)
+                && identical(planned, applied)
+                && !applied.holds_unknown() => {}
             None if is_set => {
                 let outside = std::mem::replace(&mut self.compares_types, false);
                 self.set(place, planned, applied)?;
@@ -126,7 +132,7 @@ impl<'a> Walk<'a> {
     fn set(&mut self, place: Place, planned: View<'a>, applied: View<'a>) -> Result<()> {
         let covered = self.judge.cover([planned, applied])?;
         if !covered.iter().flatten().any(|covered| !covered) {
-            if has_grown(planned, applied) {
+            if has_grown(planned, applied) || applied.holds_unknown() {
                 self.report(place, Some(planned), Some(applied));
             }
             return Ok(());

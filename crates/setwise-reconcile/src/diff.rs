@@ -110,13 +110,15 @@ impl<'a> Diff<'a> {
     /// The entries to show. Unless `reveal`, those inside one sensitive map become one update
     /// of that map, since its keys are secrets too.
     pub fn shown(&self, reveal: bool) -> impl Iterator<Item = Entry<'a>> {
-        let veil = move |entry: &Entry<'_>| self.trail.veil(entry.place).filter(|_| !reveal);
-        self.entries.chunk_by(move |a, b| veil(a).is_some() && veil(a) == veil(b)).map(move |run| {
-            let Some(place) = veil(&run[0]) else { return run[0] };
-            let hidden = View::empty(run[0].after.shape(), Kind::Absent).marked(true);
-            let noise = run[0].noise.filter(|_| run.iter().all(|entry| entry.noise.is_some()));
-            Entry { place, op: Op::Update, noise, before: hidden, after: hidden }
-        })
+        let secret_map = move |entry: &Entry<'_>| self.trail.secret_map(entry.place).filter(|_| !reveal);
+        self.entries.chunk_by(move |a, b| secret_map(a).is_some() && secret_map(a) == secret_map(b)).map(
+            move |run| {
+                let Some(place) = secret_map(&run[0]) else { return run[0] };
+                let hidden = View::empty(run[0].after.shape(), Kind::Absent).marked(true);
+                let noise = run[0].noise.filter(|_| run.iter().all(|entry| entry.noise.is_some()));
+                Entry { place, op: Op::Update, noise, before: hidden, after: hidden }
+            },
+        )
     }
 }
 
@@ -192,8 +194,10 @@ impl<'a> Walk<'a> {
         {
             self.report(place, Op::Update, Some(Noise::Spelling), [a, b], scope);
         } else if a.is_null_or_zero() && b.is_null_or_zero() {
+            // Without a schema, two zeros that are not identical are of two types.
+            let is_untyped = matches!(b.shape().ty, Type::Untyped);
             let is_flip = !flags.zero_distinct
-                && (a.is_null() || b.is_null() || self.comparer.same(Lens::MEANING, a, b));
+                && (a.is_null() || b.is_null() || (!is_untyped && self.comparer.same(Lens::MEANING, a, b)));
             self.report(place, Op::Update, is_flip.then_some(Noise::Zero), [a, b], scope);
         } else if let (Type::Tuple(_), Kind::List, Kind::List) = (&b.shape().ty, a.kind(), b.kind()) {
             for (index, (x, y)) in

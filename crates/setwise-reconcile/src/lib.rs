@@ -32,5 +32,5 @@ pub use phantoms::{Forecast, Phantoms, drop_phantoms, predict_phantoms};
 pub use propose::{carry_stable, propose};
 pub use refresh::refresh;
 pub use survey::{Cause, Collision, Hashed, SetReport, collisions, survey};
-pub use trail::{Hop, Place, Trail};
+pub use trail::{Descent, Place, Trail};
 pub use withheld::{Carried, Withheld};

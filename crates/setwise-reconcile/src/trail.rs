@@ -19,7 +19,7 @@ impl Place {
 
 /// One step of a place.
 #[derive(Clone, Copy, Debug)]
-pub enum Hop<'a> {
+pub enum Descent<'a> {
     /// Into an attribute, or a part of a value that has no schema.
     Field(&'a str),
     /// Into an entry of a map.
@@ -48,7 +48,7 @@ struct Stop<'a> {
     parent: Place,
     link: Link<'a>,
     /// The outermost sensitive map around it, whose keys are as secret as its values.
-    veil: Option<Place>,
+    secret_map: Option<Place>,
 }
 
 #[derive(Debug)]
@@ -69,7 +69,7 @@ pub struct Trail<'a> {
 
 impl<'a> Trail<'a> {
     pub(crate) fn enter(&mut self, parent: Place, link: Link<'a>) -> Place {
-        self.stops.push(Stop { parent, link, veil: self.veil(parent) });
+        self.stops.push(Stop { parent, link, secret_map: self.secret_map(parent) });
         Place(self.stops.len() as u32 - 1)
     }
 
@@ -85,7 +85,7 @@ impl<'a> Trail<'a> {
         let is_map = matches!(holder.shape().ty, Type::Map(_));
         let place = self.enter(parent, if is_map { Link::Key(name) } else { Link::Field(name) });
         if holder.is_sensitive() && holder.kind() != Kind::Object && !names_are_fields {
-            self.stops[place.0 as usize].veil.get_or_insert(parent);
+            self.stops[place.0 as usize].secret_map.get_or_insert(parent);
         }
         place
     }
@@ -121,13 +121,13 @@ impl<'a> Trail<'a> {
     }
 
     /// The sensitive map that holds this place, if any. Nothing inside it may be named.
-    pub fn veil(&self, place: Place) -> Option<Place> {
-        self.stops.get(place.0 as usize)?.veil
+    pub fn secret_map(&self, place: Place) -> Option<Place> {
+        self.stops.get(place.0 as usize)?.secret_map
     }
 
     /// The links to a place, outermost first. Unless `reveal`, they end at a sensitive map.
     fn links(&self, place: Place, reveal: bool) -> impl Iterator<Item = Link<'a>> {
-        let last = self.veil(place).filter(|_| !reveal).unwrap_or(place);
+        let last = self.secret_map(place).filter(|_| !reveal).unwrap_or(place);
         let stop = |place: Place| self.stops.get(place.0 as usize);
         let links: smallvec::SmallVec<[Link<'a>; 8]> =
             std::iter::successors(stop(last), |inner| stop(inner.parent)).map(|stop| stop.link).collect();
@@ -135,14 +135,14 @@ impl<'a> Trail<'a> {
     }
 
     /// The steps to a place, outermost first.
-    pub fn hops(&self, place: Place) -> impl Iterator<Item = Hop<'a>> {
+    pub fn descents(&self, place: Place) -> impl Iterator<Item = Descent<'a>> {
         self.links(place, true).map(|link| match link {
-            Link::Field(name) => Hop::Field(name),
-            Link::Key(key) => Hop::Key(key),
-            Link::Index(index) => Hop::Index(index),
+            Link::Field(name) => Descent::Field(name),
+            Link::Key(key) => Descent::Key(key),
+            Link::Index(index) => Descent::Index(index),
             Link::Element { collection, slot } => {
                 let collection = &self.collections[collection as usize];
-                Hop::Element { sides: collection.sides, positions: collection.elements[slot as usize] }
+                Descent::Element { sides: collection.sides, positions: collection.elements[slot as usize] }
             }
         })
     }

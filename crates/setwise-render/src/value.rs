@@ -130,9 +130,17 @@ impl<'a> Contents<'a> {
         } else {
             let path = abbreviated(&path);
             self.nested.extend(
-                members.iter().enumerate().map(|(index, member)| (format!("{path}[{index}]"), member)),
+                members.iter().enumerate().map(|(index, member)| (member_name(&path, value, index), member)),
             );
         }
+    }
+}
+
+/// Only a list's members have an index.
+fn member_name(path: &str, collection: &Value, index: usize) -> String {
+    match collection {
+        Value::List(_) => format!("{path}[{index}]"),
+        _ => format!("{path}[*]"),
     }
 }
 
@@ -175,9 +183,9 @@ fn list(page: &mut Page, depth: usize, mark: Mark, value: &Value, label: Option<
             return list(page.gap().put(Tone::Faint, "(JSON)"), depth, mark, &document.content, None);
         }
         (Value::List(members) | Value::Set(members), _) if !members.iter().all(is_scalar) => {
-            contents
-                .nested
-                .extend(members.iter().enumerate().map(|(index, member)| (format!("[{index}]"), member)));
+            contents.nested.extend(
+                members.iter().enumerate().map(|(index, member)| (member_name("", value, index), member)),
+            );
         }
         (Value::List(_) | Value::Set(_), _) => contents.add(String::new(), value),
         _ => contents.gather("", value),

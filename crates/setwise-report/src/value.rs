@@ -2,7 +2,7 @@
 
 use setwise_model::{Kind, Shape, View};
 
-use crate::json;
+use crate::{json, words};
 
 /// A value, or what stands in for one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -135,7 +135,13 @@ pub fn value(view: View<'_>, is_block: bool, verbosity: Verbosity) -> Value {
         Kind::Set => {
             let mut members: Vec<Value> =
                 view.children().map(|member| value(member, true, verbosity)).collect();
-            members.sort_by_cached_key(json::without_nulls);
+            // Two secrets have the same JSON, but only one of them may count as set.
+            members.sort_by_cached_key(|member| {
+                (
+                    json::without_nulls(member),
+                    member.any(&|part| *part == Value::Sensitive).then(|| words::inline(member)),
+                )
+            });
             Value::Set(members)
         }
         Kind::Map if !is_block => Value::Map(

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use setwise_reconcile::{Entry, Hop, Trail};
+use setwise_reconcile::{Descent, Entry, Trail};
 pub use setwise_reconcile::{Noise, Op};
 use setwise_report::{Object, json};
 use setwise_zero::{Comparer, Lens};
@@ -140,9 +140,9 @@ impl<'a> Change<'a> {
     /// # Ok::<(), setwise::Error>(())
     /// ```
     pub fn element(&self) -> Option<(ValueRef<'a>, ValueRef<'a>)> {
-        let hops: Vec<Hop<'a>> = self.trail.hops(self.entry.place).collect();
-        hops.split_last()?.1.iter().rev().find_map(|hop| match *hop {
-            Hop::Element { sides: [old, new], positions: (Some(from), Some(to)) } => {
+        let descents: Vec<Descent<'a>> = self.trail.descents(self.entry.place).collect();
+        descents.split_last()?.1.iter().rev().find_map(|descent| match *descent {
+            Descent::Element { sides: [old, new], positions: (Some(from), Some(to)) } => {
                 let (old, new) = (old.child(from), new.child(to));
                 Some((ValueRef(old.marked(new.is_sensitive())), ValueRef(new.marked(old.is_sensitive()))))
             }

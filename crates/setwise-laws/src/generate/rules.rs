@@ -126,7 +126,8 @@ fn part(dice: &mut Dice<'_>, names: &[&'static str]) -> Part {
 }
 
 fn hand_down_zero(spec: &mut Spec, inherited: bool) {
-    let distinct = spec.rule.zero.map_or(inherited, |zero| zero == "distinct");
+    let distinct =
+        spec.rule.zero.map_or(inherited || matches!(spec.ty, Type::Dynamic), |zero| zero == "distinct");
     spec.distinct = distinct;
     match &mut spec.ty {
         Type::List(member) | Type::Set(member) => hand_down_zero(member, distinct),

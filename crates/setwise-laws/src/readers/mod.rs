@@ -177,6 +177,6 @@ fn assert_reconciles(shape: &Shape, a: &Arena, b: &Arena) {
     for value in [a, b] {
         let refreshed = refresh(value, value).unwrap().value;
         assert_eq!(Tree::of(View::root(&refreshed, shape)), Tree::of(value));
-        assert!(check(value, value).unwrap().violations.is_empty());
+        assert_eq!(check(value, value).unwrap().violations.is_empty(), !value.holds_unknown());
     }
 }

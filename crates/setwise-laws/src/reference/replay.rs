@@ -3,30 +3,31 @@
 use std::collections::BTreeMap;
 
 use setwise_model::Kind;
-use setwise_reconcile::{Diff, Entry, Hop, Op};
+use setwise_reconcile::{Descent, Diff, Entry, Op};
 
 use crate::tree::Tree;
 
 /// An entry, and the way to it from the value at hand.
-type Step<'s, 'a> = (&'s [Hop<'a>], &'s Entry<'a>);
+type Step<'s, 'a> = (&'s [Descent<'a>], &'s Entry<'a>);
 
 /// `before` with every entry applied. Panics if one misstates what it replaces.
 pub(crate) fn replay(before: &Tree, diff: &Diff<'_>) -> Tree {
-    let hops: Vec<Vec<Hop<'_>>> =
-        diff.entries.iter().map(|entry| diff.trail.hops(entry.place).collect()).collect();
-    let steps: Vec<Step<'_, '_>> = hops.iter().map(Vec::as_slice).zip(&diff.entries).collect();
+    let descents: Vec<Vec<Descent<'_>>> =
+        diff.entries.iter().map(|entry| diff.trail.descents(entry.place).collect()).collect();
+    let steps: Vec<Step<'_, '_>> = descents.iter().map(Vec::as_slice).zip(&diff.entries).collect();
     apply(Some(before.clone()), &steps).unwrap()
 }
 
 /// `None` is a member or entry that is not there.
 fn apply(mut value: Option<Tree>, steps: &[Step<'_, '_>]) -> Option<Tree> {
-    let (own, inner): (Vec<Step<'_, '_>>, Vec<_>) = steps.iter().partition(|(hops, _)| hops.is_empty());
-    if let Some((hops, _)) = inner.first() {
+    let (own, inner): (Vec<Step<'_, '_>>, Vec<_>) =
+        steps.iter().partition(|(descents, _)| descents.is_empty());
+    if let Some((descents, _)) = inner.first() {
         let holder = value.expect("an entry lies inside a value that is not there");
-        value = Some(match hops[0] {
-            Hop::Field(_) | Hop::Key(_) => apply_to_entries(holder, &inner),
-            Hop::Index(_) => apply_to_members(holder, false, &inner),
-            Hop::Element { sides, .. } => {
+        value = Some(match descents[0] {
+            Descent::Field(_) | Descent::Key(_) => apply_to_entries(holder, &inner),
+            Descent::Index(_) => apply_to_members(holder, false, &inner),
+            Descent::Element { sides, .. } => {
                 apply_to_members(holder, sides.iter().any(|side| side.kind() == Kind::Set), &inner)
             }
         });
@@ -47,9 +48,11 @@ fn apply_to_entries(holder: Tree, steps: &[Step<'_, '_>]) -> Tree {
         other => panic!("an entry names a part of {other:?}"),
     };
     let mut by_name: BTreeMap<&str, Vec<Step<'_, '_>>> = BTreeMap::new();
-    for (hops, entry) in steps {
-        let (Hop::Field(name) | Hop::Key(name)) = hops[0] else { panic!("a map has no positions") };
-        by_name.entry(name).or_default().push((&hops[1..], entry));
+    for (descents, entry) in steps {
+        let (Descent::Field(name) | Descent::Key(name)) = descents[0] else {
+            panic!("a map has no positions")
+        };
+        by_name.entry(name).or_default().push((&descents[1..], entry));
     }
     for (name, steps) in by_name {
         let changed = apply(entries.remove(name), &steps);
@@ -62,13 +65,13 @@ fn apply_to_entries(holder: Tree, steps: &[Step<'_, '_>]) -> Tree {
 fn apply_to_members(holder: Tree, is_set: bool, steps: &[Step<'_, '_>]) -> Tree {
     assert!(matches!(holder, Tree::Null | Tree::List(_) | Tree::Set(_)), "an entry indexes {holder:?}");
     let mut by_positions: BTreeMap<_, Vec<Step<'_, '_>>> = BTreeMap::new();
-    for (hops, entry) in steps {
-        let positions = match hops[0] {
-            Hop::Element { positions, .. } => positions,
-            Hop::Index(index) => (Some(index), Some(index)),
+    for (descents, entry) in steps {
+        let positions = match descents[0] {
+            Descent::Element { positions, .. } => positions,
+            Descent::Index(index) => (Some(index), Some(index)),
             _ => panic!("a list has no names"),
         };
-        by_positions.entry(positions).or_default().push((&hops[1..], entry));
+        by_positions.entry(positions).or_default().push((&descents[1..], entry));
     }
     let mut staying: Vec<Option<Tree>> = holder.members().iter().cloned().map(Some).collect();
     let mut placed = BTreeMap::new();
@@ -76,8 +79,8 @@ fn apply_to_members(holder: Tree, is_set: bool, steps: &[Step<'_, '_>]) -> Tree 
         let old = from.map(|from| staying[from].take().expect("an element is in two pairs"));
         let new = apply(old, &steps);
         assert_eq!(new.is_some(), to.is_some(), "an element's entries disagree with its place");
-        let moved_to = steps.iter().find_map(|(hops, entry)| match entry.op {
-            Op::Move { to, .. } if hops.is_empty() => Some(to),
+        let moved_to = steps.iter().find_map(|(descents, entry)| match entry.op {
+            Op::Move { to, .. } if descents.is_empty() => Some(to),
             _ => None,
         });
         match (from, moved_to.or(to)) {

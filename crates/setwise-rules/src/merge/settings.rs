@@ -144,6 +144,9 @@ fn compare(target: &mut Shape, choices: &[Choice], site: Site<'_>) -> Result<()>
 }
 
 fn set_zero(target: &mut Shape, distinct: bool, site: Site<'_>) {
+    target.set_zero_distinct(distinct);
+    // A dynamic value takes only a rule that names it.
+    target.flags.zero_distinct = distinct;
     let inside =
         &mut |part: &mut Shape| (part.flags.zero_distinct, part.flags.may_vanish) = (distinct, !distinct);
     if let Some(document) = document_of(target) {
@@ -154,7 +157,6 @@ fn set_zero(target: &mut Shape, distinct: bool, site: Site<'_>) {
         target.open();
         for_each_part(target, inside);
     }
-    target.set_zero_distinct(distinct);
     target.flags.may_vanish = site.is_entry && (!distinct || target.rules().implied.is_some());
 }
 
