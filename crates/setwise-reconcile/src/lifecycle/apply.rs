@@ -6,9 +6,9 @@ use setwise_match::Purpose;
 use setwise_model::{Builder, Node, Result, Shape, View};
 use setwise_zero::{Comparer, Lens};
 
+use super::build;
 use super::partners::paired;
 use super::plan::as_configured;
-use super::{build, place_of, visit_all};
 use crate::{Carried, refresh};
 
 /// Reconciles the provider's result with the plan. `prior` is null in a create.
@@ -28,11 +28,7 @@ pub fn state_after_apply<'a>(
     }
     let configured = as_configured(config, planned)?;
     let mut walk = Expected { comparer: Comparer::default(), known: HashSet::default(), legacy };
-    visit_all(prior, &mut |value| {
-        if value.shape().flags.withheld {
-            walk.known.insert((place_of(value), walk.comparer.fingerprint(Lens::EXACT, value)));
-        }
-    });
+    walk.note(prior);
     let configured = Some(View::root(&configured, shape));
     let expected = build(planned, |out| walk.value(out, planned, configured, Some(prior), Some(applied)))?;
     refresh(View::root(&expected, shape), applied)
@@ -45,8 +41,8 @@ fn holds_withheld(shape: &Shape) -> bool {
 /// Makes the plan into what the result is expected to hold.
 struct Expected<'a> {
     comparer: Comparer<'a>,
-    /// The withheld values of the prior state, by place and fingerprint.
-    known: HashSet<(usize, u64), ahash::RandomState>,
+    /// The withheld values of the prior state, by their first rule and their fingerprint.
+    known: HashSet<(Option<usize>, u64), ahash::RandomState>,
     legacy: bool,
 }
 
@@ -86,9 +82,21 @@ impl<'a> Expected<'a> {
         })
     }
 
+    fn note(&mut self, prior: View<'a>) {
+        if prior.shape().flags.withheld {
+            let identity = self.identify(prior);
+            self.known.insert(identity);
+        }
+        prior.children().for_each(|child| self.note(child));
+    }
+
     /// A value of the prior state is not new, though it may have landed in another element.
     fn is_new(&mut self, applied: View<'a>) -> bool {
-        !applied.is_null_or_zero()
-            && !self.known.contains(&(place_of(applied), self.comparer.fingerprint(Lens::EXACT, applied)))
+        let identity = self.identify(applied);
+        !applied.is_null_or_zero() && !self.known.contains(&identity)
+    }
+
+    fn identify(&mut self, value: View<'a>) -> (Option<usize>, u64) {
+        (value.shape().rules().named_by.first().copied(), self.comparer.fingerprint(Lens::EXACT, value))
     }
 }

@@ -1,7 +1,8 @@
 //! The configuration that the provider is handed.
 //!
-//! Read keeps the prior spelling of a value. A user who then writes the API's spelling would get an
-//! update, or a replacement, that the bare provider does not plan. So the provider is handed prior's.
+//! It holds prior's value where `ignore_changes` says so, and where a rule calls the two the same.
+//! Read keeps the prior spelling, so a user who then wrote the API's would otherwise get an update,
+//! or a replacement, that the bare provider does not plan.
 
 use setwise_match::Purpose;
 use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, Syntax, View};
@@ -10,15 +11,15 @@ use setwise_zero::{Comparer, Lens};
 use super::partners::{has_moved, in_place, paired};
 use super::{build, is_equal};
 use crate::settled::{is_settled, is_unset};
+use crate::valid_plan::is_nested;
+use crate::{Carried, keep_ignored};
 
-/// The configuration with prior's spelling of each value that a rule calls the same. `None` if
-/// that changes nothing.
-pub fn config_to_send<'a>(prior: View<'a>, config: View<'a>) -> Result<Option<Arena>> {
-    if !is_ruled(config.shape()) {
-        return Ok(None);
-    }
-    let respelled = build(config, |out| respell(&mut Comparer::default(), out, Some(prior), config))?;
-    Ok(Some(respelled).filter(|respelled| !is_equal(View::root(respelled, config.shape()), config)))
+/// `legacy`: Terraform will accept any plan from this provider.
+pub fn config_to_send(prior: View<'_>, config: View<'_>, legacy: bool) -> Result<Carried> {
+    let kept = keep_ignored(prior, config, legacy)?;
+    let config = kept.as_ref().map_or(config, |kept| View::root(&kept.value, config.shape()));
+    let value = build(config, |out| respell(&mut Comparer::default(), out, Some(prior), config))?;
+    Ok(Carried { value, withheld: kept.map_or_else(Vec::new, |kept| kept.withheld) })
 }
 
 fn is_ruled(shape: &Shape) -> bool {
@@ -39,7 +40,7 @@ fn respell<'a>(
         let is_whole = |value: View<'_>| !value.is_null() && !value.children().any(View::is_null);
         let is_same = is_whole(prior) && is_whole(config) && comparer.same(Lens::MEANING, prior, config);
         return out.copy(if is_same { prior } else { config });
-    } else if !holds_attributes(shape) {
+    } else if shape.flags.syntax == Syntax::Attribute && !is_nested(config) {
         return out.copy(config);
     }
     let partners = paired(comparer, Purpose::Propose, Some(prior), config);
@@ -47,11 +48,6 @@ fn respell<'a>(
         let is_in_place = config.kind() == Kind::Set || !has_moved(&partners, index);
         respell(comparer, out, partners.of(index).filter(|_| is_in_place).map(|partner| partner.value), child)
     })
-}
-
-/// Whether it is a block or a nested attribute, and not an attribute of an object type.
-fn holds_attributes(shape: &Shape) -> bool {
-    shape.innermost().fields().iter().any(|field| field.shape.flags.syntax != Syntax::Member)
 }
 
 /// The proposed new state that Terraform would have sent with `sent` in place of `config`.

@@ -53,14 +53,3 @@ fn build(like: View<'_>, root: impl FnOnce(&mut Builder) -> Result<Node>) -> Res
     let root = root(&mut out)?;
     Ok(out.finish(root))
 }
-
-/// Tells apart the places of one schema.
-fn place_of(value: View<'_>) -> usize {
-    std::ptr::from_ref(value.shape()).addr()
-}
-
-/// Calls `visit` on the value and on everything inside it.
-fn visit_all<'a>(value: View<'a>, visit: &mut impl FnMut(View<'a>)) {
-    visit(value);
-    value.children().for_each(|child| visit_all(child, visit));
-}

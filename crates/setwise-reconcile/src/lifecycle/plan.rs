@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use setwise_match::{Key, Purpose, key_of};
-use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, Syntax, View};
+use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
 use setwise_zero::Comparer;
 
 use super::partners::{in_place, paired};
-use super::{CONTENT, build, is_equal, place_of, visit_all};
+use super::{CONTENT, build, is_equal};
 use crate::partners::counterpart;
 use crate::settled::is_unset;
 use crate::{Carried, carry_stable};
@@ -101,7 +101,7 @@ impl<'a> PutBack<'a> {
         let partners = paired(ruled, Purpose::Propose, Some(prior), planned);
         let mut empties = Empties::default();
         if self.will_be_planned_again {
-            visit_all(prior, &mut |value| empties.add(value));
+            empties.add(prior);
         }
         let without_rules = |value: View<'a>| View::new(value.arena(), bare, value.node());
         out.rebuild(planned, |out, index, element| match partners.of(index).map(|partner| partner.value) {
@@ -119,23 +119,31 @@ impl<'a> PutBack<'a> {
     }
 }
 
-/// The attributes at which some prior element holds null, and those at which one holds zero.
+/// The names of the attributes that are null in some prior element, and of those that are zero.
 #[derive(Default)]
-struct Empties(HashSet<(usize, bool), ahash::RandomState>);
+struct Empties<'a>(HashSet<(&'a str, bool), ahash::RandomState>);
 
-impl Empties {
-    fn add(&mut self, value: View<'_>) {
-        if value.shape().flags.syntax == Syntax::Attribute && CONTENT.sees_nothing_in(value) {
-            self.0.insert((place_of(value), value.is_null()));
+impl<'a> Empties<'a> {
+    fn add(&mut self, value: View<'a>) {
+        for (index, child) in value.children().enumerate() {
+            self.0.extend(empty_field(value, index));
+            self.add(child);
         }
     }
 
     /// An element that is not known yet may turn out unedited, and be put back at apply. A null
     /// that became a zero then would be an "inconsistent final plan", so it is planned unknown.
-    fn leave_open(&self, out: &mut Builder, value: View<'_>) -> Result<Node> {
-        if CONTENT.sees_nothing_in(value) && self.0.contains(&(place_of(value), !value.is_null())) {
-            return Ok(Node::UNKNOWN);
-        }
-        out.rebuild(value, |out, _, child| self.leave_open(out, child))
+    fn leave_open(&self, out: &mut Builder, value: View<'a>) -> Result<Node> {
+        out.rebuild(value, |out, index, child| match empty_field(value, index) {
+            Some((name, is_null)) if self.0.contains(&(name, !is_null)) => Ok(Node::UNKNOWN),
+            _ => self.leave_open(out, child),
+        })
     }
+}
+
+/// The name of the child, and whether it is null, if it is an attribute that holds nothing.
+fn empty_field(holder: View<'_>, index: usize) -> Option<(&str, bool)> {
+    let child = holder.child(index);
+    let is_attribute = holder.kind() == Kind::Object && !child.shape().is_block_collection();
+    (is_attribute && CONTENT.sees_nothing_in(child)).then(|| (holder.name(index), child.is_null()))
 }

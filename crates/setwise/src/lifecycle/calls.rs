@@ -7,7 +7,7 @@ use setwise_reconcile::Carried;
 use setwise_reconcile::lifecycle::{self as steps, is_equal};
 use setwise_wire::msgpack;
 
-use super::private::reading_zero_at;
+use super::private::{is_sdks, reading_zero_at};
 use super::warning::within_schema;
 use super::{Answer, Lifecycle, Outcome, Request, Warning};
 use crate::error::Public;
@@ -23,18 +23,18 @@ impl Lifecycle {
     }
 
     pub(super) fn before_plan(&self, request: &Request<'_>) -> Result<Outcome> {
-        let (Some(prior), Some(config)) = (self.read(request.prior)?, self.read(request.config)?) else {
+        let (Some(prior), Some(config), Some(proposed)) =
+            (self.read(request.prior)?, self.read(request.config)?, self.read(request.planned)?)
+        else {
             return Ok(Outcome::default());
         };
-        let Some(sent) = steps::config_to_send(view(&prior), view(&config)).public()? else {
-            return Ok(Outcome::default());
-        };
-        let Some(proposed) = self.read(request.planned)? else { return Ok(Outcome::default()) };
-        let configs = [view(&config), View::root(&sent, &self.ruled.shape)];
+        let sent = steps::config_to_send(view(&prior), view(&config), is_sdks(request.private)).public()?;
+        let configs = [view(&config), View::root(&sent.value, &self.ruled.shape)];
         let proposal = steps::proposal_to_send(view(&prior), configs, view(&proposed)).public()?;
         Ok(Outcome {
-            config: replacing(&config, &sent)?,
+            config: replacing(&config, &sent.value)?,
             planned: replacing(&proposed, &proposal)?,
+            warnings: self.withheld(&sent),
             ..Outcome::default()
         })
     }
@@ -56,10 +56,10 @@ impl Lifecycle {
         };
         let private = reading_zero_at(request.private, &steps::shadowed_keys(view(&prior), view(&planned)));
         let mut outcome = Outcome { private, ..Outcome::default() };
-        if let Some(config) = self.read(request.config)?
-            && let Some(sent) = steps::config_to_send(view(&prior), view(&config)).public()?
-        {
-            outcome.config = replacing(&config, &sent)?;
+        if let Some(config) = self.read(request.config)? {
+            let sent =
+                steps::config_to_send(view(&prior), view(&config), is_sdks(request.private)).public()?;
+            outcome.config = replacing(&config, &sent.value)?;
         }
         Ok(outcome)
     }
@@ -88,12 +88,19 @@ impl Lifecycle {
     }
 
     fn answering(&self, answered: &Value, state: &Carried) -> Result<Outcome> {
-        let warning = |place| Warning::withheld(&self.type_name, &self.bare.shape, place);
         Ok(Outcome {
             state: replacing(answered, &state.value)?,
-            warnings: state.withheld.iter().map(warning).collect(),
+            warnings: self.withheld(state),
             ..Outcome::default()
         })
+    }
+
+    fn withheld(&self, carried: &Carried) -> Vec<Warning> {
+        carried
+            .withheld
+            .iter()
+            .map(|place| Warning::withheld(&self.type_name, &self.bare.shape, place))
+            .collect()
     }
 
     /// What Terraform will refuse. Its own error names no attribute inside a set.

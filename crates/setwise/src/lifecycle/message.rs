@@ -58,7 +58,7 @@ pub struct Request<'a> {
     pub config: Encoded<'a>,
     /// `proposed_new_state` in Plan, and `planned_state` in Apply.
     pub planned: Encoded<'a>,
-    /// `planned_private` in Apply.
+    /// `prior_private` in Plan, and `planned_private` in Apply.
     pub private: &'a [u8],
     /// In Read, whether an import or a move has just returned `prior`. See [`Lifecycle::mark`].
     ///

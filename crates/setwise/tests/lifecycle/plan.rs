@@ -117,3 +117,36 @@ fn other_edits_reach_the_provider_as_written() {
         assert_eq!(plan.before(Call::Plan), Outcome::default(), "{name}");
     }
 }
+
+fn ignoring_ports(collection: &str, config: Json, private: &'static str) -> Outcome {
+    let rules = json!([{"path": collection, "key": "name"}, {"path": format!("{collection}.port"), "ignore_changes": true}]);
+    let (prior, config) =
+        (json!({collection: [{"name": "a", "port": 9, "id": "1"}]}), json!({collection: config}));
+    Exchange { rules, prior, planned: config.clone(), config, private, ..Exchange::default() }
+        .before(Call::Plan)
+}
+
+#[test]
+fn an_ignored_change_does_not_reach_the_provider() {
+    let outcome = ignoring_ports("set", json!([{"name": "a", "port": 1}, {"name": "new", "port": 2}]), "");
+    expect(&outcome.config, json!({"set": [{"name": "a", "port": 9}, {"name": "new", "port": 2}]}));
+    expect(
+        &outcome.planned,
+        json!({"set": [{"name": "a", "port": 9, "id": "1"}, {"name": "new", "port": 2}]}),
+    );
+    assert_eq!(outcome.warnings, []);
+}
+
+#[test]
+fn only_sdkv2_may_ignore_a_change_in_a_moved_element() {
+    let moved = json!([{"name": "new", "port": 2}, {"name": "a", "port": 1}]);
+    for private in ["null", r#"{"schema_version":"1"}"#] {
+        let outcome = ignoring_ports("list", moved.clone(), private);
+        expect(&outcome.config, json!({"list": [{"name": "new", "port": 2}, {"name": "a", "port": 9}]}));
+    }
+    let outcome = ignoring_ports("list", moved, "");
+    assert!(outcome.changes_nothing());
+    assert!(
+        outcome.warnings[0].detail.starts_with("In acme_thing, `list.port`: `ignore_changes` was skipped")
+    );
+}
