@@ -89,6 +89,139 @@
 #define SETWISE_OP_CHECK 12
 
 /**
+ * Takes a value and the path of a set, as `SETWISE_OP_PAIR` does. Gives {"elements", "order",
+ * "collisions"} in JSON: SDKv2's text and code of each element, secrets included.
+ */
+#define SETWISE_OP_HASH 13
+
+/**
+ * Takes a rules file in TOML. Gives its rules as JSON.
+ */
+#define SETWISE_RULES_FROM_TOML 1
+
+/**
+ * Takes a rules file in JSON. Gives its rules as `SETWISE_RULES_FROM_TOML` would.
+ */
+#define SETWISE_RULES_FROM_JSON 2
+
+/**
+ * Takes rules in JSON, then names of resource types. Gives those that some rule is for, as a JSON array.
+ */
+#define SETWISE_RULES_NAMED_TYPES 3
+
+/**
+ * Takes rules in JSON, then the names of all of a provider's resource types. Fails if a rule is for none.
+ */
+#define SETWISE_RULES_CHECK_NAMES 4
+
+/**
+ * Takes rules in JSON, then the name and the block of each type in turn. Fails if a rule cannot apply.
+ */
+#define SETWISE_RULES_CHECK 5
+
+/**
+ * A request to ReadResource.
+ */
+#define SETWISE_STEP_BEFORE_READ 1
+
+/**
+ * Its answer.
+ */
+#define SETWISE_STEP_AFTER_READ 2
+
+/**
+ * A request to PlanResourceChange.
+ */
+#define SETWISE_STEP_BEFORE_PLAN 3
+
+/**
+ * Its answer.
+ */
+#define SETWISE_STEP_AFTER_PLAN 4
+
+/**
+ * A request to ApplyResourceChange.
+ */
+#define SETWISE_STEP_BEFORE_APPLY 5
+
+/**
+ * Its answer.
+ */
+#define SETWISE_STEP_AFTER_APPLY 6
+
+/**
+ * Gives {"mark"}: text that stands for `SETWISE_FIELD_STATE` however it is encoded, or null.
+ */
+#define SETWISE_STEP_MARK 7
+
+/**
+ * current_state in Read, and else prior_state.
+ */
+#define SETWISE_FIELD_PRIOR 0
+
+/**
+ * config.
+ */
+#define SETWISE_FIELD_CONFIG 1
+
+/**
+ * proposed_new_state in Plan, and planned_state in Apply.
+ */
+#define SETWISE_FIELD_PLANNED 2
+
+/**
+ * prior_private in Plan, and planned_private in Apply. Its format is ignored.
+ */
+#define SETWISE_FIELD_PRIVATE 3
+
+/**
+ * The answer's planned_state in Plan, and else its new_state.
+ */
+#define SETWISE_FIELD_STATE 4
+
+/**
+ * The number of fields.
+ */
+#define SETWISE_FIELD_COUNT 5
+
+/**
+ * In Read: an import or a move has just returned a state with the prior state's mark.
+ */
+#define SETWISE_FLAG_PRIOR_IS_STUB 1
+
+/**
+ * The answer sets legacy_type_system.
+ */
+#define SETWISE_FLAG_LEGACY 2
+
+/**
+ * The answer's requires_replace has a path.
+ */
+#define SETWISE_FLAG_REPLACES 4
+
+/**
+ * One of the answer's diagnostics is an error.
+ */
+#define SETWISE_FLAG_FAILED 8
+
+/**
+ * The answer is deferred.
+ */
+#define SETWISE_FLAG_DEFERRED 16
+
+/**
+ * Adds "fired" to the result: the positions of the rules that changed something. It costs a replay
+ * of the step for each rule.
+ */
+#define SETWISE_FLAG_LIST_FIRED 32
+
+/**
+ * One resource type of a provider, with its rules. It keeps nothing between calls, and any number
+ * of threads may use it at once.
+ */
+typedef struct SetwiseLifecycle SetwiseLifecycle;
+
+/**
  * One resource type, compiled with its rules. Any number of threads may use it at once.
  */
 typedef struct SetwiseSchema SetwiseSchema;
@@ -128,6 +261,11 @@ typedef struct SetwiseInput {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * The library's version, such as "1.2.3". It ends in a NUL, and is not to be freed.
+ */
+const char *setwise_version(void);
 
 /**
  * Compiles one block of `terraform providers schema -json` with the rules, `{"rule": [...]}`,
@@ -182,6 +320,68 @@ void setwise_schema_free(struct SetwiseSchema *schema);
  * `buffer` is as this library left it.
  */
 void setwise_buffer_free(struct SetwiseBuffer *buffer);
+
+/**
+ * As `setwise_compile`, for `setwise_lifecycle_run`. A rule that does not name `resource_type`
+ * exactly is skipped if the type lacks its path.
+ *
+ * # Safety
+ *
+ * Each input points to as many bytes as its length says. `lifecycle` and `error` are writable.
+ */
+int32_t setwise_lifecycle_compile(const uint8_t *block,
+                                  size_t block_len,
+                                  const uint8_t *rules,
+                                  size_t rules_len,
+                                  const uint8_t *resource_type,
+                                  size_t resource_type_len,
+                                  struct SetwiseLifecycle **lifecycle,
+                                  struct SetwiseBuffer *error);
+
+/**
+ * Runs a `SETWISE_STEP_` step on the `SETWISE_FIELD_COUNT` fields of a call, with `SETWISE_FLAG_`
+ * flags. A field that the call lacks is empty. After the provider has answered, give the request's
+ * fields as Terraform sent them.
+ *
+ * Each of `replacements` gets the bytes to put in place of its field, a value in MessagePack, or is
+ * left empty. `*result` gets {"warnings": [{"summary", "detail"}]} on `SETWISE_OK`, and the error on
+ * `SETWISE_ERROR`. Free them all.
+ *
+ * # Safety
+ *
+ * `lifecycle` came from `setwise_lifecycle_compile` and is not freed yet. `fields` points to
+ * `field_count` inputs, and each of them to `len` bytes. `replacements` points to `field_count`
+ * writable buffers. `result` is writable.
+ */
+int32_t setwise_lifecycle_run(const struct SetwiseLifecycle *lifecycle,
+                              uint32_t step,
+                              const struct SetwiseInput *fields,
+                              size_t field_count,
+                              uint32_t flags,
+                              struct SetwiseBuffer *replacements,
+                              struct SetwiseBuffer *result);
+
+/**
+ * Frees a handle. Null is ignored.
+ *
+ * # Safety
+ *
+ * `lifecycle` came from `setwise_lifecycle_compile`, and no call is using it or will.
+ */
+void setwise_lifecycle_free(struct SetwiseLifecycle *lifecycle);
+
+/**
+ * Runs a `SETWISE_RULES_` operation, which ignores the formats of its inputs. `*result` gets the
+ * result, if there is one, on `SETWISE_OK`, and the error on `SETWISE_ERROR`.
+ *
+ * # Safety
+ *
+ * `inputs` points to `input_count` inputs, and each of them to `len` bytes. `result` is writable.
+ */
+int32_t setwise_rules(uint32_t operation,
+                      const struct SetwiseInput *inputs,
+                      size_t input_count,
+                      struct SetwiseBuffer *result);
 
 #ifdef __cplusplus
 }  // extern "C"

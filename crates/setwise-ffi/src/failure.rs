@@ -4,6 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use setwise::ErrorKind;
 
+use crate::json::quoted;
+
 #[derive(Debug)]
 pub(crate) struct Failure {
     kind: &'static str,
@@ -27,8 +29,7 @@ impl Failure {
     }
 
     pub(crate) fn to_json(&self) -> Vec<u8> {
-        let [kind, path, message] = [self.kind, &self.path, &self.message]
-            .map(|text| serde_json::to_string(text).unwrap_or_default());
+        let [kind, path, message] = [self.kind, &self.path, &self.message].map(quoted);
         format!(r#"{{"kind":{kind},"path":{path},"message":{message}}}"#).into_bytes()
     }
 }

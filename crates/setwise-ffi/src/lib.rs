@@ -14,13 +14,20 @@ mod constants;
 #[allow(unsafe_code)]
 mod exports;
 mod failure;
+mod hash;
 #[cfg(target_arch = "wasm32")]
 #[allow(unsafe_code)]
 mod host_memory;
+mod json;
+mod lifecycle;
 mod operations;
+mod rules;
 
 pub use constants::*;
+pub use exports::lifecycle::{
+    SetwiseLifecycle, setwise_lifecycle_compile, setwise_lifecycle_free, setwise_lifecycle_run, setwise_rules,
+};
 pub use exports::{
     SetwiseBuffer, SetwiseInput, SetwiseSchema, setwise_buffer_free, setwise_compile, setwise_run,
-    setwise_schema_free,
+    setwise_schema_free, setwise_version,
 };

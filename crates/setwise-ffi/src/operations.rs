@@ -4,21 +4,23 @@ use setwise::{Pair, Pairing, Rules, Schema, Value, ValueRef};
 
 use crate::constants::*;
 use crate::failure::Failure;
+use crate::hash;
+use crate::json::{array, quoted};
 
-type Result<T> = std::result::Result<T, Failure>;
+pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
 pub(crate) struct Input<'a> {
     pub(crate) bytes: &'a [u8],
     pub(crate) format: u32,
 }
 
-enum Format {
+pub(crate) enum Format {
     Json,
     MsgPack,
 }
 
 impl Format {
-    fn new(constant: u32) -> Result<Self> {
+    pub(crate) fn new(constant: u32) -> Result<Self> {
         match constant {
             SETWISE_FORMAT_JSON => Ok(Self::Json),
             SETWISE_FORMAT_MSGPACK => Ok(Self::MsgPack),
@@ -57,6 +59,10 @@ pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output:
                 .map_err(|error| Failure::from(error).at(path))?;
             Ok(pairing_json(&pairing).into())
         }
+        (SETWISE_OP_HASH, [value, path]) => {
+            let (value, path) = (read(value)?, text(path.bytes, "path")?);
+            Ok(hash::report(follow(&value, path)?).map_err(|error| Failure::from(error).at(path))?.into())
+        }
         (SETWISE_OP_CARRY_STABLE, [prior, config, planned]) => {
             write(setwise::carry_stable(&read(prior)?, &read(config)?, &read(planned)?)?)
         }
@@ -71,8 +77,9 @@ pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output:
                 SETWISE_OP_CHECK => setwise::check(a, b)?.to_json(),
                 SETWISE_OP_MERGE_PATCH => setwise::patch(a, b)?.merge_patch().to_json(),
                 SETWISE_OP_JSON_PATCH => setwise::patch(a, b)?.to_json_patch(),
-                SETWISE_OP_UPDATE_MASK => serde_json::to_string(&setwise::patch(a, b)?.update_mask())
-                    .map_err(|_| Failure::internal("the update mask has no JSON form"))?,
+                SETWISE_OP_UPDATE_MASK => {
+                    array(setwise::patch(a, b)?.update_mask().iter().map(|path| quoted(path)))
+                }
                 _ => return Err(no_such_operation(operation, inputs)),
             };
             Ok(json.into())
@@ -85,7 +92,7 @@ fn no_such_operation(operation: u32, inputs: &[Input<'_>]) -> Failure {
     Failure::usage(format!("there is no operation {operation} that takes {} inputs", inputs.len()))
 }
 
-fn text<'a>(bytes: &'a [u8], what: &str) -> Result<&'a str> {
+pub(crate) fn text<'a>(bytes: &'a [u8], what: &str) -> Result<&'a str> {
     str::from_utf8(bytes).map_err(|_| Failure::usage(format!("the {what} is not UTF-8")))
 }
 
@@ -98,20 +105,17 @@ fn follow<'a>(value: &'a Value, path: &str) -> Result<ValueRef<'a>> {
 }
 
 fn pairing_json(pairing: &Pairing<'_>) -> String {
-    fn joined<T>(items: impl Iterator<Item = T>, write: fn(T) -> String) -> String {
-        items.map(write).collect::<Vec<_>>().join(",")
-    }
     let pair = |pair: Pair<'_>| {
         let (before, after) = pair.indexes();
         format!(r#"{{"before":{before},"after":{after}}}"#)
     };
-    let index = |(index, _): (usize, ValueRef<'_>)| index.to_string();
+    let index = |(index, _): (usize, ValueRef<'_>)| index;
     format!(
-        r#"{{"unchanged":[{}],"changed":[{}],"added":[{}],"removed":[{}],"unknown":{}}}"#,
-        joined(pairing.unchanged(), pair),
-        joined(pairing.changed(), pair),
-        joined(pairing.added(), index),
-        joined(pairing.removed(), index),
+        r#"{{"unchanged":{},"changed":{},"added":{},"removed":{},"unknown":{}}}"#,
+        array(pairing.unchanged().map(pair)),
+        array(pairing.changed().map(pair)),
+        array(pairing.added().map(index)),
+        array(pairing.removed().map(index)),
         pairing.is_unknown()
     )
 }

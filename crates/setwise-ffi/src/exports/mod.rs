@@ -1,5 +1,8 @@
 //! The exported functions. They turn pointers into slices and results into buffers, and no more.
 
+pub(crate) mod lifecycle;
+
+use std::ffi::c_char;
 use std::ptr::{null_mut, slice_from_raw_parts_mut};
 
 use crate::failure::{Failure, without_panic};
@@ -43,6 +46,12 @@ impl SetwiseBuffer {
     }
 }
 
+/// The library's version, such as "1.2.3". It ends in a NUL, and is not to be freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn setwise_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
 /// Compiles one block of `terraform providers schema -json` with the rules, `{"rule": [...]}`,
 /// that apply to `resource_type`. The rules and the type may each be empty.
 ///
@@ -63,27 +72,13 @@ pub unsafe extern "C" fn setwise_compile(
     schema: *mut *mut SetwiseSchema,
     error: *mut SetwiseBuffer,
 ) -> i32 {
-    if !schema.is_null() {
-        // SAFETY: the caller promises that it is writable.
-        unsafe { schema.write(null_mut()) };
+    // SAFETY: the caller's promises.
+    unsafe {
+        new_handle(schema, error, || {
+            let (block, rules) = (borrow(block, block_len)?, borrow(rules, rules_len)?);
+            operations::compile(block, rules, borrow(resource_type, resource_type_len)?).map(SetwiseSchema)
+        })
     }
-    let compile = || {
-        if schema.is_null() {
-            return Err(Failure::usage("there is no place for the handle: schema is null"));
-        }
-        // SAFETY: the caller's promises.
-        unsafe {
-            let compiled = operations::compile(
-                borrow(block, block_len)?,
-                borrow(rules, rules_len)?,
-                borrow(resource_type, resource_type_len)?,
-            )?;
-            schema.write(Box::into_raw(Box::new(SetwiseSchema(compiled))));
-        }
-        Ok(Vec::new())
-    };
-    // SAFETY: the caller promises that it is writable.
-    unsafe { answer(error, compile) }
 }
 
 /// Runs a `SETWISE_OP_` operation. A result that is a value comes in `output_format`; any other is
@@ -103,13 +98,9 @@ pub unsafe extern "C" fn setwise_run(
     result: *mut SetwiseBuffer,
 ) -> i32 {
     let run = || {
-        // SAFETY: the caller's promises, here and below.
-        let (schema, inputs) = unsafe { (schema.as_ref(), borrow(inputs, input_count)?) };
+        // SAFETY: the caller's promises.
+        let (schema, inputs) = unsafe { (schema.as_ref(), borrow_inputs(inputs, input_count)?) };
         let schema = schema.ok_or_else(|| Failure::usage("the schema is null"))?;
-        let inputs = inputs
-            .iter()
-            .map(|input| Ok(Input { bytes: unsafe { borrow(input.data, input.len) }?, format: input.format }))
-            .collect::<Result<Vec<_>, Failure>>()?;
         operations::run(&schema.0, operation, &inputs, output_format)
     };
     // SAFETY: the caller promises that it is writable.
@@ -158,6 +149,41 @@ unsafe fn borrow<'a, T>(data: *const T, len: usize) -> Result<&'a [T], Failure> 
     } else {
         // SAFETY: the caller's promise.
         Ok(unsafe { std::slice::from_raw_parts(data, len) })
+    }
+}
+
+/// # Safety
+///
+/// As for [`borrow`], of the inputs and of the bytes of each.
+unsafe fn borrow_inputs<'a>(inputs: *const SetwiseInput, count: usize) -> Result<Vec<Input<'a>>, Failure> {
+    // SAFETY: the caller's promises.
+    unsafe {
+        let input =
+            |input: &SetwiseInput| Ok(Input { bytes: borrow(input.data, input.len)?, format: input.format });
+        borrow(inputs, count)?.iter().map(input).collect()
+    }
+}
+
+/// Leaves in `place` a handle to what `make` makes, or else null.
+///
+/// # Safety
+///
+/// Unless null, `place` and `error` are writable.
+unsafe fn new_handle<T>(
+    place: *mut *mut T,
+    error: *mut SetwiseBuffer,
+    make: impl FnOnce() -> Result<T, Failure>,
+) -> i32 {
+    // SAFETY: the caller's promises.
+    unsafe {
+        if place.is_null() {
+            return answer(error, || Err(Failure::usage("there is no place for the handle")));
+        }
+        place.write(null_mut());
+        answer(error, || {
+            place.write(Box::into_raw(Box::new(make()?)));
+            Ok(Vec::new())
+        })
     }
 }
 
