@@ -1,6 +1,7 @@
 package setwise
 
-// A Rule says what a schema cannot. Each field is a key of the rules file.
+// A Rule says what a schema cannot. Each field is a key of the rules file, and
+// [Rule.With] sets the others. As JSON, a Rule is spelt as the file spells it.
 type Rule struct {
 	// Resource is the resource type that the rule is for; * matches any text.
 	Resource string `json:"resource,omitempty"`
@@ -14,7 +15,7 @@ type Rule struct {
 	// Zero is "same" or "distinct": whether null equals "", 0, false and an
 	// empty collection, at Path and below it.
 	Zero string `json:"zero,omitempty"`
-	// Compare is "ignore-case" or "json".
+	// Compare is the name of one [Spelling], such as "ignore-case" or "json".
 	Compare string `json:"compare,omitempty"`
 	// Local marks a value that the API never returns.
 	Local bool `json:"local,omitempty"`
@@ -22,25 +23,9 @@ type Rule struct {
 	Mask string `json:"mask,omitempty"`
 	// Ignore holds the attribute values of elements that the server adds.
 	Ignore map[string]any `json:"ignore,omitempty"`
-	// Default fills a null in the configuration.
+	// Default fills a null in the configuration. The keys that have no field
+	// travel in it too, so set it before calling With.
 	Default any `json:"default,omitempty"`
 	// Stable marks a computed value that lasts as long as its element.
 	Stable bool `json:"stable,omitempty"`
-}
-
-// fileRule is a Rule as a rules file spells it.
-type fileRule struct {
-	Rule
-	Ordered *bool `json:"ordered,omitempty"`
-}
-
-func rulesFile(rules []Rule) any {
-	entries := make([]fileRule, len(rules))
-	for i, rule := range rules {
-		entries[i].Rule = rule
-		if rule.Unordered {
-			entries[i].Ordered = new(bool)
-		}
-	}
-	return map[string]any{"rule": entries}
 }

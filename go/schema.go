@@ -17,7 +17,7 @@ type Schema struct {
 // Compile takes a block as `terraform providers schema -json` prints it, and
 // applies the rules whose Resource is empty or matches resourceType.
 func Compile(block []byte, resourceType string, rules ...Rule) (*Schema, error) {
-	rulesJSON, err := json.Marshal(rulesFile(rules))
+	rulesJSON, err := json.Marshal(map[string]any{"rule": rules})
 	if err != nil {
 		return nil, &Error{Kind: "rule", Message: err.Error()}
 	}

@@ -201,14 +201,16 @@ func TestConcurrentCallsDoNotMix(t *testing.T) {
 	s := compile()
 	var calls sync.WaitGroup
 	for caller := range 16 {
-		calls.Go(func() {
+		calls.Add(1)
+		go func() {
+			defer calls.Done()
 			for call := range 100 {
 				want := fmt.Sprintf(`{"size":%d}`, 1+caller*1000+call)
 				if got, err := s.Patch(js(`{}`), js(want)); err != nil || string(got) != want {
 					t.Errorf("got %s (%v), want %s", got, err, want)
 				}
 			}
-		})
+		}()
 	}
 	calls.Wait()
 }

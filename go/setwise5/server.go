@@ -6,32 +6,35 @@ package setwise5
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	setwise "github.com/setwise/setwise/go"
+	"github.com/setwise/setwise/go/internal/engine"
 	"github.com/setwise/setwise/go/internal/reconcile"
-	"github.com/setwise/setwise/go/internal/schemajson"
 )
 
-// Wrap returns a server that answers as provider does, except that for the
-// resource types that the rules name it
+// Wrap returns a server that answers as provider does, except at the paths that
+// the rules name, where it
 //
-//   - reconciles Read with the prior state;
+//   - reconciles Read with the prior state, and Apply with the plan;
 //   - makes stable values follow their element in Plan;
-//   - reconciles Apply with the plan, and warns of attributes that still differ.
+//   - hands Plan the prior value where the configuration means the same.
 //
-// It leaves alone replacements, deletes, imports and the first Read after one,
-// errors, deferrals, private data and every other call.
+// It warns of a write that the API lost. It leaves alone deletes, errors,
+// deferrals, the plans of replacements, and every other call.
 //
 // A rule that names no resource type is an error when Terraform loads the
-// schema. Any other faulty rule is an error in Read and Plan of its type.
+// schema. Any other faulty rule is an error when a named type is validated.
 func Wrap(provider tfprotov5.ProviderServer, rules ...setwise.Rule) tfprotov5.ProviderServer {
-	s := &server{ProviderServer: provider}
-	s.named = reconcile.NewProvider(rules, s.loadSchemas)
-	return withOptionalCalls(s, provider)
+	return withOptionalCalls(newServer(provider, rules), provider)
+}
+
+// Validate reports a rule that cannot apply to the provider, such as one with a
+// misspelt resource type or path. It is for the provider's unit tests.
+func Validate(provider tfprotov5.ProviderServer, rules ...setwise.Rule) error {
+	return newServer(provider, rules).named.Check(context.Background())
 }
 
 type server struct {
@@ -39,12 +42,18 @@ type server struct {
 	named *reconcile.Provider
 }
 
+func newServer(provider tfprotov5.ProviderServer, rules []setwise.Rule) *server {
+	s := &server{ProviderServer: provider}
+	s.named = reconcile.NewProvider(rules, s.loadSchemas)
+	return s
+}
+
 func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
 	resp, err := s.ProviderServer.GetProviderSchema(ctx, req)
 	if err != nil || resp == nil || failed(resp.Diagnostics) {
 		return resp, err
 	}
-	if err := s.named.CheckNames(slices.Collect(maps.Keys(resp.ResourceSchemas))); err != nil {
+	if err := s.named.Learn(schemas(resp)); err != nil {
 		refused := *resp // the provider may keep its answer for the next call
 		refused.Diagnostics = slices.Concat(resp.Diagnostics, setupError(err))
 		return &refused, nil
@@ -52,18 +61,30 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov5.GetProvid
 	return resp, nil
 }
 
+func (s *server) ValidateResourceTypeConfig(ctx context.Context, req *tfprotov5.ValidateResourceTypeConfigRequest) (*tfprotov5.ValidateResourceTypeConfigResponse, error) {
+	resource, err := s.named.Resource(ctx, req.TypeName)
+	if resource != nil {
+		err = s.named.Check(ctx)
+	}
+	if err != nil {
+		return &tfprotov5.ValidateResourceTypeConfigResponse{Diagnostics: setupError(err)}, nil
+	}
+	return s.ProviderServer.ValidateResourceTypeConfig(ctx, req)
+}
+
 func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
 	resource, err := s.named.Resource(ctx, req.TypeName)
 	if err != nil {
 		return &tfprotov5.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, Diagnostics: setupError(err)}, nil
 	}
-	prior := value(req.CurrentState)
-	if resource == nil || resource.TakeStub(prior) {
+	if resource == nil {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
-	resp, err := s.ProviderServer.ReadResource(ctx, req)
-	if err == nil && resp != nil && !failed(resp.Diagnostics) && resp.Deferred == nil {
-		amend(&resp.NewState, &resp.Diagnostics, resource.Read(prior, value(resp.NewState)))
+	exchange, sent := resource.Read(value(req.CurrentState)), *req
+	replace(&sent.CurrentState, exchange.Sent[engine.Prior])
+	resp, err := s.ProviderServer.ReadResource(ctx, &sent)
+	if err == nil && resp != nil {
+		amend(exchange, &resp.NewState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil))
 	}
 	return resp, err
 }
@@ -73,9 +94,17 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	if err != nil {
 		return &tfprotov5.PlanResourceChangeResponse{Diagnostics: setupError(err)}, nil
 	}
-	resp, err := s.ProviderServer.PlanResourceChange(ctx, req)
-	if resource != nil && err == nil && resp != nil && !failed(resp.Diagnostics) && resp.Deferred == nil && len(resp.RequiresReplace) == 0 {
-		amend(&resp.PlannedState, &resp.Diagnostics, resource.Plan(value(req.PriorState), value(req.Config), value(resp.PlannedState)))
+	if resource == nil {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	exchange, sent := resource.Plan(value(req.PriorState), value(req.Config), value(req.ProposedNewState), req.PriorPrivate), *req
+	replace(&sent.PriorState, exchange.Sent[engine.Prior])
+	replace(&sent.Config, exchange.Sent[engine.Config])
+	replace(&sent.ProposedNewState, exchange.Sent[engine.Planned])
+	resp, err := s.ProviderServer.PlanResourceChange(ctx, &sent)
+	if err == nil && resp != nil {
+		amend(exchange, &resp.PlannedState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil)|
+			engine.Legacy.If(resp.UnsafeToUseLegacyTypeSystem)|engine.Replaces.If(len(resp.RequiresReplace) > 0))
 	}
 	return resp, err
 }
@@ -83,9 +112,19 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	// Plan has reported faulty rules, and nothing here may fail an apply.
 	resource, _ := s.named.Resource(ctx, req.TypeName)
-	resp, err := s.ProviderServer.ApplyResourceChange(ctx, req)
-	if resource != nil && err == nil && resp != nil && !failed(resp.Diagnostics) {
-		amend(&resp.NewState, &resp.Diagnostics, resource.Apply(value(req.PlannedState), value(resp.NewState)))
+	if resource == nil {
+		return s.ProviderServer.ApplyResourceChange(ctx, req)
+	}
+	exchange, sent := resource.Apply(value(req.PriorState), value(req.Config), value(req.PlannedState), req.PlannedPrivate), *req
+	replace(&sent.PriorState, exchange.Sent[engine.Prior])
+	replace(&sent.Config, exchange.Sent[engine.Config])
+	replace(&sent.PlannedState, exchange.Sent[engine.Planned])
+	if private := exchange.Sent[engine.Private]; len(private) > 0 {
+		sent.PlannedPrivate = private
+	}
+	resp, err := s.ProviderServer.ApplyResourceChange(ctx, &sent)
+	if err == nil && resp != nil {
+		amend(exchange, &resp.NewState, &resp.Diagnostics, engine.Legacy.If(resp.UnsafeToUseLegacyTypeSystem))
 	}
 	return resp, err
 }
@@ -96,18 +135,29 @@ func (s *server) ImportResourceState(ctx context.Context, req *tfprotov5.ImportR
 		return resp, err
 	}
 	for _, imported := range resp.ImportedResources {
-		if imported == nil {
-			continue
-		}
-		// The Read that follows reports faulty rules.
-		if resource, _ := s.named.Resource(ctx, imported.TypeName); resource != nil {
-			resource.Imported(value(imported.State))
+		if imported != nil {
+			s.noteStub(ctx, imported.TypeName, imported.State)
 		}
 	}
 	return resp, nil
 }
 
-func (s *server) loadSchemas(ctx context.Context, wanted func(string) bool) (map[string]schemajson.Block, error) {
+func (s *server) MoveResourceState(ctx context.Context, req *tfprotov5.MoveResourceStateRequest) (*tfprotov5.MoveResourceStateResponse, error) {
+	resp, err := s.ProviderServer.MoveResourceState(ctx, req)
+	if err == nil && resp != nil && !failed(resp.Diagnostics) {
+		s.noteStub(ctx, req.TargetTypeName, resp.TargetState)
+	}
+	return resp, err
+}
+
+func (s *server) noteStub(ctx context.Context, resourceType string, state *tfprotov5.DynamicValue) {
+	// The Read that follows reports faulty rules.
+	if resource, _ := s.named.Resource(ctx, resourceType); resource != nil {
+		resource.NoteStub(value(state))
+	}
+}
+
+func (s *server) loadSchemas(ctx context.Context) (reconcile.Schemas, error) {
 	resp, err := s.ProviderServer.GetProviderSchema(ctx, &tfprotov5.GetProviderSchemaRequest{})
 	if err != nil {
 		return nil, err
@@ -115,11 +165,5 @@ func (s *server) loadSchemas(ctx context.Context, wanted func(string) bool) (map
 	if resp == nil || failed(resp.Diagnostics) {
 		return nil, errors.New("the provider did not return its schema")
 	}
-	blocks := map[string]schemajson.Block{}
-	for name, schema := range resp.ResourceSchemas {
-		if wanted(name) {
-			blocks[name] = schemajson.FromProtocol5(schema)
-		}
-	}
-	return blocks, nil
+	return schemas(resp), nil
 }

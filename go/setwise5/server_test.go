@@ -36,6 +36,7 @@ var thing = &tfprotov5.Schema{Block: &tfprotov5.SchemaBlock{
 var rules = []setwise.Rule{
 	{Resource: "named_*", Path: "rule", Key: []string{"name"}},
 	{Resource: "named_thing", Path: "rule.id", Stable: true},
+	{Resource: "named_thing", Zero: "same"},
 }
 
 // A fake gives the same answer to Read, Plan, Apply and Import.

@@ -34,6 +34,7 @@ var thing = &tfprotov6.Schema{Block: &tfprotov6.SchemaBlock{
 var rules = []setwise.Rule{
 	{Resource: "named_*", Path: "rule", Key: []string{"name"}},
 	{Resource: "named_thing", Path: "rule.id", Stable: true},
+	{Resource: "named_thing", Zero: "same"},
 }
 
 // A fake gives the same answer to Read, Plan, Apply and Import.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 )
 
 // A Document is a stored object, or the body of a request.
@@ -71,6 +72,13 @@ func (s *Server) store(path string, document Document) {
 			}
 		}
 		s.identify(document, s.documents[path], "node_pools")
+	case "tables":
+		if retention, err := time.ParseDuration(fmt.Sprint(document["retention"])); err == nil {
+			document["retention"] = fmt.Sprintf("%.0fs", retention.Seconds())
+		}
+		if labels, ok := document["labels"].(Document); ok {
+			labels["managed-by"] = "server"
+		}
 	case "firewalls":
 		s.identify(document, s.documents[path], "rules")
 	}

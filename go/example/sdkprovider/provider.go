@@ -4,6 +4,7 @@ package sdkprovider
 
 import (
 	"context"
+	_ "embed"
 	"net/http"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -15,12 +16,18 @@ import (
 	"github.com/setwise/setwise/go/setwise5"
 )
 
-var rules = []setwise.Rule{
-	{Resource: "sdk_bucket", Path: "lifecycle_rule.condition.no_age", Local: true},
-	{Resource: "sdk_firewall", Path: "rule", Key: []string{"name"}},
-	{Resource: "sdk_firewall", Path: "rule.id", Stable: true},
-	{Resource: "sdk_volume", Zero: "same"},
-}
+// The same file serves `setwise explain --rules`.
+//
+//go:embed setwise.toml
+var rulesFile []byte
+
+var rules = func() []setwise.Rule {
+	rules, err := setwise.RulesFromTOML(rulesFile)
+	if err != nil {
+		panic(err)
+	}
+	return rules
+}()
 
 // Server returns the provider, with setwise or with its faults.
 func Server(useSetwise bool) tfprotov5.ProviderServer {
@@ -28,6 +35,7 @@ func Server(useSetwise bool) tfprotov5.ProviderServer {
 		"sdk_autoscaler": autoscaler(useSetwise),
 		"sdk_bucket":     bucket(),
 		"sdk_firewall":   firewall(),
+		"sdk_table":      table(),
 		"sdk_volume":     volume(useSetwise),
 	}}
 	if !useSetwise {

@@ -2,10 +2,7 @@
 // memory layouts mirror crates/setwise-ffi/include/setwise.h on wasm32.
 package engine
 
-import (
-	"bytes"
-	"sync"
-)
+import "bytes"
 
 // An Operation is a SETWISE_OP_ constant.
 type Operation int32
@@ -23,6 +20,7 @@ const (
 	JSONPatch
 	UpdateMask
 	Check
+	Hash
 )
 
 // A Format is a SETWISE_FORMAT_ constant.
@@ -49,19 +47,16 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // A Schema runs operations for one resource type.
-//
-// An instance of the library serves one call at a time, so concurrent calls get
-// one each. The garbage collector takes idle instances, and with them all that
-// the library allocated, so nothing needs closing.
 type Schema struct {
-	block, rules, resourceType []byte
-	idle                       sync.Pool
+	pool
 }
 
 // Compile checks a schema and its rules, both JSON.
 func Compile(block, rules []byte, resourceType string) (*Schema, error) {
-	s := &Schema{block: bytes.Clone(block), rules: bytes.Clone(rules), resourceType: []byte(resourceType)}
-	if err := s.withInstance(func(*instance) error { return nil }); err != nil {
+	block, rules = bytes.Clone(block), bytes.Clone(rules)
+	s := new(Schema)
+	s.create = func() (*instance, error) { return newInstance(block, rules, []byte(resourceType)) }
+	if err := s.try(); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -74,22 +69,4 @@ func (s *Schema) Run(operation Operation, inputs []Input, output Format) (result
 		return err
 	})
 	return result, err
-}
-
-// withInstance turns a trap into an error, and abandons the instance that hit it.
-func (s *Schema) withInstance(use func(*instance) error) (err error) {
-	defer func() {
-		if recover() != nil {
-			err = &Error{Kind: "internal", Message: "the engine stopped: it ran out of memory or has a bug"}
-		}
-	}()
-	in, _ := s.idle.Get().(*instance)
-	if in == nil {
-		if in, err = newInstance(s.block, s.rules, s.resourceType); err != nil {
-			return err
-		}
-	}
-	err = use(in)
-	s.idle.Put(in)
-	return err
 }

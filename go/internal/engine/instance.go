@@ -16,20 +16,27 @@ const (
 	statusOK   = 0
 )
 
-// An instance is one copy of the library's memory, holding one compiled schema.
+// An instance is one copy of the library's memory, holding at most one handle.
 type instance struct {
 	module *wasm.Module
 	schema int32
 }
 
 func newInstance(block, rules, resourceType []byte) (*instance, error) {
+	return compiled((*wasm.Module).Xsetwise_compile, block, rules, resourceType)
+}
+
+// A compiler is setwise_compile, or another function with its arguments.
+type compiler func(m *wasm.Module, block, blockLen, rules, rulesLen, name, nameLen, handle, buffer int32) int32
+
+func compiled(compile compiler, block, rules, resourceType []byte) (*instance, error) {
 	in := &instance{module: wasm.New()}
 	f, err := in.newFrame(bufferSize+word, block, rules, resourceType)
 	if err != nil {
 		return nil, err
 	}
 	buffer, handle := f.start, f.start+bufferSize
-	status := in.module.Xsetwise_compile(
+	status := compile(in.module,
 		f.addresses[0], int32(len(block)),
 		f.addresses[1], int32(len(rules)),
 		f.addresses[2], int32(len(resourceType)),
@@ -43,28 +50,45 @@ func newInstance(block, rules, resourceType []byte) (*instance, error) {
 }
 
 func (in *instance) run(operation Operation, inputs []Input, output Format) ([]byte, error) {
+	return in.call(inputs, nil, func(table, _, buffer int32) int32 {
+		return in.module.Xsetwise_run(in.schema, int32(operation), table, int32(len(inputs)), int32(output), buffer)
+	})
+}
+
+// call lends the inputs to a function of the library, and takes its result. The
+// function may fill a further buffer for each of outputs.
+func (in *instance) call(inputs []Input, outputs [][]byte, function func(table, outputs, buffer int32) int32) ([]byte, error) {
 	data := make([][]byte, len(inputs))
 	for i, input := range inputs {
 		data[i] = input.Data
 	}
-	f, err := in.newFrame(bufferSize+inputSize*len(inputs), data...)
+	buffers := bufferSize * (1 + len(outputs))
+	f, err := in.newFrame(buffers+inputSize*len(inputs), data...)
 	if err != nil {
 		return nil, err
 	}
-	buffer, table := f.start, f.start+bufferSize
+	buffer, table := f.start, f.start+int32(buffers)
 	for i, input := range inputs {
 		in.store(table+int32(i)*inputSize, f.addresses[i], int32(len(input.Data)), int32(input.Format))
 	}
-	status := in.module.Xsetwise_run(in.schema, int32(operation), table, int32(len(inputs)), int32(output), buffer)
-	result, err := in.take(status, buffer)
+	result, err := in.take(function(table, buffer+bufferSize, buffer), buffer)
+	for i := range outputs {
+		outputs[i] = in.drain(buffer + int32(1+i)*bufferSize)
+	}
 	in.free(f) // not deferred: after a trap the library must not be entered again
 	return result, err
 }
 
-// take copies out and frees a buffer that the library filled.
-func (in *instance) take(status, buffer int32) ([]byte, error) {
-	result := bytes.Clone(in.from(in.load(buffer))[:in.load(buffer+word)])
+// drain copies out and frees a buffer that the library filled.
+func (in *instance) drain(buffer int32) []byte {
+	content := bytes.Clone(in.from(in.load(buffer))[:in.load(buffer+word)])
 	in.module.Xsetwise_buffer_free(buffer)
+	return content
+}
+
+// take drains the buffer that holds a call's result or its error.
+func (in *instance) take(status, buffer int32) ([]byte, error) {
+	result := in.drain(buffer)
 	if status == statusOK {
 		return result, nil
 	}

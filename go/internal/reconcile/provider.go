@@ -1,96 +1,186 @@
-// Package reconcile decides what the wrappers of protocols 5 and 6 do to a
-// provider's answers. It knows neither protocol.
+// Package reconcile carries the calls of protocols 5 and 6 to the engine's
+// lifecycle, which makes every decision. It knows neither protocol.
 package reconcile
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	setwise "github.com/setwise/setwise/go"
+	"github.com/setwise/setwise/go/internal/engine"
 	"github.com/setwise/setwise/go/internal/schemajson"
 )
 
-// A Loader asks the wrapped provider for the schemas of the wanted resource types.
-type Loader func(ctx context.Context, wanted func(resourceType string) bool) (map[string]schemajson.Block, error)
+// Schemas describes each of a provider's resource types, on demand.
+type Schemas map[string]func() schemajson.Block
+
+// A Loader asks the wrapped provider for its schemas.
+type Loader func(context.Context) (Schemas, error)
 
 // A Provider holds the resource types that the rules name.
 type Provider struct {
-	rules    []setwise.Rule
-	patterns []*regexp.Regexp // one for each rule
-	load     Loader
+	rules []byte
+	// fault is what is wrong with the rules, whatever the provider.
+	fault   error
+	load    Loader
+	isNamed sync.Map // by resource type
+	// untargeted is the position of a rule without a Resource, or -1.
+	untargeted int
 
-	mu        sync.Mutex
-	resources map[string]func() (*Resource, error)
+	mu    sync.Mutex
+	known *catalog
 }
 
-// NewProvider does no work until a named resource type is used.
+// A catalog is what the rules make of a provider's schemas.
+type catalog struct {
+	resources  map[string]func() (*Resource, error)
+	checkNames error
+	checkRules func() error
+}
+
+// NewProvider asks for no schema until a named resource type is used.
 func NewProvider(rules []setwise.Rule, load Loader) *Provider {
-	p := &Provider{rules: slices.Clone(rules), load: load}
-	for _, rule := range rules {
-		literal := regexp.QuoteMeta(strings.ToValidUTF8(rule.Resource, "?"))
-		p.patterns = append(p.patterns, regexp.MustCompile("^"+strings.ReplaceAll(literal, `\*`, ".*")+"$"))
-	}
+	p := &Provider{load: load}
+	p.untargeted = slices.IndexFunc(rules, func(rule setwise.Rule) bool { return rule.Resource == "" })
+	p.rules, p.fault = json.Marshal(map[string]any{"rule": rules})
 	return p
 }
 
-// CheckNames reports the rules that name none of the provider's resource
-// types, and so would silently do nothing.
-func (p *Provider) CheckNames(resourceTypes []string) error {
-	var faults []error
-	for i, rule := range p.rules {
-		if rule.Resource == "" {
-			faults = append(faults, fmt.Errorf(`rule[%d]: has no Resource; write "*" for every resource type`, i))
-		} else if !slices.ContainsFunc(resourceTypes, p.patterns[i].MatchString) {
-			faults = append(faults, fmt.Errorf("rule[%d]: the provider has no resource type %q", i, rule.Resource))
-		}
+// Learn takes the schemas that the provider has just given Terraform, so that
+// it need not be asked again. It reports a rule that names none of them.
+func (p *Provider) Learn(schemas Schemas) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.learn(schemas); err != nil {
+		return err
 	}
-	return errors.Join(faults...)
+	return p.known.checkNames
+}
+
+// Check reports any rule that cannot apply to the provider.
+func (p *Provider) Check(ctx context.Context) error {
+	known, err := p.catalog(ctx)
+	if err != nil {
+		return err
+	}
+	if known.checkNames != nil {
+		return known.checkNames
+	}
+	return known.checkRules()
 }
 
 // Resource returns nil for a type that no rule names or that the provider lacks.
 func (p *Provider) Resource(ctx context.Context, resourceType string) (*Resource, error) {
-	if !p.names(resourceType) {
+	isNamed, ok := p.isNamed.Load(resourceType)
+	if !ok {
+		named, err := p.named([]string{resourceType})
+		if err != nil {
+			return nil, err
+		}
+		isNamed = len(named) > 0
+		p.isNamed.Store(resourceType, isNamed)
+	}
+	if isNamed == false {
 		return nil, nil
 	}
-	resources, err := p.loaded(ctx)
-	if compile := resources[resourceType]; compile != nil {
-		return compile()
-	}
-	return nil, err
-}
-
-func (p *Provider) names(resourceType string) bool {
-	return slices.ContainsFunc(p.patterns, func(pattern *regexp.Regexp) bool {
-		return pattern.MatchString(resourceType)
-	})
-}
-
-// loaded asks for the schemas itself, since Terraform may have cached them from
-// another process. A failure is not remembered: it may be a cancelled call.
-func (p *Provider) loaded(ctx context.Context) (map[string]func() (*Resource, error), error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.resources != nil {
-		return p.resources, nil
-	}
-	blocks, err := p.load(ctx, p.names)
-	if err != nil {
+	known, err := p.catalog(ctx)
+	if err != nil || known.resources[resourceType] == nil {
 		return nil, err
 	}
-	p.resources = make(map[string]func() (*Resource, error), len(blocks))
-	for name, block := range blocks {
-		p.resources[name] = sync.OnceValues(func() (*Resource, error) {
-			schema, err := block.Compile(name, p.rules)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			return &Resource{name: name, block: block, schema: schema}, nil
-		})
+	return known.resources[resourceType]()
+}
+
+// catalog may have to ask for the schemas, since Terraform can have them from
+// another process. A failure is not remembered: it may be a cancelled call.
+func (p *Provider) catalog(ctx context.Context) (*catalog, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.known != nil {
+		return p.known, nil
 	}
-	return p.resources, nil
+	schemas, err := p.load(ctx)
+	if err == nil {
+		err = p.learn(schemas)
+	}
+	return p.known, err
+}
+
+func (p *Provider) learn(schemas Schemas) error {
+	if p.known != nil {
+		return nil
+	}
+	all := slices.Sorted(maps.Keys(schemas))
+	named, err := p.named(all)
+	if err != nil {
+		return err
+	}
+	known := &catalog{resources: map[string]func() (*Resource, error){}}
+	if _, known.checkNames = p.onRules(engine.CheckNames, all); p.untargeted >= 0 {
+		known.checkNames = fmt.Errorf(`rule[%d]: has no Resource; write "*" for every resource type`, p.untargeted)
+	}
+	blocks := make([]func() ([]byte, error), len(named))
+	for i, name := range named {
+		describe := schemas[name]
+		blocks[i] = sync.OnceValues(func() ([]byte, error) { return json.Marshal(describe()) })
+		known.resources[name] = sync.OnceValues(func() (*Resource, error) { return p.compile(name, blocks[i]) })
+	}
+	known.checkRules = sync.OnceValue(func() error { return p.checkRules(named, blocks) })
+	p.known = known
+	return nil
+}
+
+func (p *Provider) compile(name string, block func() ([]byte, error)) (*Resource, error) {
+	text, err := block()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	lifecycle, err := engine.CompileLifecycle(text, p.rules, name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, public(err))
+	}
+	return &Resource{name: name, lifecycle: lifecycle, stubs: map[string]int{}}, nil
+}
+
+func (p *Provider) checkRules(names []string, blocks []func() ([]byte, error)) error {
+	var arguments []string
+	for i, name := range names {
+		text, err := blocks[i]()
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		arguments = append(arguments, name, string(text))
+	}
+	_, err := p.onRules(engine.CheckRules, arguments)
+	return err
+}
+
+func (p *Provider) named(resourceTypes []string) (named []string, _ error) {
+	text, err := p.onRules(engine.NamedTypes, resourceTypes)
+	if err == nil {
+		err = json.Unmarshal(text, &named)
+	}
+	return named, err
+}
+
+func (p *Provider) onRules(operation engine.RulesOperation, texts []string) ([]byte, error) {
+	if p.fault != nil {
+		return nil, p.fault
+	}
+	arguments := [][]byte{p.rules}
+	for _, text := range texts {
+		arguments = append(arguments, []byte(text))
+	}
+	result, err := engine.OnRules(operation, arguments...)
+	return result, public(err)
+}
+
+func public(err error) error {
+	if refusal, ok := err.(*engine.Error); ok {
+		return (*setwise.Error)(refusal)
+	}
+	return err
 }

@@ -1,105 +1,116 @@
 package reconcile
 
 import (
-	"bytes"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"sync"
 
-	setwise "github.com/setwise/setwise/go"
-	"github.com/setwise/setwise/go/internal/schemajson"
+	"github.com/setwise/setwise/go/internal/engine"
 )
 
 // A Resource is one resource type with its rules.
 type Resource struct {
-	name   string
-	block  schemajson.Block
-	schema *setwise.Schema
+	name      string
+	lifecycle *engine.Lifecycle
 
 	mu    sync.Mutex
-	stubs []setwise.Value // imported, and not read yet
+	stubs map[string]int // by mark: imported or moved, and not read yet
 }
 
-// An Outcome amends a provider's answer. Its zero value leaves the answer alone.
-type Outcome struct {
-	// State, if not nil, replaces the provider's value. It is MessagePack.
-	State   []byte
-	Warning *Warning
+// A Warning becomes a diagnostic.
+type Warning struct {
+	Summary string
+	Detail  string
 }
 
-// Imported notes the stub that an import returned. Terraform reads it next,
-// from the same process.
-func (r *Resource) Imported(stub setwise.Value) {
+// An Exchange is one call on its way through the provider.
+type Exchange struct {
+	// Sent holds what replaces the request's fields.
+	Sent engine.Replacements
+
+	resource *Resource
+	after    engine.Step
+	fields   engine.Fields
+	flags    engine.Flags
+	warnings []Warning
+}
+
+// Read begins a ReadResource.
+func (r *Resource) Read(prior engine.Input) *Exchange {
+	flags := engine.PriorIsStub.If(r.takeStub(prior))
+	return r.begin(engine.BeforeRead, engine.AfterRead, engine.Fields{engine.Prior: prior}, flags)
+}
+
+// Plan begins a PlanResourceChange.
+func (r *Resource) Plan(prior, config, proposed engine.Input, private []byte) *Exchange {
+	return r.begin(engine.BeforePlan, engine.AfterPlan, engine.Fields{prior, config, proposed, {Data: private}}, 0)
+}
+
+// Apply begins an ApplyResourceChange.
+func (r *Resource) Apply(prior, config, planned engine.Input, private []byte) *Exchange {
+	return r.begin(engine.BeforeApply, engine.AfterApply, engine.Fields{prior, config, planned, {Data: private}}, 0)
+}
+
+func (r *Resource) begin(before, after engine.Step, fields engine.Fields, flags engine.Flags) *Exchange {
+	e := &Exchange{resource: r, after: after, fields: fields, flags: flags}
+	e.Sent = e.run(before)
+	return e
+}
+
+// Answer returns what replaces the provider's state, if anything does, and the
+// warnings of the whole exchange.
+func (e *Exchange) Answer(state engine.Input, flags engine.Flags) ([]byte, []Warning) {
+	e.fields[engine.State], e.flags = state, e.flags|flags
+	replacements := e.run(e.after)
+	return replacements[engine.State], slices.Compact(e.warnings)
+}
+
+func (e *Exchange) run(step engine.Step) engine.Replacements {
+	var report struct{ Warnings []Warning }
+	replacements, text, err := e.resource.lifecycle.Run(step, e.fields, e.flags)
+	if err == nil {
+		err = json.Unmarshal(text, &report)
+	}
+	if err != nil {
+		detail := fmt.Sprintf("setwise could not process this %s (%v), and left it to the provider.", e.resource.name, err)
+		e.warnings = append(e.warnings, Warning{"Nested blocks were not reconciled", detail})
+		return engine.Replacements{}
+	}
+	e.warnings = append(e.warnings, report.Warnings...)
+	return replacements
+}
+
+// NoteStub notes the state that an import or a move returned. Terraform reads
+// it next, from the same process.
+func (r *Resource) NoteStub(state engine.Input) {
+	if mark := r.mark(state); mark != "" {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.stubs[mark]++
+	}
+}
+
+// takeStub reports whether prior was noted as a stub, and forgets it.
+func (r *Resource) takeStub(prior engine.Input) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.stubs = append(r.stubs, stub)
+	if len(r.stubs) == 0 {
+		return false
+	}
+	mark := r.mark(prior)
+	count := r.stubs[mark]
+	if r.stubs[mark]--; count <= 1 {
+		delete(r.stubs, mark)
+	}
+	return count > 0
 }
 
-// TakeStub reports whether prior came straight from an import, and forgets it.
-func (r *Resource) TakeStub(prior setwise.Value) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	// Terraform encodes the stub anew, so the bytes may differ.
-	i := slices.IndexFunc(r.stubs, func(stub setwise.Value) bool {
-		violations, err := r.schema.Check(stub, prior)
-		return err == nil && len(violations) == 0
-	})
-	if i >= 0 {
-		r.stubs = slices.Delete(r.stubs, i, i+1)
+// mark is empty for a state that cannot be read. The Read that follows says so.
+func (r *Resource) mark(state engine.Input) string {
+	var report struct{ Mark string }
+	if _, text, err := r.lifecycle.Run(engine.Mark, engine.Fields{engine.State: state}, 0); err != nil || json.Unmarshal(text, &report) != nil {
+		return ""
 	}
-	return i >= 0
-}
-
-// Read reconciles what the provider read with the prior state.
-func (r *Resource) Read(prior, remote setwise.Value) Outcome {
-	if anyNull(prior, remote) {
-		return Outcome{}
-	}
-	return r.outcome(r.schema.Refresh(prior, remote))
-}
-
-// Plan makes stable values follow their element in an update.
-func (r *Resource) Plan(prior, config, planned setwise.Value) Outcome {
-	if anyNull(prior, config, planned) {
-		return Outcome{}
-	}
-	return r.outcome(r.schema.CarryStable(prior, config, planned))
-}
-
-// Apply reconciles the provider's result with the plan, and warns of what
-// still differs.
-func (r *Resource) Apply(planned, applied setwise.Value) Outcome {
-	if anyNull(planned, applied) {
-		return Outcome{}
-	}
-	outcome := r.outcome(r.schema.Refresh(planned, applied))
-	if outcome.State == nil {
-		return outcome
-	}
-	violations, err := r.schema.Check(planned, setwise.Value{MsgPack: outcome.State})
-	if err != nil {
-		return Outcome{Warning: r.notReconciled(err)}
-	}
-	if len(violations) > 0 {
-		outcome.Warning = r.inconsistent(violations)
-	}
-	return outcome
-}
-
-func (r *Resource) outcome(state setwise.Value, err error) Outcome {
-	if err != nil {
-		return Outcome{Warning: r.notReconciled(err)}
-	}
-	return Outcome{State: state.MsgPack}
-}
-
-var msgPackNull = []byte{0xc0}
-
-func anyNull(values ...setwise.Value) bool {
-	return slices.ContainsFunc(values, func(v setwise.Value) bool {
-		if len(v.MsgPack) > 0 {
-			return bytes.Equal(v.MsgPack, msgPackNull)
-		}
-		text := bytes.TrimSpace(v.JSON)
-		return len(text) == 0 || string(text) == "null"
-	})
+	return report.Mark
 }

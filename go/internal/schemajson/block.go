@@ -57,34 +57,3 @@ func (b Block) Compile(resourceType string, rules []setwise.Rule) (*setwise.Sche
 	}
 	return setwise.Compile(text, resourceType, rules...)
 }
-
-// Child returns the fields below name, which are none for a plain value, and
-// whether the block has such a field.
-func (b Block) Child(name string) (Block, bool) {
-	if nested, ok := b.BlockTypes[name]; ok {
-		return nested.Block, true
-	}
-	attribute, ok := b.Attributes[name]
-	if attribute.NestedType != nil {
-		return Block{Attributes: attribute.NestedType.Attributes}, true
-	}
-	return fieldsOf(attribute.Type), ok
-}
-
-func fieldsOf(t tftypes.Type) Block {
-	switch t := t.(type) {
-	case tftypes.List:
-		return fieldsOf(t.ElementType)
-	case tftypes.Set:
-		return fieldsOf(t.ElementType)
-	case tftypes.Map:
-		return fieldsOf(t.ElementType)
-	case tftypes.Object:
-		block := NewBlock()
-		for name, field := range t.AttributeTypes {
-			block.Attributes[name] = Attribute{Type: field}
-		}
-		return block
-	}
-	return Block{}
-}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"flag"
 	"log"
 	"os"
 
@@ -13,9 +14,15 @@ import (
 )
 
 func main() {
+	debug := flag.Bool("debug", false, "wait for Terraform to attach, as a debugger needs")
+	flag.Parse()
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
 	err := tf6server.Serve("example.com/setwise/fw", func() tfprotov6.ProviderServer {
 		return fwprovider.Server(os.Getenv("EXAMPLE_WITHOUT_SETWISE") == "")
-	})
+	}, options...)
 	if err != nil {
 		log.Fatal(err)
 	}

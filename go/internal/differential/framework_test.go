@@ -1,0 +1,156 @@
+package differential
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/boolplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	setwise "github.com/setwise/setwise/go"
+	"github.com/setwise/setwise/go/setwise6"
+)
+
+// startFramework serves the API's fields through the framework, wrapped if there are rules.
+func startFramework(remote *api, version int, rules []setwise.Rule) process {
+	server := providerserver.NewProtocol6(frameworkProvider{frameworkResource{remote, version}})()
+	if rules != nil {
+		server = setwise6.Wrap(server, rules...)
+	}
+	return process{
+		validate: via(server.ValidateResourceConfig), upgrade: via(server.UpgradeResourceState),
+		read: via(server.ReadResource), plan: via(server.PlanResourceChange), apply: via(server.ApplyResourceChange),
+		importState: via(server.ImportResourceState), move: via(server.MoveResourceState),
+	}
+}
+
+type frameworkProvider struct{ only resource.Resource }
+
+func (frameworkProvider) Metadata(context.Context, provider.MetadataRequest, *provider.MetadataResponse) {
+}
+
+func (frameworkProvider) Schema(context.Context, provider.SchemaRequest, *provider.SchemaResponse) {}
+
+func (frameworkProvider) Configure(context.Context, provider.ConfigureRequest, *provider.ConfigureResponse) {
+}
+
+func (frameworkProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }
+
+func (p frameworkProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{func() resource.Resource { return p.only }}
+}
+
+type frameworkResource struct {
+	remote  *api
+	version int
+}
+
+func (frameworkResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = typeName
+}
+
+func (r frameworkResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = schema.Schema{Version: int64(r.version), Attributes: frameworkFields(r.remote.fields)}
+}
+
+func (r frameworkResource) state(value object) tftypes.Value {
+	return typed(objectType(r.remote.fields), value)
+}
+
+func (r frameworkResource) Create(_ context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	resp.State.Raw = r.state(r.remote.put(plain(req.Plan.Raw).(object)))
+}
+
+func (r frameworkResource) Update(_ context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	resp.State.Raw = r.state(r.remote.put(plain(req.Plan.Raw).(object)))
+}
+
+func (r frameworkResource) Read(_ context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
+	resp.State.Raw = r.state(r.remote.get())
+}
+
+func (frameworkResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+
+func (frameworkResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
+}
+
+// MoveState keeps only the id, and leaves the rest to the Read that follows.
+func (r frameworkResource) MoveState(context.Context) []resource.StateMover {
+	return []resource.StateMover{{StateMover: func(_ context.Context, _ resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+		resp.TargetState.Raw = r.state(object{"id": "it"})
+	}}}
+}
+
+func (r frameworkResource) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
+	upgraders := map[int64]resource.StateUpgrader{}
+	for older := range int64(r.version) {
+		upgraders[older] = resource.StateUpgrader{StateUpgrader: func(_ context.Context, req resource.UpgradeStateRequest, resp *resource.UpgradeStateResponse) {
+			var state object
+			must(0, json.Unmarshal(req.RawState.JSON, &state))
+			resp.State.Raw = r.state(state)
+		}}
+	}
+	return upgraders
+}
+
+func frameworkFields(fields []field) map[string]schema.Attribute {
+	result := map[string]schema.Attribute{}
+	for _, f := range fields {
+		result[f.name] = frameworkField(f)
+	}
+	return result
+}
+
+func frameworkField(f field) schema.Attribute {
+	isOptional, isComputed := f.mode < required, f.mode != optional && f.mode != required
+	element := schema.NestedAttributeObject{Attributes: frameworkFields(f.fields)}
+	switch f.kind {
+	case list:
+		return schema.ListNestedAttribute{Optional: true, NestedObject: element}
+	case set:
+		return schema.SetNestedAttribute{Optional: true, NestedObject: element}
+	case texts:
+		return schema.ListAttribute{Optional: true, ElementType: types.StringType}
+	case labels:
+		return schema.MapAttribute{Optional: true, ElementType: types.StringType}
+	case number:
+		a := schema.Int64Attribute{Optional: isOptional, Computed: isComputed}
+		if f.mode == defaulted {
+			a.Default = int64default.StaticInt64(0)
+		}
+		if f.replaces {
+			a.PlanModifiers = append(a.PlanModifiers, int64planmodifier.RequiresReplace())
+		}
+		return a
+	case flag:
+		a := schema.BoolAttribute{Optional: isOptional, Computed: isComputed}
+		if f.mode == defaulted {
+			a.Default = booldefault.StaticBool(false)
+		}
+		if f.replaces {
+			a.PlanModifiers = append(a.PlanModifiers, boolplanmodifier.RequiresReplace())
+		}
+		return a
+	}
+	a := schema.StringAttribute{Required: f.mode == required, Optional: isOptional, Computed: isComputed}
+	if f.mode == defaulted {
+		a.Default = stringdefault.StaticString(f.defaultValue().(string))
+	}
+	if f.replaces {
+		a.PlanModifiers = append(a.PlanModifiers, stringplanmodifier.RequiresReplace())
+	}
+	return a
+}
