@@ -33,11 +33,21 @@ fn source<'a>(name: &'a str, text: &'a str) -> Source<'a> {
 }
 
 pub(crate) fn explain(plan: &str, schema: Option<&str>, rules: Option<&str>, look: Look) -> Printed {
+    explain_part(plan, schema, rules, &[], look)
+}
+
+pub(crate) fn explain_part(
+    plan: &str,
+    schema: Option<&str>,
+    rules: Option<&str>,
+    addresses: &[String],
+    look: Look,
+) -> Printed {
     let request = explain::Request {
         plans: vec![source("plan.json", plan)],
         schema: schema.map(|text| source("schema.json", text)),
         rules: rules.map(|text| source("rules.json", text)),
-        addresses: &[],
+        addresses,
         markdown_limit: MARKDOWN_LIMIT,
     };
     let printed = checked(explain::run(&request, look), look);

@@ -32,12 +32,14 @@ macro_rules! laws {
 
 laws! {
     check: agrees_with_all_pairs;
+    copies: are_hidden_everywhere, a_mark_covers_every_version;
     diff: hides_nothing, hides_nothing_without_a_schema, equivalence_is_sound, pairing_is_a_matching;
     documents: have_one_equivalence, refresh_hides_only_what_is_ruled, each_value_has_its_own_rule;
     hash: equals_the_reference;
     patch: reproduces_the_plan, pruning_is_idempotent;
     propose: keeps_the_configuration, settles, phantoms_never_survive;
     refresh: keeps_what_did_not_change, never_masks_drift;
+    review: every_edit_shows;
     secrets: never_reach_the_library_output, never_reach_a_command_output, never_reach_an_explanation;
     shuffle: changes_nothing, changes_no_text;
     spelling: forms_decide, forms_decide_on_any_text, amounts_are_exact;

@@ -2,7 +2,10 @@
 
 mod formats;
 mod inputs;
+mod odd_plans;
 mod plans;
+mod ranking;
+mod reading;
 mod safety;
 mod support;
 mod value_commands;

@@ -179,6 +179,33 @@ fn nothing_in_a_plan_controls_the_terminal() {
 }
 
 #[test]
+fn text_from_a_plan_is_in_code_where_github_would_make_a_link_or_a_mention_of_it() {
+    use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+    let bait = "ops@example.com @team www.example.com `|";
+    let named =
+        json!({"^address": format!("acme_thing.it[\"{bait}\"]"), "^type": bait, "importing": {"id": bait}});
+    let instances = json!([{"problems": [{"message": bait}]}]);
+    let sandbox = Sandbox::with_resources(json!({}), json!([update(json!({}), json!({bait: 1}), named)]))
+        .with_plan_keys(json!({
+            "checks": [{"address": {"to_display": bait}, "status": "fail", "instances": instances}],
+            "deferred_changes": [{"reason": bait, "resource_change": {"address": bait}}],
+        }));
+    let markdown = sandbox.explain("--format markdown");
+    let (mut in_fence, mut spans) = (false, 0);
+    for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => in_fence = !in_fence,
+            Event::Text(text) => {
+                assert!(in_fence || !text.contains(['@', '`']) && !text.contains("www."), "{markdown}")
+            }
+            Event::Code(text) => spans += usize::from(text.contains(bait)),
+            _ => {}
+        }
+    }
+    assert_eq!(spans, 8, "{markdown}");
+}
+
+#[test]
 fn nothing_in_a_plan_becomes_markdown() {
     use pulldown_cmark::{Event, Options, Parser, Tag};
     let markdown = hostile_plan().explain("--format markdown");

@@ -34,6 +34,19 @@ impl Sandbox {
             .json("plan.json", &json!({"format_version": "1.2", "resource_changes": resources}))
     }
 
+    /// With these top-level keys in `plan.json`.
+    pub fn with_plan_keys(self, keys: Json) -> Self {
+        let mut plan = self.read_json("plan.json");
+        plan.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        self.json("plan.json", &plan)
+    }
+
+    /// With a configuration in which `acme_thing.it` has these expressions.
+    pub fn with_expressions(self, expressions: Json) -> Self {
+        let resources = json!([{"address": "acme_thing.it", "expressions": expressions}]);
+        self.with_plan_keys(json!({"configuration": {"root_module": {"resources": resources}}}))
+    }
+
     pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
         std::fs::write(self.0.path().join(name), content).unwrap();
         self
