@@ -66,6 +66,8 @@ pub enum PatchForm {
 pub(crate) enum Command {
     /// Show what a plan really changes
     Explain(ExplainArgs),
+    /// Print the rules that end a perpetual diff, from a plan made straight after an apply
+    Suggest(SuggestArgs),
     #[command(flatten)]
     Value(ValueCommand),
     /// Print a completion script for a shell
@@ -73,34 +75,49 @@ pub(crate) enum Command {
 }
 
 #[derive(Debug, Args)]
-pub(crate) struct ExplainArgs {
+pub(crate) struct PlanArgs {
     /// The output of `terraform show -json`, a saved plan, or - for standard input. Several make one review
     #[arg(default_value = "-", value_name = "PLAN")]
     pub(crate) plans: Vec<PathBuf>,
     /// The output of `terraform providers schema -json`
     #[arg(long, value_name = "FILE")]
     pub(crate) schema: Option<PathBuf>,
-    /// Rules, in TOML or JSON
-    #[arg(long, value_name = "FILE")]
-    pub(crate) rules: Option<PathBuf>,
-    /// List the noise, all drift, and every resource or element of a repeated edit
-    #[arg(long)]
-    pub(crate) all: bool,
     /// Only this resource or module; * matches any text. May be repeated
     #[arg(long = "address", value_name = "PATTERN")]
     pub(crate) addresses: Vec<String>,
-    /// Exit with 1 if the plan changes anything, or failed
-    #[arg(long)]
-    pub(crate) detailed_exitcode: bool,
-    /// The most that Markdown may take; the default fits a GitHub comment
-    #[arg(long, value_name = "BYTES", default_value_t = 60_000, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1_000..))]
-    pub(crate) max_bytes: usize,
     /// The program that reads a saved plan [default: terraform, or else tofu]
     #[arg(long, value_name = "PROGRAM", env = "SETWISE_BINARY")]
     pub(crate) binary: Option<PathBuf>,
     /// The initialized directory in which that program runs
     #[arg(long, value_name = "DIR")]
     pub(crate) chdir: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct SuggestArgs {
+    #[command(flatten)]
+    pub(crate) plan: PlanArgs,
+    /// The state that the plan was made from, which shows what the last apply stored
+    #[arg(long, value_name = "FILE")]
+    pub(crate) state: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ExplainArgs {
+    #[command(flatten)]
+    pub(crate) plan: PlanArgs,
+    /// Rules, in TOML or JSON
+    #[arg(long, value_name = "FILE")]
+    pub(crate) rules: Option<PathBuf>,
+    /// List the noise, all drift, and every resource or element of a repeated edit
+    #[arg(long)]
+    pub(crate) all: bool,
+    /// Exit with 1 if the plan changes anything, or failed
+    #[arg(long)]
+    pub(crate) detailed_exitcode: bool,
+    /// The most that Markdown may take; the default fits a GitHub comment
+    #[arg(long, value_name = "BYTES", default_value_t = 60_000, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1_000..))]
+    pub(crate) max_bytes: usize,
 }
 
 #[derive(Debug, Args)]

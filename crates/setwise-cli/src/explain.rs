@@ -1,9 +1,11 @@
 //! `setwise explain`.
 
+use std::path::PathBuf;
+
 use setwise::ErrorKind;
 use setwise::review::{self, Conclusion, Input, Review};
 
-use crate::args::ExplainArgs;
+use crate::args::{ExplainArgs, PlanArgs};
 use crate::input::{File, check_one_stdin};
 use crate::saved_plan::{Program, Saved};
 use crate::{Failure, Format, Look, Outcome, Source, mistaken};
@@ -31,10 +33,10 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn read(args: &ExplainArgs) -> Result<Self, Failure> {
-        check_one_stdin(args.plans.iter().chain(&args.schema).chain(&args.rules))?;
+    pub(crate) fn read(args: &PlanArgs, rules: Option<&PathBuf>) -> Result<Self, Failure> {
+        check_one_stdin(args.plans.iter().chain(&args.schema).chain(rules))?;
         let mut schema = args.schema.as_deref().map(File::read).transpose()?;
-        let rules = args.rules.as_deref().map(File::read).transpose()?;
+        let rules = rules.map(|path| File::read(path)).transpose()?;
         let mut plans = Vec::new();
         for path in &args.plans {
             let mut plan = File::read(path)?;
@@ -49,13 +51,13 @@ impl Files {
         Ok(Self { plans, schema, rules })
     }
 
-    pub(crate) fn request<'a>(&'a self, args: &'a ExplainArgs) -> Result<Request<'a>, Failure> {
+    pub(crate) fn request<'a>(&'a self, args: &'a PlanArgs) -> Result<Request<'a>, Failure> {
         Ok(Request {
             plans: self.plans.iter().map(File::text).collect::<Result<_, _>>()?,
             schema: self.schema.as_ref().map(File::text).transpose()?,
             rules: self.rules.as_ref().map(File::text).transpose()?,
             addresses: &args.addresses,
-            markdown_limit: args.max_bytes,
+            markdown_limit: usize::MAX,
         })
     }
 }
@@ -89,7 +91,8 @@ impl Request<'_> {
 }
 
 pub(crate) fn from_files(args: &ExplainArgs, look: Look) -> Result<Outcome, Failure> {
-    let mut outcome = run(&Files::read(args)?.request(args)?, look)?;
+    let files = Files::read(&args.plan, args.rules.as_ref())?;
+    let mut outcome = run(&Request { markdown_limit: args.max_bytes, ..files.request(&args.plan)? }, look)?;
     outcome.found_something &= args.detailed_exitcode;
     Ok(outcome)
 }

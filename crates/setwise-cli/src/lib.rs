@@ -11,6 +11,7 @@ mod failure;
 mod input;
 mod mistaken;
 mod saved_plan;
+pub mod suggest;
 
 pub use args::{Cli, Format, PatchForm};
 pub use failure::Failure;
@@ -65,6 +66,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
     };
     match &cli.command {
         Command::Explain(args) => explain::from_files(args, look(args.all)),
+        Command::Suggest(args) => suggest::from_files(args, cli.format),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "setwise", &mut script);

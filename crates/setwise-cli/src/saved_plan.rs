@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::Failure;
-use crate::args::ExplainArgs;
+use crate::args::PlanArgs;
 use crate::bytes::Bytes;
 use crate::input::{File, is_stdin};
 use crate::mistaken::top_level_keys;
@@ -43,7 +43,7 @@ pub(crate) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub(crate) fn choose(args: &'a ExplainArgs, plan: &Path, saved: Saved) -> Result<Self, Failure> {
+    pub(crate) fn choose(args: &'a PlanArgs, plan: &Path, saved: Saved) -> Result<Self, Failure> {
         if is_stdin(plan) {
             let failure = Failure::new(
                 "standard input",

@@ -94,6 +94,7 @@ impl<'e> Examiner<'e> {
             warnings,
             bearing: None,
             undoes_drift: false,
+            looks_perpetual: is_edit && crate::suggest::only_respells(&diff),
         };
         drop(diff);
         Ok(Examined { resource, fallback: read.schema.err() })

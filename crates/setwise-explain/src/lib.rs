@@ -30,6 +30,7 @@ mod schemas;
 mod secrets;
 mod state;
 mod strings;
+mod suggest;
 mod warnings;
 mod written;
 
@@ -44,6 +45,7 @@ pub use review::{
     Review, Verdict, Warning, WarningKind,
 };
 pub use state::survey_state;
+pub use suggest::{RealChange, Suggestion, Suggestions, suggest};
 
 use budget::Budget;
 use examine::{Examined, Examiner};

@@ -156,6 +156,8 @@ pub struct Resource {
     pub bearing: Option<Bearing>,
     /// For a planned change, whether it undoes drift.
     pub undoes_drift: bool,
+    /// For a planned change, whether it only respells values, as a diff that never ends does.
+    pub looks_perpetual: bool,
 }
 
 /// Whether a resource really changes, and if not, why the plan lists it.

@@ -125,6 +125,7 @@ fn resource(object: &mut Object<'_>, review: &Review, resource: &Resource, atten
         object.texts("replace_paths", resource.replace_paths.iter().map(|path| path_text(path)));
     }
     object.flag("undoes_drift", resource.undoes_drift);
+    object.flag("looks_perpetual", resource.looks_perpetual);
     object.raw("schema", resource.has_schema);
     json::context(object, &resource.context);
     json::differences(object, &resource.differences);

@@ -16,6 +16,7 @@ mod remarks;
 mod reports;
 mod resource;
 mod strings;
+mod suggestions;
 mod text;
 mod update;
 mod value;
@@ -25,6 +26,7 @@ use setwise_explain::Review;
 
 pub use page::printable;
 pub use reports::{differences, json_value, sets, state_survey, texts, violations};
+pub use suggestions::suggestions;
 
 /// How a result is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

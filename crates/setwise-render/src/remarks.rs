@@ -54,6 +54,11 @@ pub(crate) fn remarks(review: &Review, resource: &Resource) -> Vec<Sentence> {
     remarks.extend(resource.importing.as_deref().map(|id| import(id, resource.action)));
     remarks.extend(action_and_reason(resource));
     remarks.extend(resource.undoes_drift.then(|| Sentence::of("undoes a change made outside Terraform")));
+    remarks.extend(
+        resource.looks_perpetual.then(|| {
+            Sentence::of("only respells values; if it returns after each apply, try setwise suggest")
+        }),
+    );
     remarks
 }
 

@@ -22,7 +22,7 @@ use std::fmt;
 use setwise_explain::Source;
 pub use setwise_explain::{
     Action, Attention, Bearing, Conclusion, Deferral, FailedCheck, Input, Invocation, Item, Note, Output,
-    Plan, Resource, Review, Summary, Verdict, Warning, WarningKind,
+    Plan, RealChange, Resource, Review, Suggestion, Suggestions, Summary, Verdict, Warning, WarningKind,
 };
 pub use setwise_report::{
     Attribute, Change, Differences, Document, Folded, Hunk, Inside, Line, NoiseCount, Role, Value, Violation,
@@ -83,6 +83,14 @@ impl<'a> Request<'a> {
     /// Reviews the plans as one, on as many threads as help.
     pub fn explain(&self) -> Result<Review, Failure> {
         setwise_explain::explain(&self.checked()?)
+            .map_err(|failure| Failure::new(failure.input, failure.error))
+    }
+
+    /// The rules that end the changes of a plan that was made straight after an apply. It needs the
+    /// schemas. `state` is what the plan was made from, which shows what that apply stored.
+    pub fn suggest(&self, state: Option<&str>) -> Result<Suggestions, Failure> {
+        let state = state.map(within_limit).transpose().map_err(|error| Failure::new(Input::State, error))?;
+        setwise_explain::suggest(&self.checked()?, state)
             .map_err(|failure| Failure::new(failure.input, failure.error))
     }
 

@@ -7,5 +7,6 @@ mod plans;
 mod ranking;
 mod reading;
 mod safety;
+mod suggest;
 mod support;
 mod value_commands;
