@@ -24,9 +24,23 @@ impl Replace {
     pub(crate) fn new(pattern: &str, with: &str) -> Result<Self> {
         let regex = RegexBuilder::new(pattern).size_limit(PROGRAM_BYTES).build();
         let regex = regex.map_err(|error| invalid(format!("`replace` is no regular expression: {error}")))?;
-        check_groups(&regex, with)?;
+        let with = braced(with);
+        check_groups(&regex, &with)?;
         Ok(Self { regex, with: with.into(), repeats: pattern.contains(['*', '+', '{']) })
     }
+}
+
+/// Writes `$1` as `${1}`. The library would take `$1s` for a group called `1s`.
+fn braced(with: &str) -> String {
+    let reference = |text: &str| match text.split_at(text.bytes().take_while(u8::is_ascii_digit).count()) {
+        ("", _) => format!("${text}"),
+        (number, rest) => format!("${{{number}}}{rest}"),
+    };
+    let piece = |piece: &str| {
+        let mut parts = piece.split('$');
+        parts.next().map(str::to_owned).into_iter().chain(parts.map(reference)).collect::<String>()
+    };
+    with.split("$$").map(piece).collect::<Vec<_>>().join("$$")
 }
 
 /// A group that does not exist would expand to nothing, and so hide what it was meant to keep.
@@ -38,7 +52,7 @@ fn check_groups(regex: &Regex, with: &str) -> Result<()> {
         let by_number = name.parse().is_ok_and(|number: usize| number < regex.captures_len());
         if !by_number && !regex.capture_names().any(|group| group == Some(name)) {
             return Err(invalid(format!(
-                "`with` uses the group `{name}`, which `replace` lacks; write `${{1}}` before a letter, and `$$` for a dollar"
+                "`with` uses the group `{name}`, which `replace` lacks; write `$$` for a dollar"
             )));
         }
     }

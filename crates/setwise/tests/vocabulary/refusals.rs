@@ -25,7 +25,7 @@ fn each_refusal_says_why() {
         ("path = 'text', compare = 'durations'", "did you mean `duration`?"),
         ("path = 'text', compare = { replace = 'a' }", "or `replace` and `with`"),
         ("path = 'text', compare = { replace = '(', with = '' }", "is no regular expression"),
-        ("path = 'text', compare = { replace = '(a)', with = '$1x' }", "uses the group `1x`"),
+        ("path = 'text', compare = { replace = '(a)', with = '$2x' }", "uses the group `2`"),
         ("path = 'text', compare = { split = '' }", "needs a separator"),
         ("path = 'text', extra = true", "rule[0].extra: applies to a map or a document"),
         ("path = 'tags', extra = []", "names no key"),

@@ -110,6 +110,7 @@ fn numbers() {
 
 #[test]
 fn separated_lists_and_replacements() {
+    assert_classes(r"{ replace = '^(\d+)$', with = '$1s$$' }", &[&["30", "30s$"], &["40"]]);
     assert_classes("{ split = ',' }", &[&["a,b", "b , a"], &["a,b,"], &["a,a,b"], &["ab"]]);
     assert_classes("[{ split = ',' }, 'ip']", &[&["10.0.0.1,::1", "::1/128, 10.0.0.1/32"], &["10.0.0.1"]]);
     assert_classes("[{ split = ',' }, { replace = ';', with = ',' }]", &[&["a;b"], &["a,b"]]);
