@@ -68,6 +68,8 @@ pub(crate) enum Command {
     Explain(ExplainArgs),
     /// Print the rules that end a perpetual diff, from a plan made straight after an apply
     Suggest(SuggestArgs),
+    /// Run Terraform or OpenTofu with rules applied to its providers
+    Run(crate::run::RunArgs),
     #[command(flatten)]
     Value(ValueCommand),
     /// Print a completion script for a shell

@@ -10,12 +10,16 @@ pub mod explain;
 mod failure;
 mod input;
 mod mistaken;
+mod run;
 mod saved_plan;
 pub mod suggest;
 
 pub use args::{Cli, Format, PatchForm};
 pub use failure::Failure;
 pub use input::Source;
+pub use run::refuse_arguments;
+
+use std::io::{self, Write};
 
 use args::Command;
 use clap::CommandFactory;
@@ -56,6 +60,12 @@ impl From<Look> for setwise_render::Look {
     }
 }
 
+/// Writes a message that is already printable to standard error.
+pub fn complain(level: &str, message: &str) {
+    // With standard error gone, the exit code is all that can be said.
+    _ = writeln!(io::stderr(), "{level}: {message}");
+}
+
 /// Runs a command.
 pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
     let look = |all: bool| Look {
@@ -67,6 +77,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
     match &cli.command {
         Command::Explain(args) => explain::from_files(args, look(args.all)),
         Command::Suggest(args) => suggest::from_files(args, cli.format),
+        Command::Run(args) => run::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "setwise", &mut script);

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use setwise_cli::{Cli, Outcome};
+use setwise_cli::{Cli, Outcome, complain};
 
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| setwise_cli::refuse_arguments(&error));
     let color =
         cli.color.applies(anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never);
     let printed = setwise_cli::run(cli, color).map_err(|failure| failure.to_string()).and_then(|outcome| {
@@ -36,9 +36,4 @@ fn print(outcome: &Outcome, color: bool) -> io::Result<()> {
     };
     stdout.write_all(outcome.output.as_bytes())?;
     stdout.flush()
-}
-
-fn complain(level: &str, message: &str) {
-    // With standard error gone, the exit code is all that can be said.
-    _ = writeln!(io::stderr(), "{level}: {message}");
 }
