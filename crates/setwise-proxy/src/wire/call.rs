@@ -45,6 +45,7 @@ pub const PLAN: Layout = Layout {
     call: Call::Plan,
     planned: 3,
     config: 4,
+    private: 5,
     diagnostics: 4,
     replaces: 2,
     legacy: 5,
@@ -53,15 +54,8 @@ pub const PLAN: Layout = Layout {
 };
 
 /// `ApplyResourceChange`
-pub const APPLY: Layout = Layout {
-    call: Call::Apply,
-    private: 5,
-    diagnostics: 3,
-    replaces: NONE,
-    legacy: 4,
-    deferred: NONE,
-    ..PLAN
-};
+pub const APPLY: Layout =
+    Layout { call: Call::Apply, diagnostics: 3, replaces: NONE, legacy: 4, deferred: NONE, ..PLAN };
 
 /// A `DynamicValue`.
 pub(crate) struct Value {

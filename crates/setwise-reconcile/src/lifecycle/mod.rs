@@ -13,6 +13,7 @@
 
 mod apply;
 mod config;
+mod drop_phantoms;
 mod lost;
 mod partners;
 mod plan;
@@ -24,6 +25,7 @@ use setwise_zero::{Comparer, Lens, Outputs};
 
 pub use apply::state_after_apply;
 pub use config::{config_to_send, proposal_to_send};
+pub use drop_phantoms::{PriorToSend, prior_to_send, state_after_failure};
 pub use lost::lost_edits;
 pub use plan::planned_state;
 pub use read::state_after_read;

@@ -111,12 +111,12 @@ impl Lifecycle {
     }
 }
 
-fn view(value: &Value) -> View<'_> {
+pub(super) fn view(value: &Value) -> View<'_> {
     value.root().0
 }
 
 /// The bytes of `new`, unless Terraform could not tell it from `old`.
-fn replacing(old: &Value, new: &Arena) -> Result<Option<Vec<u8>>> {
+pub(super) fn replacing(old: &Value, new: &Arena) -> Result<Option<Vec<u8>>> {
     let new = View::root(new, &old.schema.shape);
     if is_equal(view(old), new) { Ok(None) } else { msgpack::write(new).map(Some).public() }
 }

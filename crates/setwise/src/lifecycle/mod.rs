@@ -35,6 +35,7 @@
 mod calls;
 mod fired;
 mod message;
+mod phantoms;
 mod private;
 mod provider;
 mod targets;
@@ -98,7 +99,9 @@ impl Lifecycle {
             _ if self.applied.is_empty() => return Outcome::default(),
             Call::Read => return Outcome::default(),
             Call::Plan => self.before_plan(request),
-            Call::Apply => self.before_apply(request),
+            Call::Apply => {
+                self.before_apply(request).and_then(|outcome| self.dropping_phantoms(request, outcome))
+            }
         };
         self.or_warning(outcome)
     }
@@ -106,7 +109,9 @@ impl Lifecycle {
     /// What to change in the provider's answer. `request` is Terraform's, without the changes of
     /// [`Self::before`]. Errors, deferrals, replacements and deletes are left alone.
     pub fn after(&self, request: &Request<'_>, answer: &Answer<'_>) -> Outcome {
-        if self.applied.is_empty() || answer.failed || answer.deferred || answer.replaces {
+        if request.call == Call::Apply && answer.failed {
+            return self.or_warning(self.after_failed_apply(request, answer));
+        } else if self.applied.is_empty() || answer.failed || answer.deferred || answer.replaces {
             return Outcome::default();
         }
         self.or_warning(match request.call {
