@@ -13,4 +13,5 @@ pub mod laws;
 pub mod readers;
 mod reference;
 mod spec;
+pub mod stories;
 mod tree;

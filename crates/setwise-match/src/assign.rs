@@ -1,64 +1,95 @@
-//! Chooses among competing candidates, so that the scores of the chosen pairs add up to the most.
+//! Chooses among competing candidates, so that the scores of the chosen pairs add up to the most,
+//! and says how far each choice is ahead of the next best reading.
+
+use std::cmp::Reverse;
 
 use pathfinding::kuhn_munkres::kuhn_munkres;
 use pathfinding::matrix::Matrix;
 
-use crate::buckets::Buckets;
+use crate::facts::Element;
+use crate::score::Score;
+use crate::weights::{ANOTHER_PAIR, Points};
 use crate::{AFTER, BEFORE};
 
-/// The exact method is cubic, so a larger knot of competing elements is settled best pair first.
+/// The exact method is cubic, so a larger group of competing elements is settled best pair first.
 const MOST_COMPETING: usize = 64;
 
-/// Two open elements that may pair, by their numbers.
-#[derive(Clone, Copy, Debug, Default)]
+/// Two open elements that may pair.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
-    pub(crate) ends: [u32; 2],
-    pub(crate) score: u32,
+    pub(crate) ends: [Element; 2],
+    pub(crate) score: Score,
+}
+
+impl Edge {
+    fn gain(&self) -> Points {
+        self.score.total + ANOTHER_PAIR
+    }
+}
+
+/// The two best scores of each element's edges. 0 stands for staying unpaired.
+pub(crate) struct Leaders(Vec<[Points; 2]>);
+
+impl Leaders {
+    pub(crate) fn new(edges: &[Edge], elements: usize) -> Self {
+        let mut leaders = vec![[0; 2]; elements];
+        for edge in edges {
+            for end in edge.ends {
+                let [first, second] = leaders[end as usize];
+                leaders[end as usize] =
+                    [first.max(edge.score.total), second.max(first.min(edge.score.total))];
+            }
+        }
+        Self(leaders)
+    }
+
+    /// How far an edge is ahead of all else that one of its ends could do.
+    fn lead_at(&self, edge: &Edge, side: usize) -> Points {
+        let [first, second] = self.0[edge.ends[side] as usize];
+        edge.score.total - if edge.score.total == first { second } else { first }
+    }
+
+    /// The same, for both ends.
+    pub(crate) fn lead(&self, edge: &Edge) -> Points {
+        self.lead_at(edge, BEFORE).min(self.lead_at(edge, AFTER))
+    }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Assignment {
     pub(crate) chosen: Vec<Edge>,
-    /// Whether some knot was too large, and its pairs may not be the best.
+    /// Whether some group was too large, and its pairs may not be the best.
     pub(crate) approximate: bool,
 }
 
-/// `ranks` break ties, so the result does not depend on the order of `edges`.
-pub(crate) fn assign(edges: Vec<Edge>, ranks: &[Vec<u64>; 2]) -> Assignment {
-    if edges.len() <= 1 {
-        return Assignment { chosen: edges, approximate: false };
-    }
-    let node = |edge: &Edge, side: usize| edge.ends[side] as usize + side * ranks[BEFORE].len();
-    let mut knots = Knots((0..(ranks[BEFORE].len() + ranks[AFTER].len()) as u32).collect());
-    edges.iter().for_each(|edge| knots.join(node(edge, BEFORE), node(edge, AFTER)));
-    // A root is the least node of its knot, and so an earlier element.
-    let roots: Vec<u32> = (0..ranks[BEFORE].len()).map(|node| knots.root(node)).collect();
-    let mut by_root = Buckets::new(roots.len(), edges.iter().map(|edge| (roots[node(edge, BEFORE)], *edge)));
-    drop(edges);
+/// `ranks`, by element, break ties, so the result does not depend on the order of `edges`.
+pub(crate) fn assign(edges: &mut [Edge], ranks: &[u64]) -> Assignment {
+    let mut groups = Groups((0..ranks.len() as u32).collect());
+    edges.iter().for_each(|edge| groups.join(edge.ends));
+    let roots: Vec<u32> = (0..ranks.len() as u32).map(|element| groups.root(element)).collect();
+    let root = |edge: &Edge| roots[edge.ends[BEFORE] as usize];
+    edges.sort_unstable_by_key(root);
 
     let mut result = Assignment::default();
-    let mut taken = vec![false; knots.0.len()];
-    let mut seen = taken.clone();
-    for root in 0..roots.len() as u32 {
-        let knot = by_root.get_mut(root);
-        let rank = |edge: &Edge, side: usize| ranks[side][edge.ends[side] as usize];
-        // Ranks lie far apart in memory, so they are read only for a tie.
-        let tie = |edge: &Edge| (rank(edge, BEFORE), rank(edge, AFTER), edge.ends);
-        knot.sort_unstable_by(|a, b| b.score.cmp(&a.score).then_with(|| tie(a).cmp(&tie(b))));
+    let (mut taken, mut seen) = (vec![false; ranks.len()], vec![false; ranks.len()]);
+    for group in edges.chunk_by_mut(|a, b| root(a) == root(b)) {
+        group.sort_unstable_by_key(|edge| {
+            (Reverse(edge.gain()), edge.ends.map(|end| ranks[end as usize]), edge.ends)
+        });
         let start = result.chosen.len();
-        // The sum of each element's best score, on either side, bounds any assignment's.
+        // The sum of each element's best gain, on either side, bounds any assignment's.
         let (mut total, mut bounds, mut sizes) = (0, [0; 2], [0; 2]);
-        for edge in &*knot {
+        for edge in &*group {
+            let ends = edge.ends.map(|end| end as usize);
             for side in [BEFORE, AFTER] {
-                if !std::mem::replace(&mut seen[node(edge, side)], true) {
-                    bounds[side] += u64::from(edge.score);
+                if !std::mem::replace(&mut seen[ends[side]], true) {
+                    bounds[side] += edge.gain();
                     sizes[side] += 1;
                 }
             }
-            if !taken[node(edge, BEFORE)] && !taken[node(edge, AFTER)] {
-                taken[node(edge, BEFORE)] = true;
-                taken[node(edge, AFTER)] = true;
-                total += u64::from(edge.score);
+            if ends.iter().all(|&end| !taken[end]) {
+                ends.iter().for_each(|&end| taken[end] = true);
+                total += edge.gain();
                 result.chosen.push(*edge);
             }
         }
@@ -68,8 +99,8 @@ pub(crate) fn assign(edges: Vec<Edge>, ranks: &[Vec<u64>; 2]) -> Assignment {
             result.approximate = true;
             continue;
         }
-        let best = optimal(knot, ranks);
-        if best.iter().map(|edge| u64::from(edge.score)).sum::<u64>() > total {
+        let best = optimal(group, ranks);
+        if best.iter().map(Edge::gain).sum::<Points>() > total {
             result.chosen.truncate(start);
             result.chosen.extend(best);
         }
@@ -77,10 +108,10 @@ pub(crate) fn assign(edges: Vec<Edge>, ranks: &[Vec<u64>; 2]) -> Assignment {
     result
 }
 
-fn optimal(knot: &[Edge], ranks: &[Vec<u64>; 2]) -> Vec<Edge> {
-    let place = |edge: &Edge, side: usize| (ranks[side][edge.ends[side] as usize], edge.ends[side]);
+fn optimal(group: &[Edge], ranks: &[u64]) -> Vec<Edge> {
+    let place = |edge: &Edge, side: usize| (ranks[edge.ends[side] as usize], edge.ends[side]);
     let members = [BEFORE, AFTER].map(|side| {
-        let mut members: Vec<_> = knot.iter().map(|edge| place(edge, side)).collect();
+        let mut members: Vec<_> = group.iter().map(|edge| place(edge, side)).collect();
         members.sort_unstable();
         members.dedup();
         members
@@ -90,27 +121,49 @@ fn optimal(knot: &[Edge], ranks: &[Vec<u64>; 2]) -> Vec<Edge> {
             [BEFORE, AFTER].map(|side| members[side].partition_point(|&m| m < place(edge, side)));
         (row, column)
     };
-    let mut scores =
-        Matrix::new(members[BEFORE].len(), members[BEFORE].len().max(members[AFTER].len()), 0_i64);
-    knot.iter().for_each(|edge| scores[cell(edge)] = edge.score.into());
-    let (_, columns) = kuhn_munkres(&scores);
-    knot.iter().copied().filter(|edge| columns[cell(edge).0] == cell(edge).1).collect()
+    let mut gains = Matrix::new(members[BEFORE].len(), members[BEFORE].len().max(members[AFTER].len()), 0);
+    group.iter().for_each(|edge| gains[cell(edge)] = edge.gain());
+    let (_, columns) = kuhn_munkres(&gains);
+    group.iter().copied().filter(|edge| columns[cell(edge).0] == cell(edge).1).collect()
+}
+
+/// For each chosen edge, the least that is lost by giving one of its ends another partner.
+///
+/// Taking a rival from its own partner costs what that partner loses by its next best choice. Later
+/// elements of one rank are equal, so exchanging their partners is no other reading.
+pub(crate) fn margins(edges: &[Edge], chosen: &[Edge], ranks: &[u64]) -> Vec<Points> {
+    let leaders = Leaders::new(edges, ranks.len());
+    let mut pair_of = vec![None; ranks.len()];
+    for (index, edge) in chosen.iter().enumerate() {
+        edge.ends.iter().for_each(|&end| pair_of[end as usize] = Some(index));
+    }
+    let mut margins: Vec<Points> = chosen.iter().map(|edge| edge.score.total).collect();
+    for rival in edges {
+        let pairs = rival.ends.map(|end| pair_of[end as usize]);
+        let later_ranks = pairs.map(|pair| pair.map(|index| ranks[chosen[index].ends[AFTER] as usize]));
+        for side in [BEFORE, AFTER].into_iter().filter(|_| later_ranks[BEFORE] != later_ranks[AFTER]) {
+            let Some(own) = pairs[side] else { continue };
+            let regret = pairs[1 - side].map_or(0, |other| leaders.lead_at(&chosen[other], side).max(0));
+            margins[own] = margins[own].min(chosen[own].score.total - rival.score.total + regret);
+        }
+    }
+    margins
 }
 
 /// Elements that compete, directly or through others: a union-find forest.
-struct Knots(Vec<u32>);
+struct Groups(Vec<Element>);
 
-impl Knots {
-    fn root(&mut self, mut node: usize) -> u32 {
-        while self.0[node] as usize != node {
-            self.0[node] = self.0[self.0[node] as usize];
-            node = self.0[node] as usize;
+impl Groups {
+    fn root(&mut self, mut element: Element) -> Element {
+        while self.0[element as usize] != element {
+            self.0[element as usize] = self.0[self.0[element as usize] as usize];
+            element = self.0[element as usize];
         }
-        node as u32
+        element
     }
 
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
+    fn join(&mut self, ends: [Element; 2]) {
+        let [a, b] = ends.map(|end| self.root(end));
         self.0[a.max(b) as usize] = a.min(b);
     }
 }

@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use setwise_model::{Kind, Naming, Step, Type, View, push_quoted};
-use setwise_zero::mix;
+use setwise_zero::{Lens, canonical_text, fold_case, hash_bytes, mix, scalar_fingerprint};
 
-use crate::batch::feature_key;
-use crate::leaves::{ColumnId, Columns, Role};
+use crate::leaves::{ColumnId, Columns, Leaf, Role};
 use crate::tally::{LastHolder, Tally};
 use crate::{LONGEST_LABEL, Order, Pairing};
 
@@ -66,9 +65,12 @@ pub fn labels(
     let step = |(label, &(from, to)): (Vec<(String, String)>, &Positions)| {
         let element = to.map(|index| after.child(index)).or(from.map(|index| before.child(index)))?;
         let has_parts = element.has_names() || element.is_sequence();
+        // The member of an inner array has no name, and alone in brackets it would pose as a map's key.
+        let poses = after.shape().is_schemaless() && label.iter().any(|part| part.0.is_empty());
         match pairing.order() {
-            _ if (1..=LONGEST_LABEL)
-                .contains(&label.iter().map(|part| part.0.len() + part.1.len()).sum()) =>
+            _ if !poses
+                && (1..=LONGEST_LABEL)
+                    .contains(&label.iter().map(|part| part.0.len() + part.1.len()).sum()) =>
             {
                 Some(Step::Label(label))
             }
@@ -87,6 +89,19 @@ fn has_name<'a>(mut elements: impl Iterator<Item = View<'a>>) -> bool {
     elements.any(|element| (0..element.named().len()).any(|index| element.naming(index) >= Naming::Reference))
 }
 
+/// The hash of a leaf's column and value. A name lasts through a change of letter case.
+#[inline]
+fn part_key(columns: &Columns<'_>, leaf: &Leaf<'_>) -> u64 {
+    let column = &columns[leaf.column];
+    let value = match column.naming {
+        Naming::Name => {
+            hash_bytes(leaf.value.kind() as u64, fold_case(&canonical_text(leaf.value)).as_bytes())
+        }
+        _ => scalar_fingerprint(Lens::MEANING, leaf.value),
+    };
+    mix(column.hash, value)
+}
+
 struct Table<'a> {
     columns: Columns<'a>,
     parts: Vec<Part<'a>>,
@@ -102,7 +117,7 @@ impl<'a> Table<'a> {
             from.unwrap_or_else(|| before.count() + added.partition_point(|&i| Some(i) < to))
         };
         let mut table = Self {
-            columns: Columns::new(pairing.order()),
+            columns: Columns::new(pairing.order(), Lens { withheld: false, ..Lens::MEANING }),
             parts: Vec::with_capacity(8 * before.count()),
             subjects: Vec::with_capacity(before.count() + added.len()),
             wanted: wanted.iter().map(subject_of).collect(),
@@ -118,7 +133,7 @@ impl<'a> Table<'a> {
                 } else if leaf.role == Role::Value {
                     parts.push(Part {
                         column: leaf.column,
-                        key: feature_key(columns, leaf),
+                        key: part_key(columns, leaf),
                         sharing: 0,
                         is_used: false,
                         value: leaf.value,

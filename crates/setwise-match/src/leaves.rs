@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use setwise_model::{Kind, Naming, View};
-use setwise_zero::{hash_bytes, mix};
+use setwise_zero::{Lens, hash_bytes, mix};
 
 use crate::Order;
 
@@ -24,6 +24,10 @@ pub(crate) struct Column<'a> {
     pub(crate) depth: u32,
     /// `Name` only for an attribute of the element itself.
     pub(crate) naming: Naming,
+    /// The schema says that it must be configured.
+    pub(crate) is_required: bool,
+    /// It is sensitive, `local` or masked, in some element.
+    pub(crate) is_secret: bool,
     /// The columns of an object's fields lie side by side from here, once one is seen.
     first_field: ColumnId,
 }
@@ -36,7 +40,7 @@ pub(crate) enum Role {
     Hint,
     /// A nested block is present.
     Block,
-    /// Unknown, or left for the provider to compute: it fits anything in and below its column.
+    /// Unknown, left for the provider to compute, or withheld by the API: it fits anything in and below its column.
     Wildcard,
 }
 
@@ -56,6 +60,8 @@ pub(crate) struct Columns<'a> {
     columns: Vec<Column<'a>>,
     keys: HashMap<(ColumnId, &'a str), ColumnId, ahash::RandomState>,
     order: Order,
+    /// Which computed-only and withheld attributes leave leaves.
+    pub(crate) lens: Lens,
 }
 
 impl<'a> std::ops::Index<ColumnId> for Columns<'a> {
@@ -68,12 +74,20 @@ impl<'a> std::ops::Index<ColumnId> for Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub(crate) fn new(order: Order) -> Self {
-        let root =
-            Column { parent: ROOT, name: "", hash: 0, depth: 0, naming: Naming::Plain, first_field: ROOT };
+    pub(crate) fn new(order: Order, lens: Lens) -> Self {
+        let root = Column {
+            parent: ROOT,
+            name: "",
+            hash: 0,
+            depth: 0,
+            naming: Naming::Plain,
+            is_required: false,
+            is_secret: false,
+            first_field: ROOT,
+        };
         let mut columns = Vec::with_capacity(16);
         columns.push(root);
-        Self { columns, keys: HashMap::default(), order }
+        Self { columns, keys: HashMap::default(), order, lens }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -101,9 +115,13 @@ impl<'a> Columns<'a> {
 
     #[inline]
     fn visit(&mut self, value: View<'a>, column: ColumnId, siblings: u32, leaves: &mut Vec<Leaf<'a>>) {
-        let role = if value.is_unknown() || (value.is_null() && value.shape().flags.computed) {
+        let flags = &value.shape().flags;
+        if flags.withheld || flags.sensitive {
+            self.columns[column as usize].is_secret = true;
+        }
+        let role = if value.is_unknown() || is_missing(value) {
             Role::Wildcard
-        } else if value.is_null_or_zero() {
+        } else if value.is_null_or_zero() || (flags.interpreted && self.lens.sees_nothing_in(value)) {
             return;
         } else if value.is_scalar() {
             Role::Value
@@ -124,12 +142,16 @@ impl<'a> Columns<'a> {
                 for (field, column) in value.fields().zip(first..) {
                     let flags = &field.shape().flags;
                     // SDKv2 leaves a computed value at its index in a list, whichever element is there now.
-                    let stays_at_index = flags.computed && self.order != Order::Unordered;
-                    if flags.withheld || flags.write_only || (stays_at_index && self[column].name == "id") {
+                    let may_be_stale =
+                        self.order != Order::Unordered && flags.computed && !flags.computed_only();
+                    if !self.lens.sees(field.shape())
+                        || flags.write_only
+                        || (may_be_stale && self[column].name == "id")
+                    {
                         continue;
-                    } else if !flags.output {
+                    } else if !flags.output || flags.stable {
                         self.visit(field, column, siblings, leaves);
-                    } else if !stays_at_index && field.kind() == Kind::String && !field.is_null_or_zero() {
+                    } else if field.kind() == Kind::String && !field.is_null_or_zero() {
                         leaves.push(Leaf { column, role: Role::Hint, value: field, siblings });
                     }
                 }
@@ -137,8 +159,10 @@ impl<'a> Columns<'a> {
             Kind::Map => {
                 let siblings = if value.shape().is_schemaless() { siblings } else { shared_out };
                 for index in 0..value.count() {
-                    let column = self.key_column(column, value, index);
-                    self.visit(value.child(index), column, siblings, leaves);
+                    if self.lens.sees(value.child(index).shape()) {
+                        let column = self.key_column(column, value, index);
+                        self.visit(value.child(index), column, siblings, leaves);
+                    }
                 }
             }
             _ => {
@@ -161,7 +185,16 @@ impl<'a> Columns<'a> {
     fn add(&mut self, parent: ColumnId, name: &'a str, hash: u64, naming: Naming) -> ColumnId {
         let depth = self[parent].depth + 1;
         let naming = if depth > 1 { naming.min(Naming::Reference) } else { naming };
-        self.columns.push(Column { parent, name, hash, depth, naming, first_field: ROOT });
+        self.columns.push(Column {
+            parent,
+            name,
+            hash,
+            depth,
+            naming,
+            is_required: false,
+            is_secret: false,
+            first_field: ROOT,
+        });
         self.columns.len() as ColumnId - 1
     }
 
@@ -172,7 +205,8 @@ impl<'a> Columns<'a> {
             for (slot, field) in object.shape().fields().iter().enumerate() {
                 let may_be_stale = field.shape.flags.computed && self.order != Order::Unordered;
                 let naming = if may_be_stale { field.naming.min(Naming::Reference) } else { field.naming };
-                self.add(parent, &field.name, mix(self[parent].hash, slot as u64), naming);
+                let id = self.add(parent, &field.name, mix(self[parent].hash, slot as u64), naming);
+                self.columns[id as usize].is_required = field.shape.flags.required;
             }
         }
         self[parent].first_field
@@ -196,5 +230,18 @@ impl<'a> Columns<'a> {
         let column = self.add(parent, key, hash_bytes(self[parent].hash, key.as_bytes()), map.naming(index));
         self.keys.insert((parent, key), column);
         column
+    }
+}
+
+/// Whether the value only stands in for one that the provider or the API has not given.
+#[inline]
+fn is_missing(value: View<'_>) -> bool {
+    let shape = value.shape();
+    if value.is_null() {
+        shape.flags.computed || shape.flags.withheld
+    } else {
+        shape.rules.is_some()
+            && value.kind() == Kind::String
+            && shape.rules().mask.as_deref() == Some(value.text())
     }
 }

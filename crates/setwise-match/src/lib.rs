@@ -3,7 +3,12 @@
 //!
 //! Editing one attribute changes a set element's identity, and inserting into a list changes
 //! every later element's. Pairing recovers the edit, in three stages: equivalent elements,
-//! then a declared key, then inferred identity.
+//! then a declared key, then inferred identity. A [`Purpose`] says what counts as evidence, and
+//! each pair gets a [`Strength`].
+//!
+//! To read stage 3, start at `infer`. It has elements described (`describe`, `facts`), nominates
+//! candidates from an index (`nominate`), scores each pair (`score`, by the `worth` of its columns)
+//! and assigns (`assign`). The constants are in `weights`.
 //!
 //! # Guarantees
 //!
@@ -13,22 +18,24 @@
 //!   pair, [`Pairing::hit_bound`] says so.
 
 mod assign;
-mod batch;
-mod buckets;
-mod candidates;
+mod describe;
 mod equivalent;
-mod evidence;
+mod facts;
 mod infer;
 mod key;
 mod label;
 mod label_size;
 mod leaves;
 mod lookalikes;
+mod nominate;
 mod order;
 mod pairing;
-mod profile;
 mod purpose;
+mod score;
+mod spacing;
 mod tally;
+mod weights;
+mod worth;
 
 use setwise_model::View;
 use setwise_zero::Comparer;

@@ -62,6 +62,8 @@ pub struct Pairing {
     /// By position in the later collection.
     grades: SmallVec<[(Stage, Strength); 8]>,
     open: [usize; 2],
+    /// By position in the later collection, once there is any: see [`Self::nearest`].
+    suspects: Vec<u32>,
     order: Order,
     pub(crate) hit_bound: bool,
 }
@@ -72,6 +74,7 @@ impl Pairing {
             partners: [smallvec![OPEN; before], smallvec![OPEN; after]],
             grades: smallvec![(Stage::Inferred, Strength::Weak); after],
             open: [before, after],
+            suspects: Vec::new(),
             order,
             hit_bound: false,
         }
@@ -99,6 +102,16 @@ impl Pairing {
         self.grades[after].1 = Strength::Weak;
     }
 
+    /// Notes that an added element may be a removed one renamed, unless it has such a note.
+    pub(crate) fn suspect(&mut self, before: usize, after: usize) {
+        if self.is_open(BEFORE, before) && self.is_open(AFTER, after) {
+            self.suspects.resize(self.grades.len(), OPEN);
+            if self.suspects[after] == OPEN {
+                self.suspects[after] = before as u32;
+            }
+        }
+    }
+
     pub(crate) fn exclude(&mut self, after: usize) {
         self.partners[AFTER][after] = EXCLUDED;
         self.open[AFTER] -= 1;
@@ -123,6 +136,15 @@ impl Pairing {
     pub fn before_of(&self, after: usize) -> Option<usize> {
         let partner = self.partners[AFTER][after];
         (partner < EXCLUDED).then_some(partner as usize)
+    }
+
+    /// As [`Self::before_of`], or else a removed element from which this added one differs in just
+    /// one attribute. Nothing may cross to it, but its user should hear what did not.
+    #[inline]
+    pub fn nearest(&self, after: usize) -> Option<usize> {
+        let suspect =
+            || self.suspects.get(after).filter(|&&before| before != OPEN).map(|&before| before as usize);
+        self.before_of(after).or_else(suspect)
     }
 
     /// The member of `earlier` that goes with a later one. Fastest when asked in the later order.

@@ -59,7 +59,7 @@ pub(crate) fn element_partner<'a>(
     earlier: Partner<'a>,
     index: usize,
 ) -> Option<Partner<'a>> {
-    let value = earlier.value.child(pairing.before_of(index)?);
+    let value = earlier.value.child(pairing.nearest(index)?);
     Some(Partner { value, carries: earlier.carries && pairing.carries(index) })
 }
 

@@ -35,7 +35,7 @@ pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Carried> {
 /// A provider's own plan, in which each unset `stable` attribute has its own element's prior
 /// value, or is unknown where the element is new. Nothing else changes.
 pub fn carry_stable(prior: View<'_>, config: View<'_>, planned: View<'_>) -> Result<Carried> {
-    let mut walk = Walk::default();
+    let mut walk = Walk { prior: Some(prior), ..Walk::default() };
     let mut out = Builder::sized_for(planned);
     let root = match prior.is_null() {
         true => out.copy(planned)?,
@@ -48,6 +48,10 @@ pub fn carry_stable(prior: View<'_>, config: View<'_>, planned: View<'_>) -> Res
 struct Walk<'a> {
     comparer: Comparer<'a>,
     ledger: Ledger<'a>,
+    /// For `carry_stable`: the whole prior value, and once they are needed, the sorted fingerprints
+    /// of its `stable` parts.
+    prior: Option<View<'a>>,
+    stable_values: Option<Vec<u64>>,
 }
 
 impl<'a> Walk<'a> {
@@ -88,6 +92,23 @@ impl<'a> Walk<'a> {
         Ok(node.marked(unset.is_sensitive()))
     }
 
+    /// Whether a planned value is a `stable` one of any prior element, as SDKv2 leaves at its index.
+    fn is_inherited(&mut self, planned: View<'a>) -> bool {
+        fn collect<'a>(comparer: &mut Comparer<'a>, value: View<'a>, found: &mut Vec<u64>) {
+            if value.shape().flags.stable {
+                found.push(comparer.fingerprint(Lens::EXACT, value));
+            }
+            value.children().for_each(|child| collect(comparer, child, found));
+        }
+        let known = self.stable_values.get_or_insert_with(|| {
+            let mut found = Vec::new();
+            self.prior.into_iter().for_each(|prior| collect(&mut self.comparer, prior, &mut found));
+            found.sort_unstable();
+            found
+        });
+        known.binary_search(&self.comparer.fingerprint(Lens::EXACT, planned)).is_ok()
+    }
+
     /// `lasts`: the pairs on the way to `prior` will be the same at apply.
     fn carry(
         &mut self,
@@ -100,13 +121,9 @@ impl<'a> Walk<'a> {
         let shape = config.shape();
         if is_unset(config) && shape.flags.stable && shape.rules().default.is_none() {
             let node = self.lasting(out, prior, planned)?;
-            // Across a weak pair, what the provider planned stays if it reads the edit alike.
-            let agrees = |prior: Partner<'a>| lasts && self.comparer.same(Lens::EXACT, prior.value, planned);
-            return if prior.filter(|prior| !prior.carries).is_some_and(agrees) {
-                out.copy(planned)
-            } else {
-                Ok(node)
-            };
+            // Across a weak pair the provider's plan stays, unless it hands on a prior value itself.
+            let stays = lasts && prior.is_some_and(|prior| !prior.carries) && !self.is_inherited(planned);
+            return if stays { out.copy(planned) } else { Ok(node) };
         } else if config.count() == 0 || planned.count() == 0 || !holds_stable(shape) {
             return out.copy(planned);
         } else if prior.is_some_and(|prior| identical(prior.value, planned)) {

@@ -1,0 +1,154 @@
+//! Turns the elements of two collections into facts, for inference to work on.
+
+use std::ops::Range;
+
+use setwise_model::{Kind, View};
+
+use crate::facts::{Element, Facts};
+use crate::leaves::{ColumnId, Columns, Leaf, Role};
+use crate::spacing::Spacing;
+use crate::{AFTER, BEFORE};
+
+/// So many of the paired elements are enough to say which words are common.
+const WORD_SAMPLE: usize = 256;
+
+/// The elements of one run of inference.
+pub(crate) struct Description<'a> {
+    sides: [View<'a>; 2],
+    /// By element: its position in its collection.
+    positions: Vec<u32>,
+    /// How many elements of each side were open at the start.
+    open: [usize; 2],
+    pub(crate) columns: Columns<'a>,
+    pub(crate) values: Facts,
+    /// By column, over the earlier elements, as far as they have numbers.
+    pub(crate) spacings: Vec<Spacing>,
+    /// Sorted.
+    wildcards: Vec<(Element, ColumnId)>,
+    /// The two open elements of each value that no other open element has.
+    pub(crate) sole_holders: Vec<[Element; 2]>,
+}
+
+impl<'a> Description<'a> {
+    /// `open` holds positions in each side, and `settled` those of the earlier elements that are paired.
+    pub(crate) fn new(
+        sides: [View<'a>; 2],
+        columns: Columns<'a>,
+        open: [Vec<u32>; 2],
+        settled: &[u32],
+    ) -> Self {
+        let positions = [&open[BEFORE], &open[AFTER], settled].concat();
+        let mut this = Self {
+            sides,
+            values: Facts::with_capacity(positions.len()),
+            positions,
+            open: open.map(|side| side.len()),
+            columns,
+            spacings: Vec::new(),
+            wildcards: Vec::new(),
+            sole_holders: Vec::new(),
+        };
+        let mut leaves = Vec::with_capacity(16);
+        for element in 0..this.positions.len() as Element {
+            leaves.clear();
+            this.columns.flatten(this.view(element), &mut leaves);
+            for leaf in &leaves {
+                match leaf.role {
+                    Role::Wildcard => this.wildcards.push((element, leaf.column)),
+                    _ => this.values.add_value(&this.columns, leaf),
+                }
+            }
+            this.values.end_element();
+            if !this.side(AFTER).contains(&element) {
+                this.note_numbers(&leaves);
+            }
+        }
+        this.wildcards.sort_unstable();
+        this.values.count(this.open, |holders| this.sole_holders.push(holders));
+        this
+    }
+
+    fn note_numbers(&mut self, leaves: &[Leaf<'_>]) {
+        self.spacings.resize(self.columns.len(), Spacing::default());
+        for leaf in leaves.iter().filter(|leaf| leaf.value.kind() == Kind::Int) {
+            leaf.value
+                .text()
+                .parse()
+                .into_iter()
+                .for_each(|number| self.spacings[leaf.column as usize].add(number));
+        }
+    }
+
+    /// The elements of a side that were open at the start.
+    pub(crate) fn side(&self, side: usize) -> Range<Element> {
+        let start = if side == BEFORE { 0 } else { self.open[BEFORE] };
+        start as Element..(start + self.open[side]) as Element
+    }
+
+    /// The elements that were paired at the start.
+    pub(crate) fn settled(&self) -> Range<Element> {
+        self.side(AFTER).end..self.positions.len() as Element
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, element: Element) -> usize {
+        self.positions[element as usize] as usize
+    }
+
+    /// The element of a side at a position, if it was open at the start.
+    pub(crate) fn at(&self, side: usize, position: usize) -> Option<Element> {
+        let Range { start, end } = self.side(side);
+        let found = self.positions[start as usize..end as usize].binary_search(&(position as u32)).ok()?;
+        Some(start + found as Element)
+    }
+
+    #[inline]
+    pub(crate) fn view(&self, element: Element) -> View<'a> {
+        self.sides[usize::from(self.side(AFTER).contains(&element))].child(self.position(element))
+    }
+
+    /// The columns in which an element fits anything.
+    #[inline]
+    pub(crate) fn wildcards(&self, element: Element) -> &[(Element, ColumnId)] {
+        let from_start = &self.wildcards[self.wildcards.partition_point(|entry| entry.0 < element)..];
+        &from_start[..from_start.partition_point(|entry| entry.0 == element)]
+    }
+
+    /// The words of the `left` elements, which are sorted.
+    pub(crate) fn words(&mut self, left: &[Vec<Element>; 2]) -> Words {
+        let paired = self.side(BEFORE).filter(|element| left[BEFORE].binary_search(element).is_err());
+        // Chosen by value, so that the order of a set does not matter.
+        let value =
+            |element| self.values.of(element).iter().fold(0_u64, |sum, fact| sum.wrapping_add(fact.key));
+        let mut sample: Vec<(u64, Element)> = paired.chain(self.settled()).map(|e| (value(e), e)).collect();
+        if sample.len() > WORD_SAMPLE {
+            sample.select_nth_unstable(WORD_SAMPLE);
+            sample.truncate(WORD_SAMPLE);
+        }
+        let mut facts = Facts::with_capacity(left[BEFORE].len() + left[AFTER].len() + sample.len());
+        let mut numbers = vec![0; self.side(AFTER).end as usize];
+        (0..).zip(left.iter().flatten()).for_each(|(number, &element)| numbers[element as usize] = number);
+        let mut leaves = Vec::with_capacity(16);
+        for &element in left.iter().flatten().chain(sample.iter().map(|entry| &entry.1)) {
+            leaves.clear();
+            self.columns.flatten(self.view(element), &mut leaves);
+            leaves.iter().for_each(|leaf| facts.add_words(&self.columns, leaf));
+            facts.end_element();
+        }
+        facts.count([left[BEFORE].len(), left[AFTER].len()], |_| ());
+        Words { facts, numbers }
+    }
+}
+
+/// The words in the text of some elements.
+pub(crate) struct Words {
+    pub(crate) facts: Facts,
+    /// By element: its number in `facts`.
+    numbers: Vec<Element>,
+}
+
+impl Words {
+    pub(crate) fn of(&self, element: Element) -> &[crate::facts::Fact] {
+        self.facts.of(self.numbers[element as usize])
+    }
+}

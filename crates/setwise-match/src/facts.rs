@@ -1,0 +1,194 @@
+//! What is known of each element, and how many elements share each piece of it.
+//!
+//! Counting is one sort, which reads memory in order however large the collection is.
+
+use std::ops::Range;
+
+use setwise_model::{Kind, Naming};
+use setwise_zero::{Comparer, Lens, canonical_text, fold_case, hash_bytes, mix, scalar_fingerprint};
+
+use crate::leaves::{ColumnId, Columns, Leaf, Role};
+use crate::weights::Percent;
+
+/// An element's number among those in a table: the open earlier ones, the open later ones, and
+/// then those that are paired already and only make what they hold less rare.
+pub(crate) type Element = u32;
+
+/// An entry of the index is the top of a fact's key, and then this many bits of its position.
+const POSITION_BITS: u32 = 27;
+
+/// A longer text is a document or a key, and is either equal or different.
+const LONGEST_WORDED: usize = 1024;
+
+/// What kind of thing a fact is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sort {
+    Text,
+    /// A number, or a text as short and as easily repeated as one.
+    Number,
+    /// A bool, or the presence of a block.
+    Flag,
+    /// Computed-only text: it counts when shared, and a difference says nothing.
+    Hint,
+}
+
+/// A value, or a word of one, in a column of an element.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fact {
+    /// The hash of its column and its value, whatever the letter case.
+    pub(crate) key: u64,
+    pub(crate) column: ColumnId,
+    pub(crate) element: Element,
+    /// How many elements have it, on the side where most do.
+    pub(crate) holders: u32,
+    /// How many values it shares its attribute with, itself included.
+    pub(crate) siblings: u16,
+    /// Differs, most likely, where the letter case does.
+    pub(crate) spelling: u8,
+    pub(crate) sort: Sort,
+}
+
+/// The facts of some elements.
+#[derive(Debug)]
+pub(crate) struct Facts {
+    /// By element, then column, then key.
+    all: Vec<Fact>,
+    /// Where each element's facts start, and then the end.
+    starts: Vec<u32>,
+    /// The number of elements on the larger side.
+    population: u32,
+}
+
+impl Facts {
+    pub(crate) fn with_capacity(elements: usize) -> Self {
+        let mut starts = Vec::with_capacity(elements + 1);
+        starts.push(0);
+        Self { all: Vec::with_capacity(10 * elements), starts, population: 0 }
+    }
+
+    #[inline]
+    fn add(&mut self, leaf: &Leaf<'_>, key: u64, spelling: u8, sort: Sort) {
+        let (element, siblings) = (self.starts.len() as u32 - 1, leaf.siblings.min(u16::MAX.into()) as u16);
+        self.all.push(Fact { key, column: leaf.column, element, holders: 1, siblings, spelling, sort });
+    }
+
+    /// Adds a leaf's value to the next element.
+    #[inline]
+    pub(crate) fn add_value(&mut self, columns: &Columns<'_>, leaf: &Leaf<'_>) {
+        let column = columns[leaf.column].hash;
+        match leaf.value.kind() {
+            // The lens says which members of a document count.
+            Kind::String
+                if leaf.role == Role::Value
+                    && leaf.value.shape().flags.interpreted
+                    && leaf.value.document().is_some() =>
+            {
+                let document = Comparer::default().fingerprint(columns.lens, leaf.value);
+                self.add(leaf, mix(column, document), 0, Sort::Text);
+            }
+            Kind::String => {
+                let text = canonical_text(leaf.value);
+                let folded = fold_case(&text);
+                let spelling = if folded == text { 0 } else { 1 | hash_bytes(0, text.as_bytes()) as u8 };
+                let sort = match folded.as_bytes() {
+                    _ if leaf.role == Role::Hint => Sort::Hint,
+                    _ if columns[leaf.column].naming == Naming::Name => Sort::Text,
+                    b"true" | b"false" | b"0" | b"1" => Sort::Flag,
+                    [_] | [_, _] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => Sort::Number,
+                    _ => Sort::Text,
+                };
+                self.add(leaf, mix(column, hash_bytes(0, folded.as_bytes())), spelling, sort);
+            }
+            Kind::Int | Kind::Decimal => {
+                self.add(leaf, mix(column, scalar_fingerprint(Lens::MEANING, leaf.value)), 0, Sort::Number);
+            }
+            kind => self.add(leaf, mix(column, kind as u64), 0, Sort::Flag),
+        }
+    }
+
+    /// Adds the words of a leaf's text to the next element.
+    pub(crate) fn add_words(&mut self, columns: &Columns<'_>, leaf: &Leaf<'_>) {
+        if leaf.role == Role::Value
+            && leaf.value.kind() == Kind::String
+            && leaf.value.text().len() <= LONGEST_WORDED
+        {
+            let text = canonical_text(leaf.value);
+            let mut numbers = 0;
+            for word in fold_case(&text).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+            {
+                // In an address or a version, a number means something only at its place.
+                let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+                numbers += u64::from(is_number);
+                let seed = columns[leaf.column].hash ^ if is_number { numbers } else { 0 };
+                self.add(leaf, hash_bytes(seed, word.as_bytes()), 0, Sort::Text);
+            }
+        }
+    }
+
+    /// Ends an element: sorts what it added, and merges its repeats.
+    #[inline]
+    pub(crate) fn end_element(&mut self) {
+        let start = self.starts[self.starts.len() - 1] as usize;
+        if !self.all[start..].is_sorted_by(|a, b| (a.column, a.key) < (b.column, b.key)) {
+            let mut own = self.all.split_off(start);
+            own.sort_unstable_by_key(|fact| (fact.column, fact.key, fact.siblings, fact.spelling));
+            own.dedup_by_key(|fact| fact.key);
+            self.all.append(&mut own);
+        }
+        self.starts.push(self.all.len() as u32);
+    }
+
+    /// Counts the holders of each fact, given how many elements of each side are `open`. Calls
+    /// `sole` with two open elements for each fact that no other open one has.
+    pub(crate) fn count(&mut self, open: [usize; 2], mut sole: impl FnMut([Element; 2])) {
+        self.population = (self.starts.len() - 1 - open[0].min(open[1])) as u32;
+        let mut index: Vec<u64> =
+            (0..).zip(&self.all).map(|(at, fact)| fact.key << POSITION_BITS | at).collect();
+        index.sort_unstable();
+        let position = |entry: &u64| (entry & ((1 << POSITION_BITS) - 1)) as usize;
+        let [later, settled] = [open[0], open[0] + open[1]].map(|element| self.starts[element] as usize);
+        for run in index.chunk_by(|a, b| (a ^ b) >> POSITION_BITS == 0).filter(|run| run.len() > 1) {
+            let before = run.partition_point(|entry| position(entry) < later);
+            let after = run[before..].partition_point(|entry| position(entry) < settled);
+            if (before, after) == (1, 1) {
+                sole([0, 1].map(|side| self.all[position(&run[side])].element));
+            }
+            let holders = (run.len() - before.min(after)) as u32;
+            if holders > 1 {
+                run.iter().for_each(|entry| self.all[position(entry)].holders = holders);
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, element: Element) -> &[Fact] {
+        self.of_all(element..element + 1)
+    }
+
+    #[inline]
+    pub(crate) fn of_all(&self, elements: Range<Element>) -> &[Fact] {
+        &self.all[self.starts[elements.start as usize] as usize..self.starts[elements.end as usize] as usize]
+    }
+
+    pub(crate) fn population(&self) -> u32 {
+        self.population
+    }
+
+    /// 100 for a fact that only one element has, falling to about 0 for one that all have.
+    #[inline]
+    pub(crate) fn rarity(&self, fact: &Fact) -> Percent {
+        if fact.holders == 1 {
+            return 100;
+        }
+        // Half an element more, so that what all have is not quite worthless among a few.
+        let everyone = log2(2 * self.population + 1);
+        100 * (everyone - log2(2 * fact.holders)).max(0) / (everyone - log2(2))
+    }
+}
+
+/// The base 2 logarithm in hundredths, straight between powers of two.
+#[inline]
+fn log2(value: u32) -> i64 {
+    let whole = value.max(1).ilog2();
+    100 * i64::from(whole) + ((100 * i64::from(value.max(1))) >> whole) - 100
+}

@@ -1,0 +1,189 @@
+//! Scores a pair: the log of how much likelier its agreements and differences are for one element
+//! that was edited than for one that was replaced by another. Each column adds its part.
+
+use std::cmp::Ordering;
+
+use crate::describe::{Description, Words};
+use crate::facts::{Element, Fact, Facts, Sort};
+use crate::leaves::ColumnId;
+use crate::weights::*;
+use crate::worth::{Dispute, Worth, appraise};
+use crate::{AFTER, BEFORE};
+
+/// The mass of an attribute, which its members share out.
+const WHOLE: i64 = 1 << 16;
+
+/// How good a pair is.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Score {
+    /// Above 0, it reads better as an edit than as a removal and an addition.
+    pub(crate) total: Points,
+    /// They differ in what seems to identify an element, or share nothing, not even their place.
+    /// So one may have replaced the other, whatever they score.
+    pub(crate) is_disputed: bool,
+    /// Just one column differs, so one may be the other renamed.
+    pub(crate) is_close: bool,
+}
+
+pub(crate) struct Scorer {
+    worths: Vec<Worth>,
+    /// Without them, text is either equal or different.
+    pub(crate) words: Option<Words>,
+    /// How many elements of each side are still to pair.
+    pub(crate) left: [usize; 2],
+}
+
+/// A score in the making. Its points are multiplied by mass.
+#[derive(Default)]
+struct Tab {
+    points: i64,
+    differences: u32,
+    shares_any: bool,
+    has_other_case: bool,
+    dispute: Dispute,
+    is_proven: bool,
+}
+
+impl Scorer {
+    pub(crate) fn new(description: &Description<'_>) -> Self {
+        let left = [BEFORE, AFTER].map(|side| description.side(side).len());
+        Self { worths: appraise(description), words: None, left }
+    }
+
+    /// `in_place`: from how many directions the two stand at one place in a list.
+    pub(crate) fn score(&self, description: &Description<'_>, pair: [Element; 2], in_place: usize) -> Score {
+        let wildcards = pair.map(|element| description.wildcards(element));
+        let mut tab = Tab::default();
+        zip_columns(pair.map(|element| description.values.of(element)), |column, own| {
+            let worth = &self.worths[column as usize];
+            let unshared = tab.add_agreements(&description.values, worth, own);
+            let fits_anything = |side: usize| {
+                let is_wild = |id| wildcards[side].binary_search(&(pair[side], id)).is_ok();
+                !wildcards[side].is_empty() && description.columns.ancestry(column).any(is_wild)
+            };
+            let unexcused = |side: usize| if fits_anything(1 - side) { 0 } else { unshared[side].min(WHOLE) };
+            let mass = unexcused(BEFORE).max(unexcused(AFTER));
+            if mass == 0 {
+                return;
+            }
+            let near = self.words.as_ref().map_or(0, |words| nearness(words, pair, column));
+            tab.differences += 1;
+            tab.points -= mass * worth.differs * (100 - near.max(worth.churn)) / 100;
+            // Members that only came or went resemble nothing, and dispute nothing.
+            let exchanged = unshared[BEFORE].min(unshared[AFTER]).min(mass);
+            tab.points += exchanged * worth.agrees * near / 100;
+            if 2 * exchanged > WHOLE {
+                let at_most = if near == 100 { Dispute::Open } else { Dispute::Final };
+                tab.dispute = tab.dispute.max(worth.dispute.min(at_most));
+            }
+        });
+        let differences = tab.differences + u32::from(tab.has_other_case);
+        let whole = match differences {
+            // One element that is all unknown, in place of several, stands for none in particular.
+            0 if !tab.shares_any && self.left[BEFORE] > self.left[AFTER] => return Score::default(),
+            0 => NO_DIFFERENCE,
+            1 => ONE_DIFFERENCE,
+            _ => 0,
+        };
+        let bearable = if tab.is_proven { Dispute::Open } else { Dispute::None };
+        let is_baseless = differences > 0 && !tab.shares_any && in_place == 0;
+        Score {
+            total: tab.points / WHOLE + whole + IN_PLACE * in_place as Points,
+            is_disputed: tab.dispute > bearable || is_baseless,
+            is_close: differences == 1,
+        }
+    }
+
+    /// Learns from likely pairs which columns were edited across the collection.
+    pub(crate) fn learn_churn(&mut self, description: &Description<'_>, pairs: &[[Element; 2]]) {
+        let mut counts = vec![(0, 0); self.worths.len()];
+        for pair in pairs {
+            zip_columns(pair.map(|element| description.values.of(element)), |column, [a, b]| {
+                let (compared, changed) = &mut counts[column as usize];
+                *compared += 1;
+                *changed += i64::from(!a.iter().map(|fact| fact.key).eq(b.iter().map(|fact| fact.key)));
+            });
+        }
+        for (worth, (compared, changed)) in self.worths.iter_mut().zip(counts) {
+            // A pair's own difference must not excuse it.
+            worth.churn = 100 * (changed - 1).max(0) / (compared + 1);
+        }
+    }
+}
+
+impl Tab {
+    /// Adds what two elements share in one column, and returns the mass that each does not share.
+    #[inline]
+    fn add_agreements(&mut self, values: &Facts, worth: &Worth, own: [&[Fact]; 2]) -> [i64; 2] {
+        let mut unshared = [0; 2];
+        let counted = |fact: Option<&Fact>| fact.filter(|fact| fact.sort != Sort::Hint).map_or(0, mass);
+        zip_facts(own, |a, b| {
+            let (Some(a), Some(b)) = (a, b) else {
+                unshared = [unshared[BEFORE] + counted(a), unshared[AFTER] + counted(b)];
+                return;
+            };
+            // Half of all elements share a flag by chance, however few show it here.
+            if a.sort != Sort::Flag {
+                let points = worth.agrees * values.rarity(a) * (100 - worth.churn) / 10_000;
+                self.points += points * mass(a).min(mass(b));
+            }
+            self.shares_any = true;
+            self.has_other_case |= a.spelling != b.spelling;
+            self.is_proven |= worth.proves && a.holders == 1 && own.iter().all(|facts| facts.len() == 1);
+        });
+        unshared
+    }
+}
+
+/// A long list weighs no more than one attribute.
+#[inline]
+fn mass(fact: &Fact) -> i64 {
+    if fact.siblings == 1 { WHOLE } else { WHOLE / i64::from(fact.siblings) }
+}
+
+/// How nearly one text contains the other, by their rare words.
+fn nearness(words: &Words, pair: [Element; 2], column: ColumnId) -> Percent {
+    let own = pair.map(|element| {
+        let all = words.of(element);
+        &all[all.partition_point(|word| word.column < column)
+            ..all.partition_point(|word| word.column <= column)]
+    });
+    let (mut shared, mut totals) = (0, [0; 2]);
+    zip_facts(own, |a, b| {
+        let weight = a.or(b).map_or(0, |word| COMMON_WORD + words.facts.rarity(word));
+        totals[BEFORE] += a.map_or(0, |_| weight);
+        totals[AFTER] += b.map_or(0, |_| weight);
+        shared += a.and(b).map_or(0, |_| weight);
+    });
+    let contained = 100 * shared / totals[BEFORE].min(totals[AFTER]).max(1);
+    (100 * (contained - NEAR_FROM) / (100 - NEAR_FROM)).max(0)
+}
+
+/// Calls `visit` with each column that either element has facts in, and with those facts.
+#[inline]
+fn zip_columns<'f>(mut rest: [&'f [Fact]; 2], mut visit: impl FnMut(ColumnId, [&'f [Fact]; 2])) {
+    while let Some(column) = rest.iter().filter_map(|facts| Some(facts.first()?.column)).min() {
+        let own = [BEFORE, AFTER].map(|side| {
+            let own;
+            (own, rest[side]) =
+                rest[side].split_at(rest[side].iter().take_while(|f| f.column == column).count());
+            own
+        });
+        visit(column, own);
+    }
+}
+
+/// Calls `visit` with each key of one column, and the fact that each element has for it.
+#[inline]
+fn zip_facts([mut a, mut b]: [&[Fact]; 2], mut visit: impl FnMut(Option<&Fact>, Option<&Fact>)) {
+    loop {
+        let order = match (a.first(), b.first()) {
+            (Some(x), Some(y)) => x.key.cmp(&y.key),
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+            (None, None) => return,
+        };
+        let x = if order.is_le() { a.split_off_first() } else { None };
+        visit(x, if order.is_ge() { b.split_off_first() } else { None });
+    }
+}

@@ -1,0 +1,83 @@
+//! Every constant of the scoring model. `docs/pairing.md` explains it, and the accuracy test of
+//! `setwise-laws` shows what a change costs.
+//!
+//! They were fitted together, on generated edits whose true pairs are known and on real plans, with
+//! a wrongly carried value costing about seven lost ones. They are integers, so that every platform
+//! pairs alike.
+
+/// Evidence, which adds up as the logs of odds do. A pair needs more than 0.
+pub(crate) type Points = i64;
+/// A share, or a factor.
+pub(crate) type Percent = i64;
+
+// How distinct a column is, beside text.
+
+/// Ports and sizes coincide more easily than text does.
+pub(crate) const NUMBER: Percent = 50;
+
+// Which of the distinct columns identifies an element, beside a required attribute.
+
+/// It is called `name` or `key`.
+pub(crate) const NAME: Percent = 180;
+/// The schema does not require it.
+pub(crate) const OPTIONAL: Percent = 50;
+/// It ends in `_id` or `_arn`, and so mostly points at something else.
+pub(crate) const POINTER: Percent = 80;
+/// It is sensitive, `local` or masked: a secret is rotated while its element lasts.
+pub(crate) const SECRET: Percent = 30;
+
+// For a pair: a shared value that no other element has. Less, the more have it.
+
+/// In any column.
+pub(crate) const AGREES: Points = 300;
+/// More in a wholly distinct one.
+pub(crate) const AGREES_DISTINCT: Points = 800;
+/// More again in the one that identifies.
+pub(crate) const AGREES_IDENTITY: Points = 900;
+
+// Against a pair: a column that differs.
+
+/// Any column.
+pub(crate) const DIFFERS: Points = 200;
+/// More if it is required text.
+pub(crate) const DIFFERS_REQUIRED: Points = 500;
+/// More in a wholly distinct one.
+pub(crate) const DIFFERS_DISTINCT: Points = 250;
+/// More again in the one that identifies.
+pub(crate) const DIFFERS_IDENTITY: Points = 400;
+
+// Near misses: one text contains the other's rare words.
+
+/// Below this share of the words, the texts are simply different.
+pub(crate) const NEAR_FROM: Percent = 70;
+/// What a word that every element has weighs, beside a rare one.
+pub(crate) const COMMON_WORD: Percent = 15;
+
+// The pair as a whole.
+
+/// Nothing differs but unknowns.
+pub(crate) const NO_DIFFERENCE: Points = 700;
+/// Just one column differs, as in most edits.
+pub(crate) const ONE_DIFFERENCE: Points = 450;
+/// They are at one place in a list; once for counting from each direction.
+pub(crate) const IN_PLACE: Points = 100;
+
+// Assigning.
+
+/// The lead over every rival with which the first pass takes a pair: about what the best single value gives.
+pub(crate) const CLEAR: Points = 1800;
+/// An assignment gains this for each pair, so that two fair ones beat one good one.
+pub(crate) const ANOTHER_PAIR: Points = 1100;
+
+// What makes a pair strong.
+
+/// Its lead over "replaced by another".
+pub(crate) const STRONG_SCORE: Points = 200;
+/// Its lead over every other assignment.
+pub(crate) const STRONG_MARGIN: Points = 150;
+/// A difference in a column that is the identity to this degree keeps a pair weak, whatever it scores.
+pub(crate) const DISPUTING_IDENTITY: Percent = 80;
+/// Unless that column is not a name, and another agrees that is distinct to this degree,
+pub(crate) const PROVING_DISTINCT: Percent = 80;
+/// among this many elements or more. Among fewer, most columns are distinct by chance.
+pub(crate) const PROVING_ELEMENTS: i64 = 3;
