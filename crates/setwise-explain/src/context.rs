@@ -15,10 +15,10 @@ use setwise_zero::{Comparer, Lens};
 use crate::describe::Describer;
 
 /// The most bytes beside an edit that can be read without them, which should fit its line.
-const LITTLE_ROOM: usize = 40;
+const LITTLE_ROOM: usize = 42;
 /// The most beside any other edit of a block, and of a document, whose strings are longer.
 const ROOM: usize = 90;
-const ROOM_IN_DOCUMENT: usize = 300;
+const ROOM_IN_DOCUMENT: usize = 500;
 /// An edit that so many elements share is about the edit, and is said once without context.
 const REPEATS: usize = 3;
 
@@ -45,6 +45,13 @@ pub(crate) fn add(describer: Describer<'_>, diff: &Diff<'_>, entries: &[&Entry<'
             || entry.after.is_unknown()
             || (has_name(after) && !holds_range(after));
         let room = match () {
+            () if in_document
+                && change.op == Op::Update
+                && after.get("name").is_some()
+                && !holds_range(after) =>
+            {
+                continue;
+            }
             () if in_document => ROOM_IN_DOCUMENT,
             () if edits_range(change) || matches!(change.op, Op::Add | Op::Remove) => ROOM,
             () if is_readable => continue,
@@ -73,6 +80,7 @@ pub(crate) fn of_resource(
         matches!(change.path[..], [Step::Field(_)] | [Step::Field(_), Step::Index(_)])
             && change.inside.is_none()
             && change.context.is_empty()
+            && change.after != Value::Unknown
     };
     let is_scalar = |value: &Value| matches!(value, Value::Text(_) | Value::Number(_) | Value::Bool(_));
     let is_named = || {
@@ -133,7 +141,8 @@ fn edits_range(change: &Change) -> bool {
     [&change.before, &change.after].into_iter().any(|side| side.as_str().is_some_and(is_range))
 }
 
-/// The configured attributes that both versions share, as far as they fit: ranges, then the shortest.
+/// The configured attributes that both versions share, as far as they fit: ranges and ports, then the
+/// shortest.
 fn unchanged(
     [before, after]: [View<'_>; 2],
     verbosity: Verbosity,
@@ -166,7 +175,12 @@ fn unchanged(
     }
     // A long name, such as `destination_port_range`, must not cost a short value its place.
     candidates.sort_by_key(|(size, attribute)| {
-        (!attribute.value.any(&|part| part.as_str().is_some_and(is_range)), size - attribute.name.len())
+        let is_port = attribute.name.split('_').any(|word| matches!(word, "port" | "ports"))
+            && attribute.value.as_str() != Some("*");
+        (
+            !is_port && !attribute.value.any(&|part| part.as_str().is_some_and(is_range)),
+            size - attribute.name.len(),
+        )
     });
     let mut used = 0;
     candidates.retain(|(size, attribute)| {

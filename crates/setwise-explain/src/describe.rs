@@ -1,7 +1,7 @@
 //! Turns a diff into the differences that a reader is shown.
 
 use setwise_reconcile::{Diff, Entry, Noise, Op};
-use setwise_report::{Change, Differences, Folded, NoiseCount, Verbosity, change, doubts};
+use setwise_report::{Change, Differences, Folded, NoiseCount, Role, Value, Verbosity, change, doubts};
 
 use crate::secrets::Secrets;
 use crate::{context, strings};
@@ -88,6 +88,11 @@ fn count(counted: &mut NoiseCount, kind: Noise) {
 
 /// `tags_all` is `tags` and the provider's default tags, so it is news only where it says more.
 fn fold_repeated_tags(changes: &mut [Change]) {
+    if let [Change { path, before, after, .. }] = changes
+        && path.is_empty()
+    {
+        [before, after].into_iter().for_each(fold_tags_of_whole);
+    }
     let is_in = |change: &Change, name: &str| {
         change.attribute.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
@@ -102,5 +107,18 @@ fn fold_repeated_tags(changes: &mut [Change]) {
         if own.is_some_and(|own| (own.op, &own.before, &own.after) == (all.op, &all.before, &all.after)) {
             all.folded = Some(Folded::RepeatsTags);
         }
+    }
+}
+
+fn fold_tags_of_whole(resource: &mut Value) {
+    let repeats = resource
+        .get("tags")
+        .is_some_and(|tags| matches!(tags, Value::Map(_)) && resource.get("tags_all") == Some(tags));
+    if let Value::Block(attributes) = resource
+        && let Some(all) = attributes
+            .iter_mut()
+            .find(|attribute| repeats && attribute.name == "tags_all" && attribute.role != Role::Unset)
+    {
+        all.role = Role::RepeatsTags;
     }
 }

@@ -5,6 +5,7 @@ use setwise_reconcile::{self as reconcile, Descent, Diff, Noise, Op, Place, diff
 use setwise_report::json::path_text;
 use setwise_report::{Differences, Value, Verbosity, value};
 use setwise_wire::plan::{self, Change, Section};
+use setwise_zero::{Comparer, Lens};
 
 use crate::action::moved_from;
 use crate::authorship::{Authorship, forces_replacement};
@@ -57,7 +58,18 @@ impl<'e> Examiner<'e> {
         let read = self.inputs.read(entry)?;
         let (sides, known) = (read.sides(), read.schema.as_ref().ok().copied());
         let action = Action::of(&resource.change);
-        let mut diff = if action == Action::Forget { Diff::default() } else { diff_of_resource(sides) };
+        // Most drift is noise, which costs less to recognize than to list.
+        let is_unlisted_noise = || {
+            section == Section::Drift
+                && known.is_some()
+                && !verbosity.noise
+                && Comparer::default().same(Lens::MEANING, sides[0], sides[1])
+        };
+        let mut diff = if action == Action::Forget || (action == Action::Update && is_unlisted_noise()) {
+            Diff::default()
+        } else {
+            diff_of_resource(sides)
+        };
         self.budget.spend_on_paths(&diff, &read.values)?;
         excuse_null_entries(&mut diff, sides[1].shape());
         let mut warnings = Vec::new();

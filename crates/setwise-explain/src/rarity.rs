@@ -20,10 +20,14 @@ use crate::{Action, Resource, map_all};
 pub(crate) const BIT: u32 = 4;
 /// So many words of a value are looked at.
 const MOST_WORDS: usize = 8;
-/// A new resource is unlike any edit, but puts nothing at risk that is there already.
+/// Among edits, a new resource is unlike them all, but puts nothing at risk that is there already.
 const CREATE_DISCOUNT: u32 = 2 * BIT;
 /// A plan is routine if its median change is this much less rare than one of a kind.
 const ROUTINE: u32 = 3 * BIT;
+/// In such a plan a change is unusual if it is at most this much less rare, as when two share it.
+const NEARLY_UNIQUE: u32 = BIT + BIT / 2;
+/// None is, unless the plan has so many changes for each that would be.
+const ROUTINE_PER_UNUSUAL: u64 = 8;
 
 /// What one change answers to one question about its kind of edit.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,18 +75,22 @@ impl Rarity {
             let of_kind = log(total).saturating_sub(log(counts[&clue.kind]));
             (of_kind + surprise(clue).saturating_sub(average)).min(log(total))
         };
-        let of_group = |(clues, members): (&Vec<Clue>, &Vec<usize>)| {
-            let discount = if resources[members[0]].action == Action::Create { CREATE_DISCOUNT } else { 0 };
-            let own = clues.iter().map(score).max().unwrap_or(0);
-            (own, own.saturating_sub(discount))
+        let own: Vec<u32> = clues.iter().map(|clues| clues.iter().map(score).max().unwrap_or(0)).collect();
+        let are_most = |test: &dyn Fn(usize) -> bool| {
+            let those = (0..groups.len()).filter(|&group| !clues[group].is_empty() && test(group));
+            2 * those.map(|group| groups[group].len() as u64).sum::<u64>() > total
         };
-        let (undiscounted, scores): (Vec<u32>, Vec<u32>) = clues.iter().zip(groups).map(of_group).unzip();
-        let is_common = |score: u32| score + ROUTINE <= log(total);
-        let common = weighted()
-            .zip(&undiscounted)
-            .filter(|((clues, _), score)| !clues.is_empty() && is_common(**score));
-        let is_routine = 2 * common.map(|((_, weight), _)| weight).sum::<u64>() > total;
-        Self { scores, threshold: is_routine.then(|| log(total) - 2 * BIT + BIT / 2) }
+        let creates = |group: usize| resources[groups[group][0]].action == Action::Create;
+        let discount = if are_most(&creates) { 0 } else { CREATE_DISCOUNT };
+        let scores: Vec<u32> = (0..groups.len())
+            .map(|group| own[group].saturating_sub(u32::from(creates(group)) * discount))
+            .collect();
+        let threshold =
+            are_most(&|group| own[group] + ROUTINE <= log(total)).then(|| log(total) - NEARLY_UNIQUE);
+        let are_few = |least: &u32| {
+            scores.iter().filter(|score| *score >= least).count() as u64 <= total / ROUTINE_PER_UNUSUAL
+        };
+        Self { threshold: threshold.filter(are_few), scores }
     }
 
     pub(crate) fn score(&self, group: usize) -> u32 {

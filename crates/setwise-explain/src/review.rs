@@ -195,7 +195,7 @@ pub enum Bearing {
     Undone,
     /// The plan does not depend on it. The last apply may have caused it, through another resource.
     Unrelated,
-    /// It is only noise.
+    /// It is only noise, which is neither listed nor counted unless all noise is asked for.
     Noise,
 }
 

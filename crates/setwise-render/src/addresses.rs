@@ -36,6 +36,9 @@ fn family(instances: &[&str], most: usize) -> Vec<String> {
     });
     match only_varying {
         Some((head, keys, tail)) if keys.len() <= most => vec![format!("{head}{}{tail}", keys.join(", "))],
+        None if instances.len() <= most && instances.iter().any(|other| holder(other) != holder(first)) => {
+            instances.chunk_by(|a, b| holder(a) == holder(b)).flat_map(|run| family(run, most)).collect()
+        }
         _ if instances.len() <= most => instances.iter().map(|&address| address.into()).collect(),
         _ => {
             let mut starred = first.to_owned();
@@ -44,6 +47,11 @@ fn family(instances: &[&str], most: usize) -> Vec<String> {
             vec![format!("{starred} ({} instances)", instances.len())]
         }
     }
+}
+
+/// The address up to its last key.
+fn holder(address: &str) -> &str {
+    instance_keys(address).last().map_or(address, |key| &address[..key.start])
 }
 
 /// The keys, with three or more numbers in a row as `first..last`.

@@ -202,7 +202,16 @@ pub(crate) fn show_context(page: &mut Page, depth: usize, context: &[Attribute])
     } else {
         page.line(depth + 1, Mark::NONE);
     }
-    page.put(Tone::Faint, "# ").wrapped(depth + 1, Tone::Faint, ", ", texts);
+    for (index, text) in texts.iter().enumerate() {
+        if index > 0 && page.fits(2 + text.len()) {
+            page.put(Tone::Faint, ", ");
+        } else if index > 0 {
+            page.put(Tone::Faint, ",").line(depth + 1, Mark::NONE).put(Tone::Faint, "# ");
+        } else {
+            page.put(Tone::Faint, "# ");
+        }
+        page.put(Tone::Faint, text);
+    }
 }
 
 /// Counts the noise that is not listed, and names what becomes unknown.

@@ -14,6 +14,8 @@ use crate::{Look, outline, write_all};
 
 /// A cell names so many attributes or addresses, and counts the rest.
 const MOST_NAMED: usize = 3;
+/// Attributes are named only while the text of a row stays within this.
+const LONGEST_ROW: usize = 120;
 
 pub(crate) fn write(review: &Review, look: Look, limit: usize) -> String {
     let mut parts =
@@ -103,8 +105,16 @@ fn of_unit(review: &Review, unit: &Unit<'_>, verb: &str, look: Look) -> Part {
         }));
     } else if whole(&first.differences).is_none() && !attributes.is_empty() && first.replace_paths.is_empty()
     {
-        let named = attributes.into_iter().map(|name| if name.is_empty() { "(all)" } else { name });
-        summary.push(Sentence::default().quotes(MOST_NAMED, named));
+        let named = attributes.iter().map(|&name| if name.is_empty() { "(all)" } else { name });
+        let mut length = title.len() + summary.iter().map(|remark| remark.text().len()).sum::<usize>();
+        let fitting = named.clone().take(MOST_NAMED).take_while(|name| {
+            length += name.len() + 4;
+            length <= LONGEST_ROW
+        });
+        summary.push(match fitting.count() {
+            0 => Sentence::of(counted(attributes.len(), "attribute")),
+            most => Sentence::default().quotes(most, named),
+        });
     }
     let warnings: usize = unit.members.iter().map(|member| member.warnings.len()).sum();
     summary.extend((warnings > 0).then(|| Sentence::of(format!("**{}**", counted(warnings, "warning")))));

@@ -127,6 +127,13 @@ pub(crate) fn fit(
         risky.iter().chain(&destroys).for_each(|&index| kept.details(index));
     }
     let kept_notes: Vec<&String> = notes.iter().filter(|note| kept.take(note.len())).collect();
+    // The rarest of the rest are worth more than the last rows.
+    let floor = kept.room - kept.room / 4;
+    for index in 0..count {
+        if kept.room > floor && kept.row(index) {
+            kept.details(index);
+        }
+    }
     (0..count).for_each(|index| _ = kept.row(index));
     (0..count).for_each(|index| kept.details(index));
 

@@ -22,7 +22,7 @@ pub(crate) fn escaped(text: &str) -> String {
             && is_word(printable[index + 1..].chars().next());
         if c.is_ascii_punctuation()
             && !in_word
-            && !matches!(c, '.' | ',' | '-' | '"' | '\'' | '/' | '(' | ')' | ';')
+            && !matches!(c, '.' | ',' | '-' | '"' | '\'' | '/' | '(' | ')' | ';' | '[' | ']')
         {
             _ = write!(out, "&#{};", u32::from(c));
         } else {

@@ -8,7 +8,7 @@ use crate::Look;
 use crate::addresses::shortened;
 use crate::changes::{list_changes, list_doubts, list_rows_of, show_context};
 use crate::markdown::Sentence;
-use crate::page::{Mark, Page, Tone};
+use crate::page::{Mark, Page, Tone, WIDTH};
 use crate::remarks::{explanation, in_plan, mark, remarks};
 use crate::value::list_whole;
 
@@ -98,7 +98,7 @@ impl<'r> Unit<'r> {
                 1,
                 Tone::Heading,
                 ", ",
-                names.iter().flat_map(|name| name.split(", ")),
+                names.iter().flat_map(|name| pieces(name)),
             );
         }
         for member in apart {
@@ -114,6 +114,11 @@ impl<'r> Unit<'r> {
             list_doubts(page, 1, &first.differences);
         }
     }
+}
+
+/// A shortened address is broken at its commas only if it is too long for a line.
+fn pieces(name: &str) -> impl Iterator<Item = &str> {
+    name.splitn(if name.len() < WIDTH { 1 } else { usize::MAX }, ", ")
 }
 
 fn context(resource: &Resource) -> impl Iterator<Item = &Attribute> {

@@ -78,6 +78,7 @@ struct Contents<'a> {
     nested: Vec<(String, &'a Value)>,
     /// Leave out what only the provider set.
     skips_outputs: bool,
+    lists_all: bool,
 }
 
 impl<'a> Contents<'a> {
@@ -88,6 +89,7 @@ impl<'a> Contents<'a> {
             push_name(&mut path, name);
             match role {
                 Role::Output if self.skips_outputs => {}
+                Role::RepeatsTags if !self.lists_all => {}
                 Role::Pending => self.pending.push(path),
                 _ => self.add(path, value),
             }
@@ -172,7 +174,11 @@ pub(crate) fn list_attributes(
 fn list(page: &mut Page, depth: usize, mark: Mark, value: &Value, label: Option<&[(String, String)]>) {
     let (is_nested, label) = (label.is_some(), label.unwrap_or_default());
     // A resource's own computed values say which object is meant; a block's are noise.
-    let mut contents = Contents { skips_outputs: is_nested && !page.look.all, ..Contents::default() };
+    let mut contents = Contents {
+        skips_outputs: is_nested && !page.look.all,
+        lists_all: page.look.all,
+        ..Contents::default()
+    };
     match (value, (!matches!(value, Value::Block(_))).then(|| short(value, 0)).flatten()) {
         (_, Some(text)) => {
             page.gap().put(mark.1, &text);

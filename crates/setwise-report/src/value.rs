@@ -67,6 +67,8 @@ pub enum Role {
     Output,
     /// The provider will fill it in.
     Pending,
+    /// It is `tags_all`, and says no more than `tags`.
+    RepeatsTags,
 }
 
 /// What a report holds beyond what a reader needs first.

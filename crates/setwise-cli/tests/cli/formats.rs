@@ -27,7 +27,7 @@ fn a_real_plan_in_every_other_form() {
 
 #[test]
 fn the_picture_in_the_readme_is_real_output() {
-    let coloured = Sandbox::with_real_plan("k8s-deployment-edits").explain("--color always");
+    let coloured = Sandbox::with_real_plan("aws-mixed").explain("--color always");
     let palette = anstyle_svg::WIN10_CONSOLE;
     let picture = anstyle_svg::Term::new().palette(palette).min_width_px(960).render_svg(&coloured);
     let path = crate::support::fixture("../../../docs/explain.svg");

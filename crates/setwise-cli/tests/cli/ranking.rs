@@ -101,6 +101,26 @@ fn the_odd_edit_leads_whether_its_attribute_or_its_value_is_odd() {
 }
 
 #[test]
+fn the_odd_one_of_many_new_resources_survives_a_cut() {
+    let new = |index: usize| {
+        let tags = json!({"team": format!("t{index}")});
+        let from = if index == 217 { "0.0.0.0/0".into() } else { format!("10.0.{}.0/24", index % 250) };
+        resource(
+            &format!("it[{index}]"),
+            &["create"],
+            json!(null),
+            json!({"from": from, "tags": tags, "tags_all": tags}),
+            json!({}),
+        )
+    };
+    let comment = sandbox((0..300).map(new).collect()).explain("--format markdown --max-bytes 2000");
+    assert!(
+        comment.contains("(unlike the other changes)\n      from=\"0.0.0.0/0\", tags={team=\"t217\"}\n"),
+        "{comment}"
+    );
+}
+
+#[test]
 fn many_destroys_do_not_crowd_the_odd_edit_out_of_a_comment() {
     let mut resources = upgrade(|after| after["from"] = json!("0.0.0.0/0"));
     resources.extend((0..200).map(|index| {
