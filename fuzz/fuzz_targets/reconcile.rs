@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, let_panics_unwind, one_of, propose, refresh};
+use setwise_laws::laws::{Law, let_panics_unwind, lifecycle, one_of, propose, refresh};
 
 const LAWS: &[Law] = &[
     refresh::never_masks_drift,
@@ -10,6 +10,8 @@ const LAWS: &[Law] = &[
     propose::keeps_the_configuration,
     propose::settles,
     propose::phantoms_never_survive,
+    lifecycle::touches_only_what_rules_name,
+    lifecycle::leaves_a_settled_resource_alone,
 ];
 
 libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));

@@ -6,6 +6,7 @@ pub mod copies;
 pub mod diff;
 pub mod documents;
 pub mod hash;
+pub mod lifecycle;
 pub mod patch;
 pub mod propose;
 pub mod refresh;
