@@ -71,5 +71,16 @@ func Implied(value any) Setting { return Setting{"implied", value} }
 // IgnoreChanges keeps an element's prior value, whatever the configuration says.
 func IgnoreChanges() Setting { return Setting{"ignore_changes", true} }
 
+// DropPhantoms has SDKv2's Update read this set without phantom elements.
+func DropPhantoms() Setting { return Setting{"drop_phantoms", true} }
+
+// Independent says that the provider treats each element of this set by itself,
+// so that Validate and Plan may be handed it in batches.
+func Independent() Setting { return Setting{"independent", true} }
+
+// ReadIgnoresPrior says that Read takes nothing from this set's prior elements,
+// so that it need not be handed them.
+func ReadIgnoresPrior() Setting { return Setting{"read_ignores_prior", true} }
+
 // Where limits the rule to the elements whose attributes have these values.
 func Where(attributes map[string]any) Setting { return Setting{"where", attributes} }

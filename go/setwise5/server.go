@@ -69,7 +69,10 @@ func (s *server) ValidateResourceTypeConfig(ctx context.Context, req *tfprotov5.
 	if err != nil {
 		return &tfprotov5.ValidateResourceTypeConfigResponse{Diagnostics: setupError(err)}, nil
 	}
-	return s.ProviderServer.ValidateResourceTypeConfig(ctx, req)
+	if resource == nil {
+		return s.ProviderServer.ValidateResourceTypeConfig(ctx, req)
+	}
+	return s.validateCall(ctx, req).make(resource.Validate(value(req.Config)))
 }
 
 func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
@@ -80,9 +83,8 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRe
 	if resource == nil {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
-	exchange, sent := resource.Read(value(req.CurrentState)), *req
-	replace(&sent.CurrentState, exchange.Sent[engine.Prior])
-	resp, err := s.ProviderServer.ReadResource(ctx, &sent)
+	exchange := resource.Read(value(req.CurrentState))
+	resp, err := s.readCall(ctx, req).make(exchange)
 	if err == nil && resp != nil {
 		amend(exchange, &resp.NewState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil))
 	}
@@ -97,11 +99,8 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 	if resource == nil {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	exchange, sent := resource.Plan(value(req.PriorState), value(req.Config), value(req.ProposedNewState), req.PriorPrivate), *req
-	replace(&sent.PriorState, exchange.Sent[engine.Prior])
-	replace(&sent.Config, exchange.Sent[engine.Config])
-	replace(&sent.ProposedNewState, exchange.Sent[engine.Planned])
-	resp, err := s.ProviderServer.PlanResourceChange(ctx, &sent)
+	exchange := resource.Plan(value(req.PriorState), value(req.Config), value(req.ProposedNewState), req.PriorPrivate)
+	resp, err := s.planCall(ctx, req).make(exchange)
 	if err == nil && resp != nil {
 		amend(exchange, &resp.PlannedState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil)|
 			engine.Legacy.If(resp.UnsafeToUseLegacyTypeSystem)|engine.Replaces.If(len(resp.RequiresReplace) > 0))

@@ -67,7 +67,10 @@ func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Vali
 	if err != nil {
 		return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: setupError(err)}, nil
 	}
-	return s.ProviderServer.ValidateResourceConfig(ctx, req)
+	if resource == nil {
+		return s.ProviderServer.ValidateResourceConfig(ctx, req)
+	}
+	return s.validateCall(ctx, req).make(resource.Validate(value(req.Config)))
 }
 
 func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
@@ -78,9 +81,8 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	if resource == nil {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
-	exchange, sent := resource.Read(value(req.CurrentState)), *req
-	replace(&sent.CurrentState, exchange.Sent[engine.Prior])
-	resp, err := s.ProviderServer.ReadResource(ctx, &sent)
+	exchange := resource.Read(value(req.CurrentState))
+	resp, err := s.readCall(ctx, req).make(exchange)
 	if err == nil && resp != nil {
 		amend(exchange, &resp.NewState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil))
 	}
@@ -95,11 +97,8 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	if resource == nil {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	exchange, sent := resource.Plan(value(req.PriorState), value(req.Config), value(req.ProposedNewState), req.PriorPrivate), *req
-	replace(&sent.PriorState, exchange.Sent[engine.Prior])
-	replace(&sent.Config, exchange.Sent[engine.Config])
-	replace(&sent.ProposedNewState, exchange.Sent[engine.Planned])
-	resp, err := s.ProviderServer.PlanResourceChange(ctx, &sent)
+	exchange := resource.Plan(value(req.PriorState), value(req.Config), value(req.ProposedNewState), req.PriorPrivate)
+	resp, err := s.planCall(ctx, req).make(exchange)
 	if err == nil && resp != nil {
 		amend(exchange, &resp.PlannedState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil)|
 			engine.Legacy.If(resp.UnsafeToUseLegacyTypeSystem)|engine.Replaces.If(len(resp.RequiresReplace) > 0))

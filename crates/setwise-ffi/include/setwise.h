@@ -155,6 +155,34 @@
 #define SETWISE_STEP_MARK 7
 
 /**
+ * Gives {"batches"}: how many cheaper calls can be made in place of a request to
+ * ValidateResourceConfig. Each replacement is a series with one value for each call: its length
+ * in four bytes, big-endian, and then its MessagePack. An empty one replaces nothing.
+ */
+#define SETWISE_STEP_SPLIT_VALIDATE 8
+
+/**
+ * The same for ReadResource.
+ */
+#define SETWISE_STEP_SPLIT_READ 9
+
+/**
+ * The same for PlanResourceChange.
+ */
+#define SETWISE_STEP_SPLIT_PLAN 10
+
+/**
+ * Takes the request that was split, with the series of the answers' states as
+ * `SETWISE_FIELD_STATE`. Gives {"joined"}, and what replaces the first answer's state.
+ */
+#define SETWISE_STEP_JOIN_READ 11
+
+/**
+ * The same for PlanResourceChange.
+ */
+#define SETWISE_STEP_JOIN_PLAN 12
+
+/**
  * current_state in Read, and else prior_state.
  */
 #define SETWISE_FIELD_PRIOR 0

@@ -65,6 +65,19 @@ pub const SETWISE_STEP_BEFORE_APPLY: u32 = 5;
 pub const SETWISE_STEP_AFTER_APPLY: u32 = 6;
 /// Gives {"mark"}: text that stands for `SETWISE_FIELD_STATE` however it is encoded, or null.
 pub const SETWISE_STEP_MARK: u32 = 7;
+/// Gives {"batches"}: how many cheaper calls can be made in place of a request to
+/// ValidateResourceConfig. Each replacement is a series with one value for each call: its length
+/// in four bytes, big-endian, and then its MessagePack. An empty one replaces nothing.
+pub const SETWISE_STEP_SPLIT_VALIDATE: u32 = 8;
+/// The same for ReadResource.
+pub const SETWISE_STEP_SPLIT_READ: u32 = 9;
+/// The same for PlanResourceChange.
+pub const SETWISE_STEP_SPLIT_PLAN: u32 = 10;
+/// Takes the request that was split, with the series of the answers' states as
+/// `SETWISE_FIELD_STATE`. Gives {"joined"}, and what replaces the first answer's state.
+pub const SETWISE_STEP_JOIN_READ: u32 = 11;
+/// The same for PlanResourceChange.
+pub const SETWISE_STEP_JOIN_PLAN: u32 = 12;
 
 /// current_state in Read, and else prior_state.
 pub const SETWISE_FIELD_PRIOR: usize = 0;

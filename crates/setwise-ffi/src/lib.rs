@@ -10,6 +10,7 @@
 //!
 //! The doc comments of the public items are also those of `include/setwise.h`.
 
+mod batches;
 mod constants;
 #[allow(unsafe_code)]
 mod exports;

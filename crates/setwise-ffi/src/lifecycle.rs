@@ -3,6 +3,7 @@
 use setwise::Rules;
 use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Request, Warning};
 
+use crate::batches::{join, split};
 use crate::constants::*;
 use crate::failure::Failure;
 use crate::json::{array, quoted};
@@ -32,9 +33,10 @@ pub(crate) fn run(
         return Err(Failure::usage(format!("there are no flags {flags}")));
     }
     let (call, is_answered) = match step {
-        SETWISE_STEP_BEFORE_READ => (Call::Read, false),
+        SETWISE_STEP_SPLIT_VALIDATE => (Call::Validate, false),
+        SETWISE_STEP_BEFORE_READ | SETWISE_STEP_SPLIT_READ | SETWISE_STEP_JOIN_READ => (Call::Read, false),
         SETWISE_STEP_AFTER_READ => (Call::Read, true),
-        SETWISE_STEP_BEFORE_PLAN => (Call::Plan, false),
+        SETWISE_STEP_BEFORE_PLAN | SETWISE_STEP_SPLIT_PLAN | SETWISE_STEP_JOIN_PLAN => (Call::Plan, false),
         SETWISE_STEP_AFTER_PLAN => (Call::Plan, true),
         SETWISE_STEP_BEFORE_APPLY => (Call::Apply, false),
         SETWISE_STEP_AFTER_APPLY => (Call::Apply, true),
@@ -50,6 +52,11 @@ pub(crate) fn run(
     let mut request = Request::new(call);
     (request.prior, request.config, request.planned) = (encoded(prior)?, encoded(config)?, encoded(planned)?);
     (request.private, request.prior_is_stub) = (private.bytes, has(SETWISE_FLAG_PRIOR_IS_STUB));
+    match step {
+        SETWISE_STEP_SPLIT_VALIDATE..=SETWISE_STEP_SPLIT_PLAN => return Ok(split(lifecycle, &request)),
+        SETWISE_STEP_JOIN_READ | SETWISE_STEP_JOIN_PLAN => return join(lifecycle, &request, state.bytes),
+        _ => {}
+    }
     let mut answer = Answer::new(encoded(state)?);
     (answer.legacy, answer.replaces) = (has(SETWISE_FLAG_LEGACY), has(SETWISE_FLAG_REPLACES));
     (answer.failed, answer.deferred) = (has(SETWISE_FLAG_FAILED), has(SETWISE_FLAG_DEFERRED));

@@ -59,8 +59,10 @@ pub struct Flags {
     pub write_only: bool,
     /// It is a collection limited to one element.
     pub at_most_one: bool,
-    /// It is a block with a `min_items` or `max_items`.
-    pub has_item_limit: bool,
+    /// The fewest blocks that it may hold.
+    pub min_items: u32,
+    /// The most blocks that it may hold, or 0 for any number.
+    pub max_items: u32,
     /// It is a list or map of blocks that hold a dynamic attribute. Their types may differ, so
     /// Terraform encodes the whole collection as one dynamic value.
     pub typed_on_wire: bool,
@@ -81,6 +83,10 @@ pub struct Flags {
     pub ignores_changes: bool,
     /// It is a set that SDKv2's Update is to read without phantom elements.
     pub drops_phantoms: bool,
+    /// It is a set that Validate and Plan may be handed in batches.
+    pub independent: bool,
+    /// It is a set whose prior elements Read need not be handed.
+    pub read_ignores_prior: bool,
     /// It is an entry of a map, and its absence is the same as null.
     pub may_vanish: bool,
     /// It has a spelling, a document or an implied value, or entries that may: bytes alone do not
@@ -106,7 +112,8 @@ impl Flags {
         sensitive: false,
         write_only: false,
         at_most_one: false,
-        has_item_limit: false,
+        min_items: 0,
+        max_items: 0,
         typed_on_wire: false,
         float: false,
         zero_distinct: false,
@@ -116,6 +123,8 @@ impl Flags {
         stable: false,
         ignores_changes: false,
         drops_phantoms: false,
+        independent: false,
+        read_ignores_prior: false,
         may_vanish: false,
         interpreted: false,
         tailored: false,

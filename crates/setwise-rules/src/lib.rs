@@ -64,6 +64,10 @@ pub enum Setting {
     IgnoreChanges(bool),
     /// `drop_phantoms`
     DropPhantoms(bool),
+    /// `independent`
+    Independent(bool),
+    /// `read_ignores_prior`
+    ReadIgnoresPrior(bool),
 }
 
 /// A custom hash function.
@@ -128,6 +132,8 @@ impl Setting {
             Self::Implied(_) => "implied",
             Self::IgnoreChanges(_) => "ignore_changes",
             Self::DropPhantoms(_) => "drop_phantoms",
+            Self::Independent(_) => "independent",
+            Self::ReadIgnoresPrior(_) => "read_ignores_prior",
         }
     }
 }

@@ -9,7 +9,7 @@ use setwise_wire::did_you_mean;
 use setwise_wire::json::{Cursor, Span};
 
 /// In the order in which they are written.
-pub(crate) const RULE_KEYS: [&str; 18] = [
+pub(crate) const RULE_KEYS: [&str; 20] = [
     "resource",
     "path",
     "where",
@@ -28,6 +28,8 @@ pub(crate) const RULE_KEYS: [&str; 18] = [
     "float",
     "hash",
     "drop_phantoms",
+    "independent",
+    "read_ignores_prior",
 ];
 const PART_KEYS: [&str; 9] =
     ["field", "fallback", "prefix", "suffix", "lower", "bools", "skip_empty", "members", "lookup"];
@@ -112,6 +114,8 @@ fn rule(json: &mut Cursor<'_>) -> Result<Rule> {
             "implied" => Setting::Implied(json.skip()?.text().into()),
             "ignore_changes" => Setting::IgnoreChanges(json.bool()?),
             "drop_phantoms" => Setting::DropPhantoms(json.bool()?),
+            "independent" => Setting::Independent(json.bool()?),
+            "read_ignores_prior" => Setting::ReadIgnoresPrior(json.bool()?),
             "local" => Setting::Local(json.bool()?),
             "mask" => Setting::Mask(json.string()?.into()),
             "default" => Setting::Default(json.skip()?.text().into()),

@@ -50,6 +50,8 @@ pub(crate) fn entries(rule: &Rule) -> Result<Entries> {
             | Setting::Stable(flag)
             | Setting::Float(flag)
             | Setting::DropPhantoms(flag)
+            | Setting::Independent(flag)
+            | Setting::ReadIgnoresPrior(flag)
             | Setting::IgnoreChanges(flag) => flag.to_string(),
             Setting::Hash(Hash::String) => quoted("HashString"),
             Setting::Hash(Hash::Int) => quoted("HashInt"),

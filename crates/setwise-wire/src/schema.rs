@@ -71,8 +71,10 @@ pub(crate) fn as_schema_error(error: Error) -> Error {
 /// block's `min_items` or `max_items` tells, which the framework never writes.
 pub fn is_sdk_resource(resource: &Shape) -> bool {
     let id = resource.slot("id").map(|slot| resource.child(slot).flags);
-    id.is_some_and(|id| id.computed && (id.optional || resource.any(&|shape| shape.flags.has_item_limit)))
-        && !has_nested_type(resource)
+    id.is_some_and(|id| {
+        id.computed
+            && (id.optional || resource.any(&|shape| shape.flags.min_items > 0 || shape.flags.max_items > 0))
+    }) && !has_nested_type(resource)
 }
 
 /// Whether any attribute has a `nested_type`, which SDKv2 cannot declare.
@@ -166,11 +168,8 @@ fn nested(json: &mut Cursor<'_>, depth: usize, syntax: Syntax) -> Result<Shape> 
     json.record(|json, key| {
         match (&**key, syntax) {
             ("nesting_mode", _) => mode = Some(json.string()?),
-            ("max_items" | "min_items", _) => {
-                let limit = json.skip()?.text();
-                flags.at_most_one |= key == "max_items" && limit == "1";
-                flags.has_item_limit |= !matches!(limit, "0" | "null");
-            }
+            ("min_items", _) => flags.min_items = json.skip()?.text().parse().unwrap_or_default(),
+            ("max_items", _) => flags.max_items = json.skip()?.text().parse().unwrap_or_default(),
             ("block", Syntax::Block) => element = Some(block(json, inner)?),
             ("attributes", Syntax::Attribute) => {
                 named(json, &mut fields, |json| attribute(json, limits::deeper(inner)?))?
@@ -179,6 +178,7 @@ fn nested(json: &mut Cursor<'_>, depth: usize, syntax: Syntax) -> Result<Shape> 
         }
         Ok(())
     })?;
+    flags.at_most_one = flags.max_items == 1;
     let element = element.map_or_else(|| object(fields), Ok)?;
     let ty = match mode.as_deref() {
         Some("single" | "group") => element.ty,

@@ -184,6 +184,16 @@ impl Rule {
         self.set(Setting::DropPhantoms(true))
     }
 
+    /// The provider treats each element of this set by itself, so it may be handed them in batches.
+    pub fn independent(self) -> Self {
+        self.set(Setting::Independent(true))
+    }
+
+    /// The provider's Read takes nothing from this set's prior elements, so it need not be handed them.
+    pub fn read_ignores_prior(self) -> Self {
+        self.set(Setting::ReadIgnoresPrior(true))
+    }
+
     /// `where`: the rule holds only in those elements of the nearest collection around its path that
     /// hold what `json` does, such as `{"name": "BUILD_ID"}`.
     pub fn only_where(mut self, json: &str) -> Self {

@@ -13,6 +13,11 @@ const (
 	BeforeApply
 	AfterApply
 	Mark
+	SplitValidate
+	SplitRead
+	SplitPlan
+	JoinRead
+	JoinPlan
 )
 
 // The SETWISE_FIELD_ constants.

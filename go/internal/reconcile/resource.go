@@ -31,6 +31,7 @@ type Exchange struct {
 
 	resource *Resource
 	after    engine.Step
+	split    engine.Step
 	fields   engine.Fields
 	flags    engine.Flags
 	warnings []Warning
@@ -39,12 +40,16 @@ type Exchange struct {
 // Read begins a ReadResource.
 func (r *Resource) Read(prior engine.Input) *Exchange {
 	flags := engine.PriorIsStub.If(r.takeStub(prior))
-	return r.begin(engine.BeforeRead, engine.AfterRead, engine.Fields{engine.Prior: prior}, flags)
+	e := r.begin(engine.BeforeRead, engine.AfterRead, engine.Fields{engine.Prior: prior}, flags)
+	e.split = engine.SplitRead
+	return e
 }
 
 // Plan begins a PlanResourceChange.
 func (r *Resource) Plan(prior, config, proposed engine.Input, private []byte) *Exchange {
-	return r.begin(engine.BeforePlan, engine.AfterPlan, engine.Fields{prior, config, proposed, {Data: private}}, 0)
+	e := r.begin(engine.BeforePlan, engine.AfterPlan, engine.Fields{prior, config, proposed, {Data: private}}, 0)
+	e.split = engine.SplitPlan
+	return e
 }
 
 // Apply begins an ApplyResourceChange.

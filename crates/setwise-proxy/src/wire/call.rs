@@ -9,8 +9,6 @@ use super::message::Message;
 
 /// In each request.
 pub(crate) const TYPE_NAME: u32 = 1;
-/// In each answer.
-const STATE: u32 = 1;
 /// No message has a field with this number.
 const NONE: u32 = 0;
 
@@ -21,6 +19,7 @@ pub struct Layout {
     planned: u32,
     config: u32,
     private: u32,
+    state: u32,
     diagnostics: u32,
     replaces: u32,
     legacy: u32,
@@ -34,6 +33,7 @@ pub const READ: Layout = Layout {
     planned: NONE,
     config: NONE,
     private: NONE,
+    state: 1,
     diagnostics: 2,
     replaces: NONE,
     legacy: NONE,
@@ -56,6 +56,17 @@ pub const PLAN: Layout = Layout {
 /// `ApplyResourceChange`
 pub const APPLY: Layout =
     Layout { call: Call::Apply, diagnostics: 3, replaces: NONE, legacy: 4, deferred: NONE, ..PLAN };
+
+/// `ValidateResourceConfig`
+pub const VALIDATE: Layout = Layout {
+    call: Call::Validate,
+    prior: NONE,
+    config: 2,
+    state: NONE,
+    diagnostics: 1,
+    deferred: NONE,
+    ..READ
+};
 
 /// A `DynamicValue`.
 pub(crate) struct Value {
@@ -113,7 +124,7 @@ impl Layout {
     /// Reads an answer.
     pub fn answered(&self, message: Message) -> Result<Answered<'_>, Malformed> {
         let failed = first_error(&message, self.diagnostics)?.is_some();
-        Ok(Answered { layout: self, state: Value::at(&message, STATE)?, failed, message })
+        Ok(Answered { layout: self, state: Value::at(&message, self.state)?, failed, message })
     }
 
     /// An answer that holds only an error.
@@ -160,10 +171,20 @@ impl Answered<'_> {
         answer
     }
 
+    /// Whether the two are equal in all but their states.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|answered| {
+            let mut rest = answered.message.clone();
+            rest.remove(answered.layout.state);
+            rest
+        });
+        own == others
+    }
+
     /// The answer with another state, if one is given, and with more warnings.
     pub fn amended(&self, state: Option<&[u8]>, warnings: &[Warning]) -> Message {
         let mut message = self.message.clone();
-        state.iter().for_each(|state| Value::replace(&mut message, STATE, state));
+        state.iter().for_each(|state| Value::replace(&mut message, self.layout.state, state));
         for warning in warnings {
             message.push(
                 self.layout.diagnostics,

@@ -12,6 +12,7 @@
 //! decides only when they run, and on which values.
 
 mod apply;
+mod batches;
 mod config;
 mod drop_phantoms;
 mod lost;
@@ -24,6 +25,7 @@ use setwise_model::{Arena, Builder, Node, Result, Shape, View};
 use setwise_zero::{Comparer, Lens, Outputs};
 
 pub use apply::state_after_apply;
+pub use batches::{Batches, Sides, Unread, unread};
 pub use config::{config_to_send, proposal_to_send};
 pub use drop_phantoms::{PriorToSend, prior_to_send, state_after_failure};
 pub use lost::lost_edits;

@@ -49,10 +49,10 @@ fn check(shape: &Shape, rules: &[Rule]) -> Result<()> {
         }
     }
     if let Type::Set(member) | Type::Map(member) = &shape.ty
-        && member.any(&|inner| inner.flags.drops_phantoms)
+        && let Some(key) = outermost_only(member)
     {
         let cause = "applies to a set that is inside no other set or map; name the outermost";
-        return refuse(member, rules, "drop_phantoms", cause.into());
+        return refuse(member, rules, key, cause.into());
     }
     let needs_key = matches!(shape.ty, Type::List(_) | Type::Set(_))
         && !shape.flags.at_most_one
@@ -63,6 +63,16 @@ fn check(shape: &Shape, rules: &[Rule]) -> Result<()> {
         return refuse(shape, rules, "ignore_changes", cause.into());
     }
     Ok(())
+}
+
+/// A key that is set in `shape` or below it, and that only an outermost set can have.
+fn outermost_only(shape: &Shape) -> Option<&'static str> {
+    let keys = [
+        ("drop_phantoms", shape.any(&|inner| inner.flags.drops_phantoms)),
+        ("independent", shape.any(&|inner| inner.flags.independent)),
+        ("read_ignores_prior", shape.any(&|inner| inner.flags.read_ignores_prior)),
+    ];
+    keys.into_iter().find_map(|(key, is_set)| is_set.then_some(key))
 }
 
 /// The error for the rule with this key that names `shape`, or else something in it.

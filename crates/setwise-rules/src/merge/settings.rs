@@ -84,6 +84,14 @@ pub(super) fn set(target: &mut Shape, setting: &Setting, site: Site<'_>) -> Resu
             site.needs(!target.innermost().fields().is_empty(), "a set of blocks", target)?;
             target.flags.drops_phantoms = *drops;
         }
+        Setting::Independent(independent) => {
+            needs_whole_set(target, site)?;
+            target.flags.independent = *independent;
+        }
+        Setting::ReadIgnoresPrior(ignores) => {
+            needs_whole_set(target, site)?;
+            target.flags.read_ignores_prior = *ignores;
+        }
         Setting::Float(_) | Setting::Hash(_) if site.is_singled_out => {
             return Err(invalid("describes the schema, so it cannot hold for only some keys or elements"));
         }

@@ -44,6 +44,8 @@ pub enum Call {
     Plan,
     /// `ApplyResourceChange`
     Apply,
+    /// `ValidateResourceConfig`, or `ValidateResourceTypeConfig` in protocol 5. It is only ever split.
+    Validate,
 }
 
 /// A request, as Terraform sent it. Fill in the fields that the call has.

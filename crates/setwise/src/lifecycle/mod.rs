@@ -32,6 +32,7 @@
 //! - The provider's Update sees the same pairs as the plan.
 //! - Nothing fails a call: a value that cannot be read is passed on, with a warning.
 
+mod batches;
 mod calls;
 mod fired;
 mod message;
@@ -48,6 +49,7 @@ use setwise_model::{Shape, View};
 use setwise_reconcile::lifecycle::{mark, prefer_remote_zeros};
 use setwise_rules::Fit;
 
+pub use batches::Split;
 pub use message::{Answer, Call, Encoded, Outcome, Request, Warning};
 pub use provider::{check_names, check_rules, named_types};
 pub use targets::{Target, targets};
@@ -97,7 +99,7 @@ impl Lifecycle {
     pub fn before(&self, request: &Request<'_>) -> Outcome {
         let outcome = match request.call {
             _ if self.applied.is_empty() => return Outcome::default(),
-            Call::Read => return Outcome::default(),
+            Call::Validate | Call::Read => return Outcome::default(),
             Call::Plan => self.before_plan(request),
             Call::Apply => {
                 self.before_apply(request).and_then(|outcome| self.dropping_phantoms(request, outcome))
@@ -116,6 +118,7 @@ impl Lifecycle {
         }
         self.or_warning(match request.call {
             Call::Read => self.after_read(request, answer),
+            Call::Validate => return Outcome::default(),
             Call::Plan => self.after_plan(request, answer),
             Call::Apply => self.after_apply(request, answer),
         })

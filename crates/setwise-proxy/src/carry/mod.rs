@@ -1,5 +1,7 @@
 //! Carries a call to the lifecycle, to the provider, and to the lifecycle again.
 
+mod batches;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
@@ -11,7 +13,7 @@ use crate::Note;
 use crate::plugin::link::{Answer, Link, collect};
 use crate::provider::{Provider, Resource};
 use crate::wire::Malformed;
-use crate::wire::call::{APPLY, Asked, Layout, PLAN, READ, TYPE_NAME, Value};
+use crate::wire::call::{APPLY, Asked, Layout, PLAN, READ, TYPE_NAME, VALIDATE, Value};
 use crate::wire::frame::{frame, unframe};
 use crate::wire::message::Message;
 
@@ -28,6 +30,7 @@ impl Call {
         let method =
             path.strip_prefix("/tfplugin5.Provider/").or(path.strip_prefix("/tfplugin6.Provider/"))?;
         match method {
+            "ValidateResourceTypeConfig" | "ValidateResourceConfig" => Some(Self::Mended(&VALIDATE)),
             "ReadResource" => Some(Self::Mended(&READ)),
             "PlanResourceChange" => Some(Self::Mended(&PLAN)),
             "ApplyResourceChange" => Some(Self::Mended(&APPLY)),
@@ -81,6 +84,10 @@ fn moved(request: &Message, answer: &Message) -> Stubs {
 impl Exchange<'_> {
     async fn forward(&self) -> Result<Answer, h2::Error> {
         self.link.call(&self.head, self.body.clone()).await
+    }
+
+    async fn send(&self, request: &Message) -> Result<Answer, h2::Error> {
+        self.link.call(&self.head, frame(&request.encode())).await
     }
 
     /// Whatever goes wrong here, the call goes on: an answer to Apply is the only record of a create.
@@ -140,9 +147,11 @@ impl Exchange<'_> {
         request.prior_is_stub = request.call == lifecycle::Call::Read
             && resource.take_stub(|| resource.lifecycle.mark(request.prior));
         let before = self.attempt(|| Ok(self.step(resource, &request, None))).unwrap_or_default();
-        let mut answer = match before.changes_nothing() {
-            true => self.forward().await?,
-            false => self.link.call(&self.head, frame(&asked.amended(&before).encode())).await?,
+        let sent = asked.amended(&before);
+        let mut answer = match self.in_batches(resource, layout, &sent).await? {
+            Some(joined) => joined,
+            None if before.changes_nothing() => self.forward().await?,
+            None => self.send(&sent).await?,
         };
         let amend = || {
             let answered = layout.answered(message(&answer.body)?)?;
