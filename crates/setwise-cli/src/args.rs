@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::commands::Operation;
+use crate::gates::Gates;
 
 /// Pairs the elements of Terraform's nested blocks, to show what really changes.
 #[derive(Debug, Parser)]
@@ -12,7 +13,7 @@ use crate::commands::Operation;
     name = "setwise",
     version,
     after_help = "Start with:  terraform show -json tfplan | setwise explain\n\n\
-    Exit codes: 0 success; 1 `check` found a violation, or `explain --detailed-exitcode` found changes; 2 bad input."
+    Exit codes: 0 success; 1 `check` found a violation, or `explain` found what --fail-on or --detailed-exitcode asks about; 2 bad input."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -66,6 +67,8 @@ pub enum PatchForm {
 pub(crate) enum Command {
     /// Show what a plan really changes
     Explain(ExplainArgs),
+    /// Print `moved` blocks for the destroys that look like renames
+    Moved(MovedArgs),
     /// Print the rules that end a perpetual diff, from a plan made straight after an apply
     Suggest(SuggestArgs),
     /// Run Terraform or OpenTofu with rules applied to its providers
@@ -96,6 +99,15 @@ pub(crate) struct PlanArgs {
 }
 
 #[derive(Debug, Args)]
+pub(crate) struct MovedArgs {
+    #[command(flatten)]
+    pub(crate) plan: PlanArgs,
+    /// Rules, in TOML or JSON
+    #[arg(long, value_name = "FILE")]
+    pub(crate) rules: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
 pub(crate) struct SuggestArgs {
     #[command(flatten)]
     pub(crate) plan: PlanArgs,
@@ -117,6 +129,8 @@ pub(crate) struct ExplainArgs {
     /// Exit with 1 if the plan changes anything, or failed
     #[arg(long)]
     pub(crate) detailed_exitcode: bool,
+    #[command(flatten)]
+    pub(crate) gates: Gates,
     /// The most that Markdown may take; the default fits a GitHub comment
     #[arg(long, value_name = "BYTES", default_value_t = 60_000, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1_000..))]
     pub(crate) max_bytes: usize,

@@ -6,6 +6,7 @@ use setwise::ErrorKind;
 use setwise::review::{self, Conclusion, Input, Review};
 
 use crate::args::{ExplainArgs, PlanArgs};
+use crate::gates::Gates;
 use crate::input::{File, check_one_stdin};
 use crate::saved_plan::{Program, Saved};
 use crate::{Failure, Format, Look, Outcome, Source, mistaken};
@@ -92,24 +93,35 @@ impl Request<'_> {
 
 pub(crate) fn from_files(args: &ExplainArgs, look: Look) -> Result<Outcome, Failure> {
     let files = Files::read(&args.plan, args.rules.as_ref())?;
-    let mut outcome = run(&Request { markdown_limit: args.max_bytes, ..files.request(&args.plan)? }, look)?;
-    outcome.found_something &= args.detailed_exitcode;
-    Ok(outcome)
+    let request = Request { markdown_limit: args.max_bytes, ..files.request(&args.plan)? };
+    run_gated(&request, look, &args.gates, args.detailed_exitcode)
 }
 
 /// Reviews the plans. The outcome has found something if applying would do anything, or a plan failed.
 pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
+    run_gated(request, look, &Gates::default(), true)
+}
+
+fn run_gated(
+    request: &Request<'_>,
+    look: Look,
+    gates: &Gates,
+    stops_any_change: bool,
+) -> Result<Outcome, Failure> {
     let lists_noise = look.all || look.format == Format::Json;
-    let review =
-        request.with(|request| request.list_noise(lists_noise).show_sensitive(look.reveal).explain())?;
+    let review = request.with(|request| {
+        gates.add_to(request).list_noise(lists_noise).show_sensitive(look.reveal).explain()
+    })?;
+    gates.check_selection(&review)?;
     Ok(Outcome {
         output: setwise_render::review(&review, look.into(), request.markdown_limit),
         warnings: warnings(&review),
-        found_something: review.conclusion != Conclusion::NoChanges,
+        found_something: !review.breaches.is_empty()
+            || (stops_any_change && review.conclusion != Conclusion::NoChanges),
     })
 }
 
-fn warnings(review: &Review) -> Vec<String> {
+pub(crate) fn warnings(review: &Review) -> Vec<String> {
     let unmatched =
         review.unmatched.iter().map(|pattern| format!("--address {pattern} matches nothing in the plan"));
     review.rule_warnings.iter().cloned().chain(unmatched).collect()

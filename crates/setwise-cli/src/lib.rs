@@ -8,8 +8,10 @@ mod bytes;
 pub mod commands;
 pub mod explain;
 mod failure;
+mod gates;
 mod input;
 mod mistaken;
+mod moved;
 mod run;
 mod saved_plan;
 pub mod suggest;
@@ -76,6 +78,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
     };
     match &cli.command {
         Command::Explain(args) => explain::from_files(args, look(args.all)),
+        Command::Moved(args) => moved::from_files(args, look(false)),
         Command::Suggest(args) => suggest::from_files(args, cli.format),
         Command::Run(args) => run::run(args),
         Command::Completions { shell } => {

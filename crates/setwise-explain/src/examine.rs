@@ -14,7 +14,7 @@ use crate::describe::{Describer, Listing};
 use crate::inputs::{Entry, Fallback, Inputs};
 use crate::schemas::Known;
 use crate::warnings::{self, Hashers};
-use crate::{Action, Failure, Output, Resource, Verdict, Warning, context, strings, written};
+use crate::{Action, Failure, Output, Resource, Verdict, Warning, context, policies, strings, written};
 
 /// Each entry is tried against each path that forces a replacement. Past this many tries, only
 /// the resource names those paths.
@@ -102,11 +102,16 @@ impl<'e> Examiner<'e> {
             has_schema: known.is_some(),
             verdict: verdict(entry, &diff, &differences),
             context: if is_edit { context::of_resource(sides, &differences, verbosity) } else { Vec::new() },
+            widenings: policies::widenings(&differences, secrets),
             differences,
             warnings,
             bearing: None,
             undoes_drift: false,
             looks_perpetual: is_edit && crate::suggest::only_respells(&diff),
+            caused_by: Vec::new(),
+            effects: Vec::new(),
+            leaves_by: None,
+            arrives_by: None,
         };
         drop(diff);
         Ok(Examined { resource, fallback: read.schema.err() })

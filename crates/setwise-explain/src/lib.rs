@@ -18,12 +18,15 @@ mod context;
 mod describe;
 mod drift;
 mod examine;
+mod gate;
 mod groups;
 mod inputs;
 mod marks;
 mod outline;
+mod policies;
 mod rank;
 mod rarity;
+mod relations;
 mod request;
 mod review;
 mod schemas;
@@ -39,6 +42,9 @@ use setwise_wire::plan::Section;
 
 pub use action::{Action, Summary};
 pub use describe::describe;
+pub use gate::{Breach, Gate};
+pub use policies::Widening;
+pub use relations::{Move, Rename, RenameKind};
 pub use request::{Failure, Input, Request, Source};
 pub use review::{
     Attention, Bearing, Conclusion, Deferral, FailedCheck, Invocation, Item, Note, Output, Plan, Resource,
@@ -79,7 +85,10 @@ pub fn explain(request: &Request<'_>) -> Result<Review, Failure> {
     }
     outline::fill(&mut review, request, &inputs, &examiner(), fallbacks)?;
     drift::relate(&mut review, &inputs);
+    relations::add(&mut review, request, &inputs, |entry| Some(examiner().resource(entry).ok()?.resource));
     review.items = rank::items(&review.resources, groups::find(&review.resources));
+    relations::put_roots_first(&mut review);
+    review.breaches = gate::breaches(&review, request);
     Ok(review)
 }
 

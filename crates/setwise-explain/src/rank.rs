@@ -24,6 +24,8 @@ fn attention(resource: &Resource, is_unusual: bool) -> Attention {
         Attention::Destroys
     } else if !resource.warnings.is_empty() {
         Attention::Warned
+    } else if !resource.widenings.is_empty() {
+        Attention::Widens
     } else if !resource.verdict.is_real() || resource.action == Action::Read {
         Attention::Quiet
     } else if is_unusual {

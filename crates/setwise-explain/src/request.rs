@@ -5,6 +5,8 @@ use setwise_report::Verbosity;
 use setwise_rules::{Rule, matches_pattern};
 use setwise_wire::Catalog;
 
+use crate::Gate;
+
 /// The JSON of one plan, or of several with one to a line.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
@@ -25,6 +27,10 @@ pub struct Request<'a> {
     pub rules: Option<&'a [Rule]>,
     /// The patterns of the addresses to review; none for all.
     pub addresses: Vec<&'a str>,
+    /// What to report as a breach.
+    pub gates: Vec<Gate>,
+    /// The patterns of the attributes whose changes are no breach.
+    pub allowed: Vec<&'a str>,
     /// What the review holds.
     pub verbosity: Verbosity,
 }

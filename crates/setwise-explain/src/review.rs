@@ -3,7 +3,7 @@
 use setwise_model::Step;
 use setwise_report::{Attribute, Differences, Value};
 
-use crate::{Action, Summary};
+use crate::{Action, Breach, Move, Rename, Summary, Widening};
 
 /// The findings on one or more plans.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,12 @@ pub struct Review {
     pub drift: Vec<Resource>,
     /// The outputs that change.
     pub outputs: Vec<Output>,
+    /// The objects that only change their address, if either address is selected.
+    pub renames: Vec<Rename>,
+    /// The `moved` blocks for those of them that are no shift.
+    pub moves: Vec<Move>,
+    /// The gates of the request that are not passed.
+    pub breaches: Vec<Breach>,
     /// The closing count, of everything, whatever was selected.
     pub summary: Summary,
     /// What applying would do to the selected part.
@@ -110,6 +116,8 @@ pub enum Attention {
     Destroys,
     /// It has a warning.
     Warned,
+    /// It widens a policy.
+    Widens,
     /// It is unlike the other changes of a plan that is mostly routine.
     Unusual,
     /// It is a real change.
@@ -158,6 +166,16 @@ pub struct Resource {
     pub undoes_drift: bool,
     /// For a planned change, whether it only respells values, as a diff that never ends does.
     pub looks_perpetual: bool,
+    /// Where a policy of its own comes to allow more.
+    pub widenings: Vec<Widening>,
+    /// The root resources whose change makes it change, or defers its read, selected or not.
+    pub caused_by: Vec<String>,
+    /// The positions in [`Review::resources`] of those for which it is such a root.
+    pub effects: Vec<usize>,
+    /// The position in [`Review::renames`] of the one that is from it.
+    pub leaves_by: Option<usize>,
+    /// Of the one that is to it.
+    pub arrives_by: Option<usize>,
 }
 
 /// Whether a resource really changes, and if not, why the plan lists it.

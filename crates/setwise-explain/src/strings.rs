@@ -4,12 +4,13 @@
 use std::collections::HashSet;
 
 use imara_diff::{Algorithm, InternedInput};
-use setwise_model::{Arena, Shape, Step, View};
+use setwise_model::{Arena, Notation, Shape, Step, View};
 use setwise_reconcile::{Noise, Op, diff};
 use setwise_report::{Change, Document, Folded, Hunk, Inside, Line, Value, value};
-use setwise_spelling::JSON;
+use setwise_spelling::{JSON, POLICY};
 
 use crate::describe::{Describer, Listing};
+use crate::policies::is_policy;
 
 /// A document may hold another as a string, and so on. This far in, it is only text.
 const DEEPEST_DOCUMENT: usize = 11;
@@ -20,9 +21,9 @@ const CONTEXT_LINES: usize = 1;
 const MOST_REWRITTEN: usize = 16;
 
 /// The object or array that the text spells, if it is one. Every document is parsed here.
-fn parse(describer: Describer<'_>, text: &str) -> Option<Arena> {
+fn parse(describer: Describer<'_>, text: &str, notation: Notation) -> Option<Arena> {
     let is_bracketed = text.trim_start().starts_with(['{', '[']) && text.trim_end().ends_with(['}', ']']);
-    let mut document = is_bracketed.then(|| (JSON.parse)(text))??;
+    let mut document = is_bracketed.then(|| (notation.parse)(text))??;
     document.mark_copies(|text| describer.secrets.appear_in(text), |_, _| false);
     Some(document)
 }
@@ -50,7 +51,7 @@ fn is_respelling(inside: &Inside) -> bool {
 pub(crate) fn open_documents(describer: Describer<'_>, shown: &mut Value) {
     match shown {
         Value::Text(text) if text.contains('"') => {
-            if let Some(document) = parse(describer, text) {
+            if let Some(document) = parse(describer, text, JSON) {
                 let content = value(View::root(&document, Shape::dynamic()), false, describer.verbosity);
                 *shown = Value::Document(Box::new(Document { text: std::mem::take(text), content }));
             }
@@ -80,7 +81,8 @@ fn compare_documents(describer: Describer<'_>, before: &str, after: &str) -> Opt
     if describer.depth >= DEEPEST_DOCUMENT {
         return None;
     }
-    let (old, new) = (parse(describer, before)?, parse(describer, after)?);
+    let notation = if is_policy(before) && is_policy(after) { POLICY } else { JSON };
+    let (old, new) = (parse(describer, before, notation)?, parse(describer, after, notation)?);
     let inner = diff(View::root(&old, Shape::dynamic()), View::root(&new, Shape::dynamic()));
     let affordable = PATH_BYTES_PER_BYTE.saturating_mul(before.len() + after.len());
     let deeper = Describer { depth: describer.depth + 1, ..describer };

@@ -65,7 +65,7 @@ fn part(
     attention: Attention,
 ) -> Part {
     let strong = if attention == Attention::Destroys { "**" } else { "" };
-    let is_open = matches!(attention, Attention::Warned | Attention::Unusual);
+    let is_open = matches!(attention, Attention::Warned | Attention::Widens | Attention::Unusual);
     Part {
         name: title.into(),
         row: format!(

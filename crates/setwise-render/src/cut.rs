@@ -11,7 +11,8 @@ use crate::markdown::{code, fenced};
 /// Room for the sentence that says what was cut.
 const RESERVE: usize = 450;
 const TABLE_HEAD: &str = "\n| Action | Resource | |\n|---|---|---|\n";
-const URGENT: [Attention; 3] = [Attention::Destroys, Attention::Warned, Attention::Unusual];
+const URGENT: [Attention; 4] =
+    [Attention::Destroys, Attention::Warned, Attention::Widens, Attention::Unusual];
 
 /// A row of the table, and its folded details.
 pub(crate) struct Part {

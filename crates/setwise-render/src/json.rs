@@ -5,7 +5,7 @@ use setwise_report::{Object, json};
 
 use crate::markdown::Sentence;
 use crate::value::path_text;
-use crate::{outline, write_all};
+use crate::{outline, relations, write_all};
 
 pub(crate) fn write(review: &Review) -> String {
     let mut out = String::new();
@@ -35,6 +35,7 @@ pub(crate) fn write(review: &Review) -> String {
             json::differences(object, &output.differences);
         });
         groups(object, review);
+        relations::plan_json(object, review);
         let order = review.items.iter().flat_map(|item| &item.members);
         object.array("order", order, |out, index| out.push_str(&index.to_string()));
         Object::write(object.key("summary"), |object| {
@@ -56,7 +57,7 @@ pub(crate) fn write(review: &Review) -> String {
 }
 
 /// Adds `plan`, if there are several.
-fn plan_name(object: &mut Object<'_>, review: &Review, plan: usize) {
+pub(crate) fn plan_name(object: &mut Object<'_>, review: &Review, plan: usize) {
     if review.plans.len() > 1 {
         object.text("plan", &review.plans[plan].name);
     }
@@ -127,6 +128,7 @@ fn resource(object: &mut Object<'_>, review: &Review, resource: &Resource, atten
     object.flag("undoes_drift", resource.undoes_drift);
     object.flag("looks_perpetual", resource.looks_perpetual);
     object.raw("schema", resource.has_schema);
+    relations::resource_json(object, resource);
     json::context(object, &resource.context);
     json::differences(object, &resource.differences);
     object.objects("warnings", &resource.warnings, |object, warning| {
@@ -151,6 +153,7 @@ fn attention_name(attention: Attention) -> &'static str {
     match attention {
         Attention::Destroys => "destroys",
         Attention::Warned => "warned",
+        Attention::Widens => "widens",
         Attention::Unusual => "unusual",
         Attention::Quiet => "quiet",
         _ => "ordinary",

@@ -10,8 +10,10 @@ mod comment;
 mod cut;
 mod json;
 mod markdown;
+mod moved;
 mod outline;
 mod page;
+mod relations;
 mod remarks;
 mod reports;
 mod resource;
@@ -24,6 +26,7 @@ mod value;
 use rayon::prelude::*;
 use setwise_explain::Review;
 
+pub use moved::moved;
 pub use page::printable;
 pub use reports::{differences, json_value, sets, state_survey, texts, violations};
 pub use suggestions::suggestions;

@@ -59,6 +59,7 @@ pub(crate) fn remarks(review: &Review, resource: &Resource) -> Vec<Sentence> {
             Sentence::of("only respells values; if it returns after each apply, try setwise suggest")
         }),
     );
+    remarks.extend(crate::relations::remarks(review, resource));
     remarks
 }
 

@@ -9,6 +9,7 @@ use crate::addresses::shortened;
 use crate::changes::{list_changes, list_doubts, list_rows_of, show_context};
 use crate::markdown::Sentence;
 use crate::page::{Mark, Page, Tone, WIDTH};
+use crate::relations::{is_shown_elsewhere, list_effects, list_widenings};
 use crate::remarks::{explanation, in_plan, mark, remarks};
 use crate::value::list_whole;
 
@@ -60,16 +61,21 @@ impl<'r> Unit<'r> {
         put_remarks(&mut page, &remarks, first.action.destroys());
         if self.members.len() > 1 {
             self.list_group(&mut page, review, &remarks);
+            list_widenings(&mut page, first);
+            list_effects(&mut page, review, &self.members);
             return page.finish();
         }
         show_context(&mut page, 0, &first.context);
-        if !list_if_whole(&mut page, &first.differences) {
+        list_widenings(&mut page, first);
+        let is_listed = look.all || !is_shown_elsewhere(review, first);
+        if is_listed && !list_if_whole(&mut page, &first.differences) {
             if let Some(explanation) = explanation(first.verdict).filter(|_| first.bearing.is_none()) {
                 page.line(1, Mark::NONE).plain(explanation);
             }
             list_changes(&mut page, 1, &first.differences);
         }
         list_warnings(&mut page, 1, first);
+        list_effects(&mut page, review, &self.members);
         page.finish()
     }
 

@@ -24,6 +24,8 @@ pub struct Instance<'a> {
     is_stored: bool,
     /// From `show -json`: a mask.
     pub(crate) sensitive_values: Span<'a>,
+    /// From `show -json`: a list of addresses.
+    pub(crate) depends_on: Span<'a>,
     /// From a state file: a list of paths.
     sensitive_attributes: Span<'a>,
 }
@@ -72,6 +74,7 @@ pub(crate) fn shown_module<'a>(
                 "address" => json.string().map(|address| instance.address = address.into()),
                 "deposed_key" => json.optional_string().map(|key| deposed = key),
                 "values" => json.skip().map(|value| instance.value = value),
+                "depends_on" => json.skip().map(|list| instance.depends_on = list),
                 "sensitive_values" => mask::scan(json).map(|mask| instance.sensitive_values = mask),
                 _ => instance.read_common(json, key),
             })?;

@@ -21,8 +21,9 @@ use std::fmt;
 
 use setwise_explain::Source;
 pub use setwise_explain::{
-    Action, Attention, Bearing, Conclusion, Deferral, FailedCheck, Input, Invocation, Item, Note, Output,
-    Plan, RealChange, Resource, Review, Suggestion, Suggestions, Summary, Verdict, Warning, WarningKind,
+    Action, Attention, Bearing, Breach, Conclusion, Deferral, FailedCheck, Gate, Input, Invocation, Item,
+    Move, Note, Output, Plan, RealChange, Rename, RenameKind, Resource, Review, Suggestion, Suggestions,
+    Summary, Verdict, Warning, WarningKind, Widening,
 };
 pub use setwise_report::{
     Attribute, Change, Differences, Document, Folded, Hunk, Inside, Line, NoiseCount, Role, Value, Violation,
@@ -65,6 +66,18 @@ impl<'a> Request<'a> {
     /// text. Call it once for each pattern.
     pub fn address(mut self, pattern: &'a str) -> Self {
         self.0.addresses.push(pattern);
+        self
+    }
+
+    /// Reports in [`Review::breaches`] if the selected part has this. Call it once for each gate.
+    pub fn fail_on(mut self, gate: Gate) -> Self {
+        self.0.gates.push(gate);
+        self
+    }
+
+    /// Changes to these attributes, such as `tags.*`, are no update or drift to a gate.
+    pub fn allow(mut self, pattern: &'a str) -> Self {
+        self.0.allowed.push(pattern);
         self
     }
 

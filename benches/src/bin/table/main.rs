@@ -5,6 +5,7 @@ mod explain;
 mod growth;
 mod peers;
 mod programs;
+mod relations;
 mod report;
 
 use std::path::PathBuf;
@@ -41,6 +42,8 @@ enum Rows {
     LargePlan,
     /// `setwise explain` with the whole AWS schema
     AwsSchema,
+    /// `setwise explain` on 20,000 renames, and on chains of 5,000
+    Relations,
     /// Every operation, from 20,000 to 200,000 elements
     Scaling,
     /// The inputs that are hard for pairing
@@ -70,6 +73,7 @@ fn main() -> Result<()> {
                     &mut table,
                 )?;
             }
+            Rows::Relations => relations::rows(&mut table)?,
             Rows::Scaling => growth::scaling(&mut table)?,
             Rows::Hard => growth::hard(&mut table)?,
         }

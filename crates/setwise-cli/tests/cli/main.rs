@@ -1,12 +1,17 @@
 //! Tests of the `setwise` binary, as one test binary so that it links once.
 
+mod causes;
 mod formats;
+mod gates;
 mod inputs;
 mod odd_plans;
 mod plans;
 mod ranking;
 mod reading;
+mod policies;
+mod renames;
 mod safety;
 mod suggest;
 mod support;
 mod value_commands;
+mod wired;

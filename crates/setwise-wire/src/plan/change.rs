@@ -30,6 +30,7 @@ pub struct Resource<'a> {
     pub reason: Option<Cow<'a, str>>,
     /// What happens.
     pub change: Change<'a>,
+    depends_on: Span<'a>,
 }
 
 /// Actions, and the values around them.
@@ -101,9 +102,19 @@ impl<'a> Resource<'a> {
 
     /// An instance of the prior state, as the earlier side of a change.
     pub(super) fn of_state(instance: Instance<'a>) -> Self {
-        let Instance { address, mode, type_name, provider, value, sensitive_values, .. } = instance;
+        let Instance { address, mode, type_name, provider, value, sensitive_values, depends_on, .. } =
+            instance;
         let change = Change::of_state(value, sensitive_values);
-        Self { address: address.into(), mode, type_name, provider, change, ..Self::default() }
+        Self { address: address.into(), mode, type_name, provider, change, depends_on, ..Self::default() }
+    }
+
+    /// For a resource of the prior state, the resources that it depends on, however indirectly.
+    /// Planning has brought them up to date with the configuration. None if they cannot be read.
+    pub fn depends_on(&self) -> Vec<Cow<'a, str>> {
+        let mut all = Vec::new();
+        Cursor::new(self.depends_on)
+            .list(|json| json.string().map(|address| all.push(address)))
+            .map_or(Vec::new(), |()| all)
     }
 
     /// An action that applying will invoke, with its arguments as the later side of a change.

@@ -15,11 +15,47 @@ struct Expressions<'a> {
     read: OnceLock<Box<Result<Arena>>>,
 }
 
+impl<'a> Expressions<'a> {
+    fn new(json: Span<'a>) -> Self {
+        Self { json, read: OnceLock::new() }
+    }
+
+    fn get(&self) -> &Result<Arena> {
+        self.read.get_or_init(|| Box::new(read(self.json, Shape::dynamic(), Reading::Terraform)))
+    }
+}
+
+/// What ties a resource or a module call to the rest of the configuration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wiring {
+    /// The expressions of a module's variables, by name.
+    Arguments,
+    /// A module's outputs, by name.
+    Outputs,
+    /// The expression of `for_each`.
+    ForEach,
+    /// The list of `depends_on`.
+    DependsOn,
+}
+
+impl Wiring {
+    fn of_key(key: &str) -> Option<Self> {
+        match key {
+            "expressions" => Some(Self::Arguments),
+            "for_each_expression" => Some(Self::ForEach),
+            "depends_on" => Some(Self::DependsOn),
+            _ => None,
+        }
+    }
+}
+
 /// What the user wrote, as far as a plan tells. It leaves out `dynamic` blocks.
 #[derive(Debug, Default)]
 pub struct Configuration<'a> {
     /// By address, without instance keys. Each is read once, for all of its instances.
     expressions: HashMap<Cow<'a, str>, Expressions<'a>, ahash::RandomState>,
+    /// Also by address, without instance keys. Each module call has arguments, if only empty ones.
+    wiring: HashMap<(String, Wiring), Expressions<'a>, ahash::RandomState>,
     address_bytes: usize,
     /// The version of each managed resource type's schema.
     versions: HashMap<Cow<'a, str>, &'a str, ahash::RandomState>,
@@ -39,6 +75,7 @@ impl<'a> Configuration<'a> {
         if self.expressions.is_empty() {
             self.expressions = other.expressions;
         }
+        self.wiring.extend(other.wiring);
         self.versions.extend(other.versions);
         self.sensitive_variables.extend(other.sensitive_variables);
         self.variables = self.variables.or(other.variables);
@@ -50,11 +87,17 @@ impl<'a> Configuration<'a> {
         json.record(|json, key| match &**key {
             "resources" => json.list(|json| self.resource(json, prefix)),
             "module_calls" => json.record(|json, name| {
-                json.record(|json, key| match &**key {
-                    "module" => self.module(json, &format!("{prefix}module.{name}."), depth),
-                    _ => json.skip().map(drop),
+                let call = format!("{prefix}module.{name}");
+                self.wire(&call, Wiring::Arguments, Span::new("{}"))?;
+                json.record(|json, key| match Wiring::of_key(key) {
+                    _ if key == "module" => self.module(json, &format!("{call}."), depth),
+                    Some(part) => self.wire(&call, part, json.skip()?),
+                    None => json.skip().map(drop),
                 })
             }),
+            "outputs" if !prefix.is_empty() => {
+                self.wire(&prefix[..prefix.len() - 1], Wiring::Outputs, json.skip()?)
+            }
             "variables" if prefix.is_empty() => json.record(|json, name| {
                 json.record(|json, key| {
                     let is_true = json.skip()?.text() == "true";
@@ -66,6 +109,11 @@ impl<'a> Configuration<'a> {
         })
     }
 
+    fn wire(&mut self, address: &str, part: Wiring, json: Span<'a>) -> Result<()> {
+        self.wiring.insert((address.into(), part), Expressions::new(json));
+        self.count_address(address)
+    }
+
     fn count_address(&mut self, prefix: &str) -> Result<()> {
         self.address_bytes += prefix.len();
         limits::check_path_size(self.address_bytes)
@@ -75,19 +123,23 @@ impl<'a> Configuration<'a> {
         self.count_address(prefix)?;
         let (mut address, mut expressions) = (Cow::from(""), Span::new("{}"));
         let (mut type_name, mut version, mut mode) = (None, None, None);
+        let mut wiring = Vec::new();
         json.record(|json, key| match &**key {
             "address" => json.string().map(|text| address = text),
             "type" => json.optional_string().map(|name| type_name = name),
             "mode" => json.optional_string().map(|text| mode = text),
             "schema_version" => json.skip().map(|span| version = Some(span.text())),
             "expressions" => json.skip().map(|span| expressions = span),
-            _ => json.skip().map(drop),
+            key => json.skip().map(|span| wiring.extend(Wiring::of_key(key).map(|part| (part, span)))),
         })?;
+        wiring
+            .into_iter()
+            .try_for_each(|(part, json)| self.wire(&format!("{prefix}{address}"), part, json))?;
         let is_managed = mode.map_or(!address.starts_with("data."), |mode| mode == "managed");
         self.versions.extend(type_name.zip(version).filter(|_| is_managed));
         self.expressions.insert(
             if prefix.is_empty() { address } else { format!("{prefix}{address}").into() },
-            Expressions { json: expressions, read: OnceLock::new() },
+            Expressions::new(expressions),
         );
         Ok(())
     }
@@ -100,9 +152,27 @@ impl<'a> Configuration<'a> {
     /// The expressions of the resource that an instance belongs to, for [`Shape::dynamic`].
     pub fn expressions(&self, instance: &str) -> Result<Option<&Arena>> {
         let Some(found) = self.expressions.get(&*without_keys(instance)) else { return Ok(None) };
-        let arena =
-            found.read.get_or_init(|| Box::new(read(found.json, Shape::dynamic(), Reading::Terraform)));
-        Result::as_ref(arena).map(Some).map_err(|error| error.clone().in_field("expressions"))
+        found.get().as_ref().map(Some).map_err(|error| error.clone().in_field("expressions"))
+    }
+
+    /// Whether any of those expressions may refer to something. It reads none of them.
+    pub fn has_references(&self, instance: &str) -> bool {
+        self.expressions
+            .get(&*without_keys(instance))
+            .is_some_and(|found| found.json.text().contains("\"references\""))
+    }
+
+    /// That part of the resource or module call of an instance, if it has one that can be read.
+    pub fn wiring(&self, instance: &str, part: Wiring) -> Option<View<'_>> {
+        let found = self.wiring.get(&(without_keys(instance).into_owned(), part))?;
+        Some(View::root(found.get().as_ref().ok()?, Shape::dynamic()))
+    }
+
+    /// Whether it has the resource or module call of an instance.
+    pub fn declares(&self, instance: &str) -> bool {
+        let address = without_keys(instance);
+        self.expressions.contains_key(&*address)
+            || self.wiring.contains_key(&(address.into_owned(), Wiring::Arguments))
     }
 
     /// Calls `visit` with the value of each root variable that is declared sensitive.

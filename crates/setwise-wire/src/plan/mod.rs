@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use setwise_model::{Error, ErrorKind, Result, Step};
 
 pub use change::{Change, Resource, Values, read_masked};
-pub use configuration::{Configuration, instance_keys, without_keys};
+pub use configuration::{Configuration, Wiring, instance_keys, without_keys};
 
 use crate::catalog::check_format_version;
 use crate::json::{Cursor, Relay, Span};

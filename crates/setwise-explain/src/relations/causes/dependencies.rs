@@ -1,0 +1,189 @@
+//! Finds sources where no expression shows them: in `depends_on`, and in the dependencies that
+//! the prior state lists, which also run through locals, `dynamic` blocks and `replace_triggered_by`.
+
+use std::borrow::Cow;
+
+use setwise_model::View;
+use setwise_wire::Mode;
+use setwise_wire::plan::{Resource, Wiring, without_keys};
+
+use super::Search;
+use super::graph::NodeId;
+use crate::Action;
+use crate::relations::Map;
+use crate::relations::address::{modules, scope};
+use crate::relations::changed::{Changed, top_level};
+use crate::relations::references::listed;
+
+/// All addresses but those of `prior` are without keys, as dependencies are.
+pub(super) struct Dependencies<'c> {
+    prior: Map<&'c str, &'c Resource<'c>>,
+    /// The changed instances of each resource.
+    instances: Map<Cow<'c, str>, Vec<usize>>,
+    /// The changed instances in each module call.
+    in_module: Map<Cow<'c, str>, Vec<usize>>,
+    /// The attributes of each resource that some change reads; `None` for any.
+    relevant: Map<Cow<'c, str>, Vec<Option<&'c str>>>,
+    groups: Map<String, usize>,
+    changes: Map<String, NodeId>,
+    any_read_unknown: Option<NodeId>,
+}
+
+/// Of a resource that is read in more ways, any attribute may be.
+const MOST_RELEVANT: usize = 8;
+
+impl<'c> Dependencies<'c> {
+    fn new(changed: &'c Changed<'c>) -> Self {
+        let plan = &changed.scanned().plan;
+        let mut this = Self {
+            prior: plan.prior.iter().map(|resource| (&*resource.address, resource)).collect(),
+            instances: Map::default(),
+            in_module: Map::default(),
+            relevant: Map::default(),
+            groups: Map::default(),
+            changes: Map::default(),
+            any_read_unknown: None,
+        };
+        for (number, instance) in changed.instances.iter().enumerate() {
+            this.instances.entry(without_keys(instance.address)).or_default().push(number);
+            for module in modules(instance.address) {
+                this.in_module.entry(without_keys(module)).or_default().push(number);
+            }
+        }
+        for (address, path) in &plan.relevant {
+            let names = this.relevant.entry(without_keys(address)).or_default();
+            if names.len() == MOST_RELEVANT {
+                *names = vec![None];
+            } else if !names.contains(&None) && !names.contains(&top_level(path)) {
+                names.push(top_level(path));
+            }
+        }
+        this
+    }
+}
+
+impl<'c> Search<'_, 'c> {
+    fn dependencies(&mut self) -> &mut Dependencies<'c> {
+        self.dependencies.get_or_insert_with(|| Dependencies::new(self.changed))
+    }
+
+    /// The changed resources that the prior state says an instance depends on, however indirectly.
+    fn depended_on(&mut self, number: usize) -> Vec<Cow<'c, str>> {
+        let address = self.changed.instances[number].address;
+        let known = self.dependencies();
+        let mut listed = known.prior.get(address).map(|prior| prior.depends_on()).unwrap_or_default();
+        listed.retain(|resource| known.instances.contains_key(resource));
+        listed
+    }
+
+    /// The unknowns among its dependencies whose old value is in `old`. If there is none and
+    /// `may_guess`, their one root.
+    pub(super) fn hidden_unknowns(
+        &mut self,
+        number: usize,
+        old: Option<View<'_>>,
+        may_guess: bool,
+    ) -> Vec<NodeId> {
+        let groups: Vec<usize> =
+            self.depended_on(number).iter().map(|resource| self.read_of(resource)).collect();
+        let mut found: Vec<NodeId> = groups.iter().flat_map(|&group| self.held(group, old)).collect();
+        if found.is_empty() && may_guess {
+            let all: Vec<NodeId> = groups.into_iter().map(|group| self.all_unknowns(group)).collect();
+            found.push(self.graph.guess(all));
+        }
+        found
+    }
+
+    /// The group of a resource's instances, with the attributes that anything reads.
+    fn read_of(&mut self, resource: &str) -> usize {
+        let known = self.dependencies.get_or_insert_with(|| Dependencies::new(self.changed));
+        if let Some(&group) = known.groups.get(resource) {
+            return group;
+        }
+        // Before 1.2, Terraform does not say what is read.
+        let unsaid: &[Option<&str>] = if known.relevant.is_empty() { &[None] } else { &[] };
+        let names = known.relevant.get(resource).map_or(unsaid, Vec::as_slice);
+        let members = known.instances[resource]
+            .iter()
+            .flat_map(|&number| names.iter().map(move |&name| (number, name)));
+        let group = self.references.group_of(members);
+        known.groups.insert(resource.into(), group);
+        group
+    }
+
+    /// The node for any change of a managed resource, or of one in a module.
+    fn any_change_of(&mut self, address: &str) -> NodeId {
+        let known = self.dependencies.get_or_insert_with(|| Dependencies::new(self.changed));
+        *known.changes.entry(address.into()).or_insert_with(|| {
+            let inside = known.instances.get(address).or(known.in_module.get(address)).into_iter().flatten();
+            let managed =
+                inside.filter(|&&number| self.changed.instances[number].entry.resource.mode == Mode::Managed);
+            self.graph.join(managed.map(|&number| self.nodes[number].whole))
+        })
+    }
+
+    /// A plan does not show `replace_triggered_by`.
+    pub(super) fn link_to_any_dependency(&mut self, number: usize) {
+        let changes: Vec<NodeId> =
+            self.depended_on(number).iter().map(|resource| self.any_change_of(resource)).collect();
+        let trigger = self.graph.guess(changes);
+        self.graph.link(self.nodes[number].computed, [trigger]);
+    }
+
+    /// A read waits for the unknowns in its arguments. Without any, it waits for each change of
+    /// what it names, and of what it or a module around it `depends_on`.
+    pub(super) fn link_read(&mut self, number: usize) {
+        let instance = &self.changed.instances[number];
+        let waits_for_changes =
+            instance.findings.reason.as_deref() == Some("read_because_dependency_pending");
+        let mut found = Vec::new();
+        for (name, _) in instance.expressions().into_iter().flat_map(View::named) {
+            if waits_for_changes {
+                let named = instance.expression(name).into_iter().flat_map(listed);
+                let resources: Vec<String> =
+                    named.filter_map(|reference| resource_of(instance.address, reference)).collect();
+                found.extend(resources.iter().map(|resource| self.any_change_of(resource)));
+            } else if instance.pending(Some(name)).next().is_some() {
+                let reach = self.references.of_attribute(number, name);
+                found.extend(self.unknowns(&reach, None));
+            }
+        }
+        let configuration = &self.changed.scanned().plan.configuration;
+        for holder in modules(instance.address).chain([instance.address]).filter(|_| waits_for_changes) {
+            for named in configuration.wiring(holder, Wiring::DependsOn).into_iter().flat_map(View::children)
+            {
+                found.push(self.any_change_of(&without_keys(&[scope(holder), named.text()].concat())));
+            }
+        }
+        if found.is_empty() && !waits_for_changes {
+            found.push(self.any_read_unknown());
+        }
+        self.graph.link(self.nodes[number].computed, found);
+    }
+
+    /// The one root, if there is only one, of all the unknowns that anything in the plan reads. The
+    /// prior state lacks a deferred read, and so its dependencies.
+    fn any_read_unknown(&mut self) -> NodeId {
+        let changed = self.changed;
+        let known = self.dependencies();
+        if let Some(node) = known.any_read_unknown {
+            return node;
+        }
+        let managed =
+            known.instances.iter().filter(|(_, all)| changed.instances[all[0]].action() != Action::Read);
+        let mut resources: Vec<String> = managed.map(|(resource, _)| resource.to_string()).collect();
+        resources.sort_unstable();
+        let groups: Vec<usize> = resources.iter().map(|resource| self.read_of(resource)).collect();
+        let all: Vec<NodeId> = groups.into_iter().map(|group| self.all_unknowns(group)).collect();
+        let node = self.graph.guess(all);
+        *self.dependencies().any_read_unknown.insert(node)
+    }
+}
+
+/// The resource that a reference begins with, if it has two names.
+fn resource_of(holder: &str, reference: &str) -> Option<String> {
+    let reference = without_keys(reference);
+    let mut names = reference.split('.');
+    let (kind, name) = (names.next().filter(|&kind| kind != "module")?, names.next()?);
+    Some(format!("{}{kind}.{name}", without_keys(scope(holder))))
+}

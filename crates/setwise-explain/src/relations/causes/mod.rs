@@ -1,0 +1,146 @@
+//! Finds the root resources behind each change.
+//!
+//! A changed attribute has sources if it reads what another change makes unknown, or repeats an
+//! edit of what it reads. Without any, the change is its resource's own, and that is a root.
+//! What a provider computes anew follows from the attributes that force the replacement, or from
+//! all that an update changes.
+
+mod dependencies;
+mod graph;
+mod sources;
+
+use std::collections::BTreeMap;
+
+use setwise_report::{Change, Folded};
+
+use super::changed::{Changed, Instance, top_level};
+use super::references::References;
+use super::{Map, Set};
+use crate::{Action, Item, Review};
+use dependencies::Dependencies;
+use graph::{Graph, NodeId};
+use sources::Sources;
+
+/// A selected resource that others make change.
+pub(super) struct Effect {
+    position: usize,
+    /// The address of each root, and its position if it is selected.
+    roots: Vec<(String, Option<usize>)>,
+}
+
+impl Effect {
+    pub(super) fn record(self, review: &mut Review) {
+        for (address, root) in self.roots {
+            review.resources[self.position].caused_by.push(address);
+            root.into_iter().for_each(|root| review.resources[root].effects.push(self.position));
+        }
+    }
+}
+
+/// The nodes of one instance.
+struct Nodes<'c> {
+    /// What its provider computes anew.
+    computed: NodeId,
+    /// That it changes at all.
+    whole: NodeId,
+    attributes: BTreeMap<&'c str, (NodeId, Vec<&'c Change>)>,
+}
+
+struct Search<'s, 'c> {
+    changed: &'c Changed<'c>,
+    references: &'s mut References<'c>,
+    graph: Graph,
+    nodes: Vec<Nodes<'c>>,
+    /// By the number of a group.
+    sources: Map<usize, Sources>,
+    dependencies: Option<Dependencies<'c>>,
+}
+
+pub(super) fn find<'c>(changed: &'c Changed<'c>, references: &mut References<'c>) -> Vec<Effect> {
+    let instances = &changed.instances;
+    let may_be_caused = |instance: &Instance<'_>| {
+        matches!(instance.action(), Action::Update | Action::Read) || instance.action().replaces()
+    };
+    if instances.len() < 2 || !instances.iter().any(may_be_caused) {
+        return Vec::new();
+    }
+    let mut graph = Graph::default();
+    let nodes =
+        instances.iter().enumerate().map(|(number, own)| Nodes::new(number, own, &mut graph)).collect();
+    let mut search =
+        Search { changed, references, graph, nodes, sources: Map::default(), dependencies: None };
+    (0..instances.len())
+        .filter(|&number| may_be_caused(&instances[number]))
+        .for_each(|number| search.link(number));
+
+    let roots = search.graph.roots();
+    let effect = |(number, instance): (usize, &Instance<'_>)| {
+        let others = roots[search.nodes[number].whole].iter().filter(|&&root| root != number);
+        let named = others.map(|&root| (instances[root].findings.address.clone(), instances[root].position));
+        let mut effect = Effect { position: instance.position?, roots: named.collect() };
+        effect.roots.sort_unstable();
+        (!effect.roots.is_empty()).then_some(effect)
+    };
+    instances.iter().enumerate().filter_map(effect).collect()
+}
+
+impl<'c> Nodes<'c> {
+    fn new(number: usize, instance: &'c Instance<'c>, graph: &mut Graph) -> Self {
+        let mut attributes: BTreeMap<&str, (NodeId, Vec<&Change>)> = BTreeMap::new();
+        let changes = instance.findings.differences.changes();
+        for change in changes.filter(|change| change.folded != Some(Folded::RepeatsTags)) {
+            if let Some(name) = top_level(&change.path) {
+                attributes
+                    .entry(name)
+                    .or_insert_with(|| (graph.add(Some(number)), Vec::new()))
+                    .1
+                    .push(change);
+            }
+        }
+        Self { computed: graph.add(Some(number)), whole: graph.add(Some(number)), attributes }
+    }
+
+    /// The node for the value of an attribute.
+    fn of(&self, name: &str) -> NodeId {
+        self.attributes.get(name).map_or(self.computed, |(node, _)| *node)
+    }
+}
+
+impl<'c> Search<'_, 'c> {
+    fn link(&mut self, number: usize) {
+        let instance = &self.changed.instances[number];
+        let Nodes { computed, whole, ref attributes } = self.nodes[number];
+        let attributes: Vec<(&'c str, NodeId)> =
+            attributes.iter().map(|(name, own)| (*name, own.0)).collect();
+        self.graph.link(whole, [computed]);
+        if instance.action() == Action::Read {
+            return self.link_read(number);
+        }
+        let forcing: Set<&str> = instance.forcing().collect();
+        let is_triggered = instance.findings.reason.as_deref() == Some("replace_by_triggers");
+        if is_triggered {
+            self.link_to_any_dependency(number);
+        }
+        for (name, node) in attributes {
+            self.link_attribute(number, name, node);
+            self.graph.link(whole, [node]);
+            if instance.action() == Action::Update || (forcing.contains(name) && !is_triggered) {
+                self.graph.link(computed, [node]);
+            }
+        }
+    }
+}
+
+/// Moves each root ahead of the first item that it causes.
+pub(crate) fn put_roots_first(review: &mut Review) {
+    let mut places = vec![0; review.resources.len()];
+    for (place, item) in review.items.iter().enumerate() {
+        item.members.iter().for_each(|&member| places[member] = place);
+    }
+    review.items.sort_by_cached_key(|Item { members, .. }| {
+        let own = places[members[0]];
+        let effects = members.iter().flat_map(|&member| &review.resources[member].effects);
+        let first = effects.map(|&effect| places[effect]).fold(own, usize::min);
+        (first, first == own)
+    });
+}

@@ -1,0 +1,170 @@
+//! Finds the sources of one changed attribute among what its expression reads.
+
+use std::cell::OnceCell;
+
+use setwise_model::{Kind, View};
+use setwise_report::json::without_nulls;
+use setwise_report::{Change, Value};
+
+use super::Search;
+use super::graph::NodeId;
+use crate::Action;
+use crate::relations::mentions::{Mentions, for_each_scalar, mentions};
+use crate::relations::references::{Member, Reach};
+
+/// So many edits of what an attribute reads are compared with its own.
+const MOST_EDITS: usize = 64;
+
+/// The unknowns that a group offers.
+pub(super) struct Sources {
+    /// By the position of a member.
+    nodes: Vec<Option<NodeId>>,
+    all: NodeId,
+    /// Those of new resources, which have no old value to be known by.
+    new: NodeId,
+    old_values: OnceCell<Mentions>,
+}
+
+impl<'c> Search<'_, 'c> {
+    pub(super) fn link_attribute(&mut self, number: usize, name: &'c str, node: NodeId) {
+        let instance = &self.changed.instances[number];
+        let changes = self.nodes[number].attributes[name].1.clone();
+        let is_pending = changes.iter().any(|change| change.after.any(&|part| *part == Value::Unknown))
+            || (changes.iter().any(|change| change.sensitive)
+                && instance.pending(Some(name)).next().is_some());
+        if !is_pending && !instance.has_references() {
+            return;
+        }
+        let reach = self.references.of_attribute(number, name);
+        let mut found = self.repeated_edits(&reach, &changes);
+        if is_pending {
+            let old = instance.before().get(name);
+            let mut unknowns = self.unknowns(&reach, old);
+            if reach.is_opaque {
+                unknowns.extend(self.hidden_unknowns(number, old, unknowns.is_empty()));
+            }
+            found.extend(unknowns);
+        }
+        self.graph.link(node, found);
+    }
+
+    /// Where there is a choice of instances, those whose old values the attribute held. Else the
+    /// one with the same key, or else all.
+    pub(super) fn unknowns(&mut self, reach: &Reach, old: Option<View<'_>>) -> Vec<NodeId> {
+        let groups: Vec<usize> = reach
+            .groups
+            .iter()
+            .copied()
+            .filter(|&group| !self.references.group(group).pending.is_empty())
+            .collect();
+        let mut held: Vec<Vec<NodeId>> = Vec::new();
+        for &group in &groups {
+            let has_choice =
+                self.references.group(group).pending.len() > 1 || (reach.is_loose && groups.len() > 1);
+            held.push(self.held(group, old.filter(|_| has_choice)));
+        }
+        let holds_any = held.iter().any(|nodes| !nodes.is_empty());
+        let mut found = Vec::new();
+        for (number, held) in groups.into_iter().zip(held) {
+            let (group, sources) = (self.references.group(number), &self.sources[&number]);
+            match group.keyed(reach) {
+                _ if held.is_empty() && holds_any && reach.is_loose => {}
+                _ if !held.is_empty() => {
+                    found.extend(held.into_iter().chain(reach.key.is_none().then_some(sources.new)))
+                }
+                Some(keyed) => {
+                    found.extend(keyed.iter().take(MOST_EDITS).filter_map(|&at| sources.nodes[at]))
+                }
+                None if reach.key.is_some() => found.push(self.graph.guess([sources.all])),
+                None => found.push(sources.all),
+            }
+        }
+        found
+    }
+
+    /// The node that stands for every unknown of a group.
+    pub(super) fn all_unknowns(&mut self, group: usize) -> NodeId {
+        self.sources(group).all
+    }
+
+    /// The unknowns of a group whose old value is in `old`, and is no other member's.
+    pub(super) fn held(&mut self, number: usize, old: Option<View<'_>>) -> Vec<NodeId> {
+        let (group, changed) = (self.references.group(number), self.changed);
+        let sources = self.sources(number);
+        let index = || {
+            let mut texts = Vec::new();
+            for &at in &group.pending {
+                let Member { instance, attribute, .. } = group.members[at];
+                let instance = &changed.instances[instance];
+                for value in instance.pending(attribute).filter_map(|name| instance.before().get(name)) {
+                    if !value.is_null_or_zero() && value.kind() != Kind::Bool {
+                        for_each_scalar(value, &mut |text| texts.push((text, at)));
+                    }
+                }
+            }
+            Mentions::new(texts.into_iter())
+        };
+        let is_one = |holders: &&[usize]| {
+            holders.iter().all(|&at| group.members[at].instance == group.members[holders[0]].instance)
+        };
+        let mentioned = old.into_iter().flat_map(|old| sources.old_values.get_or_init(index).within(old));
+        mentioned.filter(is_one).filter_map(|holders| sources.nodes[holders[0]]).collect()
+    }
+
+    fn sources(&mut self, number: usize) -> &Sources {
+        self.sources.entry(number).or_insert_with(|| {
+            let group = self.references.group(number);
+            let (mut nodes, mut new) = (vec![None; group.members.len()], Vec::new());
+            for &at in &group.pending {
+                let Member { instance, attribute, .. } = group.members[at];
+                let own = &self.nodes[instance];
+                nodes[at] = Some(attribute.map_or(own.computed, |name| own.of(name)));
+                new.extend(nodes[at].filter(|_| self.changed.instances[instance].action() == Action::Create));
+            }
+            let all = self.graph.join(nodes.iter().flatten().copied());
+            Sources { nodes, all, new: self.graph.join(new), old_values: OnceCell::new() }
+        })
+    }
+
+    /// The edits of known values that show again in these changes.
+    fn repeated_edits(&self, reach: &Reach, changes: &[&Change]) -> Vec<NodeId> {
+        let texts = OnceCell::new();
+        let text_of = |side: fn(&Change) -> &Value| {
+            let own = changes.iter().map(|change| side(change));
+            own.map(|value| value.as_str().map_or_else(|| without_nulls(value), str::to_owned) + " ")
+                .collect::<String>()
+        };
+        let repeats = |edit: &Change| {
+            let [before, after] =
+                texts.get_or_init(|| [text_of(|change| &change.before), text_of(|change| &change.after)]);
+            scalar(&edit.before).zip(scalar(&edit.after)).is_some_and(|(old, new)| {
+                mentions(before, old)
+                    && mentions(after, new)
+                    && !(mentions(before, new) && mentions(after, old))
+            })
+        };
+        let mut found = Vec::new();
+        for group in reach.groups.iter().map(|&group| self.references.group(group)) {
+            let candidates: Vec<usize> = match group.keyed(reach) {
+                Some(keyed) => keyed.iter().copied().take(MOST_EDITS).collect(),
+                None => (0..group.members.len().min(MOST_EDITS)).collect(),
+            };
+            let edits = candidates.into_iter().flat_map(|at| {
+                let Member { instance, attribute, .. } = group.members[at];
+                let read = self.nodes[instance].attributes.iter();
+                let read = read.filter(move |(name, _)| attribute.is_none_or(|wanted| wanted == **name));
+                read.flat_map(|(_, (node, edits))| edits.iter().map(|edit| (*node, *edit)))
+            });
+            found.extend(edits.take(MOST_EDITS).filter(|(_, edit)| repeats(edit)).map(|(node, _)| node));
+        }
+        found
+    }
+}
+
+fn scalar(value: &Value) -> Option<&str> {
+    match value {
+        Value::Number(digits) => Some(digits),
+        Value::Bool(flag) => Some(if *flag { "true" } else { "false" }),
+        _ => value.as_str(),
+    }
+}

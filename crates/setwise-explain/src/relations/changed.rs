@@ -1,0 +1,102 @@
+//! The resource instances that one plan changes, with their values read on demand.
+
+use std::cell::OnceCell;
+
+use setwise_model::{Kind, Shape, Step, View};
+
+use crate::inputs::{Entry, Inputs, Read, Scanned};
+use crate::{Action, Resource};
+
+pub(super) struct Changed<'c> {
+    pub(super) inputs: &'c Inputs<'c>,
+    pub(super) plan: usize,
+    pub(super) instances: Vec<Instance<'c>>,
+}
+
+pub(super) struct Instance<'c> {
+    /// As the plan has it, so it may hold a secret.
+    pub(super) address: &'c str,
+    pub(super) entry: Entry<'c>,
+    pub(super) findings: &'c Resource,
+    /// Its position in the review, if it was selected.
+    pub(super) position: Option<usize>,
+    scanned: &'c Scanned<'c>,
+    values: OnceCell<Option<Box<Read<'c>>>>,
+}
+
+impl<'c> Changed<'c> {
+    /// A deposed object has no address of its own, and nothing refers to it.
+    pub(super) fn new(
+        inputs: &'c Inputs<'c>,
+        plan: usize,
+        examined: Vec<(Entry<'c>, &'c Resource, Option<usize>)>,
+    ) -> Self {
+        let scanned = &inputs.plans[plan];
+        let current = examined
+            .into_iter()
+            .filter(|(_, findings, _)| findings.deposed.is_none() && findings.action != Action::Nothing);
+        let instance = |(entry, findings, position): (Entry<'c>, &'c Resource, Option<usize>)| Instance {
+            address: &entry.resource.address,
+            entry,
+            findings,
+            position,
+            scanned,
+            values: OnceCell::new(),
+        };
+        Self { inputs, plan, instances: current.map(instance).collect() }
+    }
+
+    pub(super) fn scanned(&self) -> &'c Scanned<'c> {
+        &self.inputs.plans[self.plan]
+    }
+}
+
+impl Instance<'_> {
+    pub(super) fn action(&self) -> Action {
+        self.findings.action
+    }
+
+    /// The copies of secrets in it are not marked: it is for comparing, never for showing.
+    pub(super) fn before(&self) -> View<'_> {
+        self.side(0)
+    }
+
+    pub(super) fn after(&self) -> View<'_> {
+        self.side(1)
+    }
+
+    fn side(&self, side: usize) -> View<'_> {
+        let values = self.values.get_or_init(|| self.scanned.read(self.entry.resource).ok().map(Box::new));
+        values.as_ref().map_or(View::empty(Shape::dynamic(), Kind::Null), |values| values.sides()[side])
+    }
+
+    /// The expression of an attribute, or the bodies of a block.
+    pub(super) fn expression(&self, name: &str) -> Option<View<'_>> {
+        self.expressions()?.get(name)
+    }
+
+    pub(super) fn expressions(&self) -> Option<View<'_>> {
+        let written = self.scanned.plan.configuration.expressions(self.address).ok()??;
+        Some(View::root(written, Shape::dynamic()))
+    }
+
+    /// Cheaper than reading its expressions.
+    pub(super) fn has_references(&self) -> bool {
+        self.scanned.plan.configuration.has_references(self.address)
+    }
+
+    /// The attributes that hold an unknown: the one that is `named`, or else any.
+    pub(super) fn pending<'s>(&'s self, named: Option<&'s str>) -> impl Iterator<Item = &'s str> {
+        let wanted = self.after().named().filter(move |(name, _)| named.is_none_or(|named| named == *name));
+        wanted.filter(|(_, value)| value.holds_unknown()).map(|(name, _)| name)
+    }
+
+    /// The attributes that force its replacement.
+    pub(super) fn forcing(&self) -> impl Iterator<Item = &str> {
+        self.entry.resource.change.replace_paths.iter().filter_map(|path| top_level(path))
+    }
+}
+
+pub(super) fn top_level(path: &[Step]) -> Option<&str> {
+    if let Some(Step::Field(name) | Step::Key(name)) = path.first() { Some(name) } else { None }
+}

@@ -1,0 +1,63 @@
+//! Finds one resource's old id, or another value of it, inside the old values of others.
+
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use setwise_model::View;
+
+use super::Map;
+
+/// A longer text is no identifier, and one that more resources share identifies none.
+const LONGEST: usize = 512;
+const MOST_HOLDERS: usize = 8;
+
+/// Texts, each with the resources that have it.
+pub(super) struct Mentions {
+    automaton: Option<AhoCorasick>,
+    holders: Vec<Vec<usize>>,
+}
+
+impl Mentions {
+    pub(super) fn new<'t>(texts: impl Iterator<Item = (&'t str, usize)>) -> Self {
+        let mut by_text: Map<&str, Vec<usize>> = Map::default();
+        for (text, holder) in texts.filter(|(text, _)| (1..=LONGEST).contains(&text.len())) {
+            by_text.entry(text).or_default().push(holder);
+        }
+        by_text.values_mut().for_each(Vec::dedup);
+        let (texts, holders): (Vec<&str>, _) =
+            by_text.into_iter().filter(|(_, holders)| holders.len() <= MOST_HOLDERS).unzip();
+        let build =
+            || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&texts).ok();
+        Self { automaton: (!texts.is_empty()).then(build).flatten(), holders }
+    }
+
+    /// The holders of each text that the value mentions.
+    pub(super) fn within(&self, value: View<'_>) -> Vec<&[usize]> {
+        let mut found = Vec::new();
+        if let Some(automaton) = &self.automaton {
+            for_each_scalar(value, &mut |text| {
+                let whole =
+                    automaton.find_overlapping_iter(text).filter(|hit| stands_alone(text, hit.range()));
+                found.extend(whole.map(|hit| &self.holders[hit.pattern().as_usize()][..]));
+            });
+        }
+        found
+    }
+}
+
+pub(super) fn for_each_scalar<'a>(value: View<'a>, visit: &mut impl FnMut(&'a str)) {
+    if value.is_scalar() {
+        visit(value.text());
+    }
+    value.children().for_each(|child| for_each_scalar(child, visit));
+}
+
+/// Whether `part` is in the text, and not as a piece of a longer word.
+pub(super) fn mentions(text: &str, part: &str) -> bool {
+    !part.is_empty() && text.match_indices(part).any(|(at, _)| stands_alone(text, at..at + part.len()))
+}
+
+fn stands_alone(text: &str, part: Range<usize>) -> bool {
+    let neighbors = [part.start.checked_sub(1), Some(part.end)].map(|at| text.as_bytes().get(at?));
+    !neighbors.into_iter().flatten().any(u8::is_ascii_alphanumeric)
+}

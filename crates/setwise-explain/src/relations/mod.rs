@@ -1,0 +1,59 @@
+//! How the changes of a plan bear on each other: which are one object, and which causes which.
+//!
+//! Both look at the whole plan, whatever was selected. Both only advise, so what cannot be read
+//! here is left without advice.
+
+mod address;
+mod causes;
+mod changed;
+mod mentions;
+mod references;
+mod renames;
+
+use setwise_wire::plan::Section;
+
+pub(crate) use causes::put_roots_first;
+pub use renames::{Move, Rename, RenameKind};
+
+use crate::action::is_worth_showing;
+use crate::inputs::{Entry, Inputs};
+use crate::{Request, Resource, Review};
+use changed::Changed;
+use references::References;
+
+type Map<K, V> = std::collections::HashMap<K, V, ahash::RandomState>;
+type Set<K> = std::collections::HashSet<K, ahash::RandomState>;
+
+/// Adds the renames and the causes. `examine` gives the findings on a resource that was not selected.
+pub(crate) fn add(
+    review: &mut Review,
+    request: &Request<'_>,
+    inputs: &Inputs<'_>,
+    examine: impl Fn(Entry<'_>) -> Option<Resource> + Sync,
+) {
+    if review.resources.is_empty() {
+        return;
+    }
+    let is_planned =
+        |entry: &Entry<'_>| entry.section == Section::Changes && is_worth_showing(entry.resource);
+    let (selected, others): (Vec<Entry<'_>>, Vec<Entry<'_>>) =
+        inputs.entries().filter(is_planned).partition(|entry| request.selects(&entry.resource.address));
+    let unselected = crate::map_all(&others, |&entry| examine(entry));
+
+    let mut by_plan: Vec<Vec<_>> = inputs.plans.iter().map(|_| Vec::new()).collect();
+    for (position, (entry, findings)) in selected.into_iter().zip(&review.resources).enumerate() {
+        by_plan[entry.plan].push((entry, findings, Some(position)));
+    }
+    for (entry, findings) in others.into_iter().zip(&unselected) {
+        by_plan[entry.plan].extend(findings.as_ref().map(|findings| (entry, findings, None)));
+    }
+    let (mut causes, mut renames) = (Vec::new(), Vec::new());
+    for (plan, instances) in by_plan.into_iter().enumerate() {
+        let changed = Changed::new(inputs, plan, instances);
+        let mut references = References::new(&changed);
+        causes.extend(causes::find(&changed, &mut references));
+        renames.push(renames::find(&changed, &mut references));
+    }
+    causes.into_iter().for_each(|effect| effect.record(review));
+    renames.into_iter().for_each(|found| found.record(review));
+}

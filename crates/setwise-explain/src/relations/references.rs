@@ -1,0 +1,270 @@
+//! Follows an expression through variables and outputs to the changed resources that it reads.
+//!
+//! A plan lists what an expression refers to, but not how: `a[count.index].id` is `a` and
+//! `count.index`. It leaves out locals and `dynamic` blocks altogether.
+//!
+//! Each reference is followed once for each module instance, and the instances of a resource are
+//! shared as one [`Group`], so that time is near linear.
+
+use std::rc::Rc;
+
+use setwise_model::{Kind, View};
+use setwise_wire::plan::Wiring;
+
+use super::Map;
+use super::address::{modules, names, scope, split_key};
+use super::changed::Changed;
+
+/// Through more variables and outputs in a row than this, a value counts as a local does.
+const DEEPEST: usize = 48;
+/// So does the rest of an expression that reads more resources, or has more references.
+const MOST_REFERENCES: usize = 256;
+/// Members that may be copied between groups, for each changed instance.
+const COPIES_PER_INSTANCE: usize = 256;
+
+/// What an expression may read.
+#[derive(Clone, Default)]
+pub(super) struct Reach {
+    /// Numbers for [`References::group`].
+    pub(super) groups: Vec<usize>,
+    /// The key of the instance whose `count.index` or `each` it uses.
+    pub(super) key: Option<Rc<str>>,
+    /// It may read only a part of this, such as one field of a variable.
+    pub(super) is_loose: bool,
+    /// It may read more, through a local.
+    pub(super) is_opaque: bool,
+}
+
+/// The changed instances that one reference may mean.
+pub(super) struct Group<'c> {
+    pub(super) members: Vec<Member<'c>>,
+    /// The positions of the members in which it finds an unknown.
+    pub(super) pending: Vec<usize>,
+    by_key: Map<&'c str, Vec<usize>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Member<'c> {
+    pub(super) instance: usize,
+    pub(super) attribute: Option<&'c str>,
+    key: &'c str,
+}
+
+impl Group<'_> {
+    /// The positions of the members that have the key which an expression uses, if any has.
+    pub(super) fn keyed(&self, reach: &Reach) -> Option<&[usize]> {
+        self.by_key.get(reach.key.as_deref()?).map(Vec::as_slice)
+    }
+}
+
+pub(super) struct References<'c> {
+    changed: &'c Changed<'c>,
+    /// Made on demand.
+    index: Option<Index<'c>>,
+    groups: Vec<Rc<Group<'c>>>,
+    followed: Map<String, Reach>,
+    copies_left: usize,
+}
+
+#[derive(Default)]
+struct Index<'c> {
+    /// Each instance under its address, with and without its last key.
+    instances: Map<&'c str, Vec<usize>>,
+    /// The keyed instances of each module call that hold a change.
+    calls: Map<&'c str, Vec<&'c str>>,
+}
+
+impl<'c> Index<'c> {
+    fn new(changed: &Changed<'c>) -> Self {
+        let (mut index, mut seen) = (Self::default(), super::Set::default());
+        for (number, instance) in changed.instances.iter().enumerate() {
+            let (resource, key) = split_key(instance.address);
+            for address in [resource].into_iter().chain((!key.is_empty()).then_some(instance.address)) {
+                index.instances.entry(address).or_default().push(number);
+            }
+            for module in modules(resource).filter(|module| module.ends_with(']') && seen.insert(*module)) {
+                index.calls.entry(split_key(module).0).or_default().push(module);
+            }
+        }
+        index
+    }
+}
+
+impl Reach {
+    fn absorb(&mut self, other: Self) {
+        let room = MOST_REFERENCES.saturating_sub(self.groups.len());
+        self.is_opaque |= other.is_opaque || other.groups.len() > room;
+        self.is_loose |= other.is_loose;
+        self.groups.extend(other.groups.into_iter().take(room));
+        self.groups.sort_unstable();
+        self.groups.dedup();
+        self.key = self.key.take().or(other.key);
+    }
+}
+
+impl<'c> References<'c> {
+    pub(super) fn new(changed: &'c Changed<'c>) -> Self {
+        let copies_left = COPIES_PER_INSTANCE * changed.instances.len();
+        Self { changed, index: None, groups: Vec::new(), followed: Map::default(), copies_left }
+    }
+
+    pub(super) fn group(&self, number: usize) -> Rc<Group<'c>> {
+        Rc::clone(&self.groups[number])
+    }
+
+    /// The number of a new group of these instances, each with the attribute that is read.
+    pub(super) fn group_of(&mut self, members: impl Iterator<Item = (usize, Option<&'c str>)>) -> usize {
+        let member = |(instance, attribute): (usize, Option<&'c str>)| Member {
+            instance,
+            attribute,
+            key: split_key(self.changed.instances[instance].address).1,
+        };
+        let members = members.map(member).collect();
+        self.add_group(members)
+    }
+
+    fn add_group(&mut self, members: Vec<Member<'c>>) -> usize {
+        let mut group = Group { members, pending: Vec::new(), by_key: Map::default() };
+        for (position, member) in group.members.iter().enumerate() {
+            let is_pending =
+                self.changed.instances[member.instance].pending(member.attribute).next().is_some();
+            group.pending.extend(is_pending.then_some(position));
+            group.by_key.entry(member.key).or_default().push(position);
+        }
+        self.groups.push(Rc::new(group));
+        self.groups.len() - 1
+    }
+
+    /// What an attribute or block of a changed instance reads.
+    pub(super) fn of_attribute(&mut self, instance: usize, name: &str) -> Reach {
+        let instance = &self.changed.instances[instance];
+        let Some(written) = instance.expression(name) else {
+            return Reach { is_opaque: true, ..Reach::default() };
+        };
+        let mut reach = self.of_expression(instance.address, written, 0);
+        // Beside the blocks that are written out, there may be `dynamic` ones.
+        reach.is_opaque |= written.is_sequence();
+        reach
+    }
+
+    /// `holder` is the resource or module instance that the expression is written for.
+    fn of_expression(&mut self, holder: &str, expression: View<'c>, depth: usize) -> Reach {
+        self.of_references(scope(holder), holder, &listed(expression), depth)
+    }
+
+    fn of_references(&mut self, scope: &str, holder: &str, references: &[&'c str], depth: usize) -> Reach {
+        let is_too_much = depth > DEEPEST || references.len() > MOST_REFERENCES;
+        let mut reach = Reach { is_opaque: is_too_much, ..Reach::default() };
+        for &reference in references.iter().filter(|_| !is_too_much) {
+            let mut names = names(reference);
+            match (names.next(), names.next()) {
+                (Some("path" | "terraform" | "tofu" | "self"), _) => {}
+                (Some("local" | "ephemeral"), _) => reach.is_opaque = true,
+                (Some("count" | "each"), second) => {
+                    reach.key = Some(split_key(holder).1.into());
+                    if second.is_some_and(|name| name.starts_with("value"))
+                        && let Some(each) = self.wiring(holder, Wiring::ForEach)
+                    {
+                        let mut references = listed(each);
+                        // In a broken plan, `each` could lead to itself.
+                        references.retain(|reference| !reference.starts_with("each"));
+                        let each = self.of_references(scope, holder, &references, depth);
+                        reach.absorb(Reach { is_loose: each.is_loose || each.groups.len() > 1, ..each });
+                    }
+                }
+                _ => reach.absorb(self.follow(scope, reference, depth + 1)),
+            }
+        }
+        reach
+    }
+
+    fn wiring(&self, address: &str, part: Wiring) -> Option<View<'c>> {
+        self.changed.scanned().plan.configuration.wiring(address, part)
+    }
+
+    fn follow(&mut self, scope: &str, reference: &'c str, depth: usize) -> Reach {
+        let place = [scope, reference].concat();
+        if let Some(known) = self.followed.get(&place) {
+            return known.clone();
+        }
+        // A way back to here finds nothing more.
+        self.followed.insert(place.clone(), Reach::default());
+        let names: Vec<&'c str> = names(reference).collect();
+        let reach = match names[..] {
+            ["var", name, ref path @ ..] => {
+                let call = scope.trim_end_matches('.');
+                let argument = self.wiring(call, Wiring::Arguments).and_then(|all| all.get(bare(name)));
+                let reach = argument.map(|given| self.of_expression(call, given, depth)).unwrap_or_default();
+                Reach { is_loose: reach.is_loose || !path.is_empty() || name.ends_with(']'), ..reach }
+            }
+            ["module", call, ref path @ ..] => self.outputs(&format!("{scope}module.{call}"), path, depth),
+            ["data", kind, name, ref path @ ..] => self.resource(&format!("{scope}data.{kind}.{name}"), path),
+            [kind, name, ref path @ ..] => self.resource(&format!("{scope}{kind}.{name}"), path),
+            _ => Reach::default(),
+        };
+        self.followed.insert(place, reach.clone());
+        reach
+    }
+
+    fn index(&mut self) -> &Index<'c> {
+        self.index.get_or_insert_with(|| Index::new(self.changed))
+    }
+
+    fn resource(&mut self, address: &str, path: &[&'c str]) -> Reach {
+        let attribute = path.first().map(|name| bare(name));
+        let instances = self.index().instances.get(address).cloned();
+        let group = instances.map(|all| self.group_of(all.into_iter().map(|instance| (instance, attribute))));
+        Reach { groups: Vec::from_iter(group), ..Reach::default() }
+    }
+
+    /// One output, or all, of one instance of a module, or of all.
+    fn outputs(&mut self, call: &str, path: &[&'c str], depth: usize) -> Reach {
+        let outputs = self.wiring(call, Wiring::Outputs);
+        let wanted = path.first().map_or(outputs, |name| outputs?.get(bare(name)));
+        let references = wanted.map(listed).unwrap_or_default();
+        let is_loose = !matches!(path, [name] if !name.ends_with(']'));
+        let Some(instances) = self.index().calls.get(call).cloned() else {
+            let reach = self.of_references(&format!("{call}."), call, &references, depth);
+            return Reach { is_loose: is_loose || reach.is_loose, ..reach };
+        };
+        let (mut members, mut is_opaque) = (Vec::new(), false);
+        for instance in instances {
+            let reach = self.of_references(&format!("{instance}."), instance, &references, depth);
+            is_opaque |= reach.is_opaque;
+            for own in reach.groups.iter().map(|&group| &self.groups[group].members) {
+                let Some(left) = self.copies_left.checked_sub(own.len()) else {
+                    return Reach { is_opaque: true, ..Reach::default() };
+                };
+                self.copies_left = left;
+                members.extend(own.iter().map(|member| Member { key: split_key(instance).1, ..*member }));
+            }
+        }
+        Reach { groups: vec![self.add_group(members)], is_loose, is_opaque, ..Reach::default() }
+    }
+}
+
+fn bare(name: &str) -> &str {
+    name.split_once('[').map_or(name, |(name, _)| name)
+}
+
+/// The references in an expression, or in blocks of them. A plan follows each with its beginnings,
+/// `a.b.id` with `a.b`, which are left out.
+pub(super) fn listed(written: View<'_>) -> Vec<&str> {
+    let mut found = Vec::new();
+    collect(written, &mut found);
+    found
+}
+
+fn collect<'c>(written: View<'c>, found: &mut Vec<&'c str>) {
+    let is_list = |list: &View<'_>| list.count() > 0 && list.child(0).kind() == Kind::String;
+    if let Some(references) = written.get("references").filter(is_list) {
+        let mut last = "";
+        for reference in references.children().map(View::text) {
+            let is_beginning = last.strip_prefix(reference).is_some_and(|rest| rest.starts_with(['.', '[']));
+            found.extend((!is_beginning).then_some(reference));
+            last = reference;
+        }
+    } else if written.get("constant_value").is_none() {
+        written.children().for_each(|child| collect(child, found));
+    }
+}

@@ -1,0 +1,172 @@
+//! Renames, causes, wider policies and gates, in words and as JSON.
+
+use std::collections::BTreeSet;
+
+use setwise_explain::{Action, Gate, Rename, RenameKind, Resource, Review, Widening};
+use setwise_report::Object;
+use setwise_report::words::counted;
+use setwise_wire::plan::without_keys;
+
+use crate::addresses::shortened;
+use crate::json::plan_name;
+use crate::markdown::Sentence;
+use crate::page::{Mark, Page, Tone};
+
+/// A sentence names so many things, and counts the rest.
+const MOST_NAMED: usize = 4;
+/// So many resources, each with its instances, are listed under their cause.
+const MOST_EFFECTS: usize = 24;
+
+fn leaving<'r>(review: &'r Review, resource: &Resource) -> Option<&'r Rename> {
+    resource.leaves_by.map(|position| &review.renames[position])
+}
+
+/// Whether it is destroyed only to be created elsewhere, where its values are shown.
+pub(crate) fn is_shown_elsewhere(review: &Review, resource: &Resource) -> bool {
+    resource.action == Action::Delete
+        && !review.notes.contains(&setwise_explain::Note::Selection)
+        && leaving(review, resource)
+            .is_some_and(|rename| rename.kind == RenameKind::Rename && rename.edited.is_empty())
+}
+
+/// What to say after a resource's address.
+pub(crate) fn remarks(review: &Review, resource: &Resource) -> Vec<Sentence> {
+    let (leaves, arrives) =
+        (leaving(review, resource), resource.arrives_by.map(|position| &review.renames[position]));
+    let edits = |rename: &Rename| match rename.edited.is_empty() {
+        true => Sentence::default(),
+        false => Sentence::of(", with an edit of ").quotes(MOST_NAMED, &rename.edited),
+    };
+    let mut remarks = Vec::new();
+    remarks.extend(leaves.map(|rename| match rename.kind {
+        RenameKind::Rename => Sentence::of("looks renamed to ").quote(&rename.to).then(edits(rename)),
+        _ => Sentence::of("its item shifts to ").quote(other_key(&rename.to, &rename.from)),
+    }));
+    remarks.extend(arrives.and_then(|rename| match (rename.kind, leaves) {
+        (RenameKind::Rename, _) => Some(Sentence::of("looks renamed from ").quote(&rename.from)),
+        _ if resource.action == Action::Create => {
+            Some(Sentence::of("its item shifts from ").quote(other_key(&rename.from, &rename.to)))
+        }
+        (_, None) => Some(Sentence::of("its item left the list")),
+        (_, Some(_)) => None,
+    }));
+    if !resource.caused_by.is_empty() {
+        let roots = shortened(resource.caused_by.iter().map(String::as_str), false);
+        remarks.push(Sentence::of("caused by ").quotes(MOST_NAMED, roots));
+    }
+    remarks.extend(
+        (!resource.effects.is_empty())
+            .then(|| Sentence::of(format!("causes {}", counted(resource.effects.len(), "other change")))),
+    );
+    remarks.extend((!resource.widenings.is_empty()).then(|| Sentence::of("widens a policy")));
+    remarks
+}
+
+/// The key by which `address` differs from its sibling.
+fn other_key<'a>(address: &'a str, sibling: &str) -> &'a str {
+    let keys = |address| setwise_wire::plan::instance_keys(address);
+    let differing =
+        keys(address).zip(keys(sibling)).find(|(own, other)| address[own.clone()] != sibling[other.clone()]);
+    differing.map_or(address, |(key, _)| &address[key])
+}
+
+pub(crate) fn list_widenings(page: &mut Page, resource: &Resource) {
+    for Widening { attribute, sid, lifts_deny, parts, .. } in &resource.widenings {
+        let statement = sid.as_ref().map_or("a statement".into(), |sid| format!("statement {sid}"));
+        let what: Vec<String> =
+            parts.iter().map(|(name, values)| format!("{name} {}", values.join(", "))).collect();
+        let change = match (lifts_deny, what.is_empty()) {
+            (false, false) => format!("now allows {}", what.join("; ")),
+            (true, false) => format!("no longer denies {}", what.join("; ")),
+            (false, true) => "now allows where its Condition did not".into(),
+            (true, true) => "no longer denies everywhere that its Condition did".into(),
+        };
+        page.line(1, Mark::WARNING).put(Tone::Alarm, "wider").plain(" ").plain(attribute).plain(": ");
+        page.wrapped(2, Tone::Plain, " ", format!("{statement} {change}").split(' '));
+    }
+}
+
+/// The changes that these resources cause.
+pub(crate) fn list_effects(page: &mut Page, review: &Review, roots: &[&Resource]) {
+    let effects: BTreeSet<usize> = roots.iter().flat_map(|root| &root.effects).copied().collect();
+    let names = shortened(effects.into_iter().map(|position| &*review.resources[position].address), false);
+    let most = if page.look.all { usize::MAX } else { MOST_EFFECTS };
+    if !names.is_empty() {
+        page.line(1, Mark::NONE).put(Tone::Moved, "causes changes to:");
+    }
+    names.iter().take(most).for_each(|name| _ = page.line(2, Mark::NONE).plain(name));
+    if names.len() > most {
+        page.line(2, Mark::NONE)
+            .put(Tone::Faint, &format!("and {} more; --all lists them", names.len() - most));
+    }
+}
+
+/// What to do about the renames and shifts, and which gates fail.
+pub(crate) fn alarms(review: &Review) -> Vec<Sentence> {
+    let those = |kind: RenameKind| review.renames.iter().filter(move |rename| rename.kind == kind);
+    let mut alarms = Vec::new();
+    let renamed = those(RenameKind::Rename).count();
+    if renamed > 0 {
+        let what = match renamed {
+            1 => "1 destroy looks like a rename. To keep the object".into(),
+            _ => format!("{renamed} destroys look like renames. To keep the objects"),
+        };
+        alarms.push(
+            Sentence::of(what).words(", paste the blocks that ").quote("setwise moved").words(" prints."),
+        );
+    }
+    let lists: BTreeSet<_> = those(RenameKind::Shift).map(|shift| without_keys(&shift.from)).collect();
+    if !lists.is_empty() {
+        let slid = counted(those(RenameKind::Shift).count(), "item");
+        alarms.push(
+            Sentence::of(format!("A count list lost or gained an item, which shifts {slid} of "))
+                .quotes(MOST_NAMED, lists)
+                .words(". To leave those alone, renumber them first with ")
+                .quote("terraform state mv")
+                .words(", or change to for_each."),
+        );
+    }
+    for breach in &review.breaches {
+        let names = shortened(breach.addresses.iter().map(String::as_str), false);
+        let gate = match breach.gate {
+            Gate::Errored => Sentence::default().quote("--fail-on").words(" stops a plan that failed: "),
+            gate => Sentence::default().quote(format!("--fail-on {}", gate.name())).words(" stops "),
+        };
+        alarms.push(gate.quotes(MOST_NAMED, names).words("."));
+    }
+    alarms
+}
+
+/// Adds `renames` and `breaches`.
+pub(crate) fn plan_json(object: &mut Object<'_>, review: &Review) {
+    object.objects("renames", &review.renames, |object, rename| {
+        object.text("from", &rename.from);
+        object.text("to", &rename.to);
+        object.text("kind", if rename.kind == RenameKind::Rename { "rename" } else { "shift" });
+        plan_name(object, review, rename.plan);
+        if !rename.edited.is_empty() {
+            object.texts("edited", &rename.edited);
+        }
+    });
+    object.objects("breaches", &review.breaches, |object, breach| {
+        object.text("kind", breach.gate.name());
+        object.texts("addresses", &breach.addresses);
+    });
+}
+
+/// Adds `caused_by` and `widenings`, where there are any.
+pub(crate) fn resource_json(object: &mut Object<'_>, resource: &Resource) {
+    if !resource.caused_by.is_empty() {
+        object.texts("caused_by", &resource.caused_by);
+    }
+    if !resource.widenings.is_empty() {
+        object.objects("widenings", &resource.widenings, |object, widening| {
+            object.text("attribute", &widening.attribute);
+            widening.sid.iter().for_each(|sid| object.text("sid", sid));
+            object.text("effect", if widening.lifts_deny { "Deny" } else { "Allow" });
+            Object::write(object.key("parts"), |object| {
+                widening.parts.iter().for_each(|(name, values)| object.texts(name, values));
+            });
+        });
+    }
+}
