@@ -46,10 +46,10 @@ pub fn duration_text(seconds: f64) -> String {
     format!("{amount:.*} {unit}", usize::from(amount < 100.0))
 }
 
-/// Takes two timings in turn, so many times, and returns the round with the median ratio. A shared
-/// machine's speed drifts over seconds, which would otherwise fall on one side only.
-pub fn in_turns(rounds: usize, mut round: impl FnMut() -> Result<[f64; 2]>) -> Result<[f64; 2]> {
+/// Takes timings in turn, so many times, and returns the round with the median ratio of the first to
+/// the last. A shared machine's speed drifts over seconds, which would otherwise fall on one side.
+pub fn in_turns<const N: usize>(rounds: usize, mut round: impl FnMut() -> Result<[f64; N]>) -> Result<[f64; N]> {
     let mut timings = (0..rounds).map(|_| round()).collect::<Result<Vec<_>>>()?;
-    timings.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+    timings.sort_by(|a, b| (a[0] / a[N - 1]).total_cmp(&(b[0] / b[N - 1])));
     Ok(timings[rounds / 2])
 }

@@ -52,6 +52,16 @@ func (s *Schema) Pair(ctx context.Context, path string, before, after Collection
 	return plain.Elements(indexes, before.Elements(), after.Elements()), err
 }
 
+// Match is [Schema.Pair] with each pair's stage, strength and move.
+func (s *Schema) Match(ctx context.Context, path string, before, after Collection) (setwise.Matching[attr.Value], error) {
+	c, values, err := s.encodeAt(ctx, path, before, after)
+	if err != nil {
+		return setwise.Matching[attr.Value]{}, err
+	}
+	indexes, err := c.schema.Match(enclosedPath(c.valueType, strings.Split(path, ".")), values[0], values[1])
+	return plain.MatchedElements(indexes, before.Elements(), after.Elements()), err
+}
+
 // A Collection is a types.List, a types.Set or a custom type built on one.
 type Collection interface {
 	attr.Value

@@ -96,6 +96,15 @@ func TestPairReturnsTheElementsAtAnyDepth(t *testing.T) {
 	}
 }
 
+func TestMatchReturnsTheElementsWithTheirStrength(t *testing.T) {
+	gone, old, edited := port("gone", types.Int64Value(2)), port("web", types.Int64Value(80)), port("web", types.Int64Value(81))
+	got := must(serviceSchema().Match(t.Context(), "ports", ports(gone, old), ports(edited)))
+	if len(got.Pairs) != 1 || !got.Pairs[0].Changed || !got.Pairs[0].Strength.Carries() ||
+		!reflect.DeepEqual([]any{got.Pairs[0].Before, got.Pairs[0].After, got.Removed}, []any{old, edited, []attr.Value{gone}}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestPairAcceptsUnknownAndNullCollections(t *testing.T) {
 	s, web := serviceSchema(), port("web", types.Int64Value(80))
 	if got := must(s.Pair(t.Context(), "ports", ports(web), types.SetUnknown(portType))); !reflect.DeepEqual(got, setwise.Pairing[attr.Value]{Unknown: true}) {

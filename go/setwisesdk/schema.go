@@ -57,6 +57,18 @@ func (s *Schema) Pair(path string, before, after any) (setwise.Pairing[any], err
 	return plain.Elements(indexes, beforeElements, afterElements), err
 }
 
+// Match is [Schema.Pair] with each pair's stage, strength and move.
+func (s *Schema) Match(path string, before, after any) (setwise.Matching[any], error) {
+	c, values, err := s.encodeAt(path, before, after)
+	if err != nil {
+		return setwise.Matching[any]{}, err
+	}
+	indexes, err := c.schema.Match(strings.ReplaceAll(path, ".", ".0."), values[0], values[1])
+	beforeElements, _ := elements(before)
+	afterElements, _ := elements(after)
+	return plain.MatchedElements(indexes, beforeElements, afterElements), err
+}
+
 // Patch returns the RFC 7386 merge patch from d.GetRawState() to
 // d.GetRawPlan(). It sends zeros and removals, and leaves out what is
 // unchanged, never set or unknown. Numbers are json.Number.

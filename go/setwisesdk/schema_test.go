@@ -54,6 +54,15 @@ func TestPairReturnsTheElementsOfSets(t *testing.T) {
 	}
 }
 
+func TestMatchReturnsTheElementsWithTheirStrength(t *testing.T) {
+	gone, old, edited := port("gone", 2), port("web", 80), port("web", 0)
+	got := must(services.Match("spec.port", ports(gone, old), ports(edited)))
+	if len(got.Pairs) != 1 || !got.Pairs[0].Changed || !got.Pairs[0].Strength.Carries() ||
+		!reflect.DeepEqual([]any{got.Pairs[0].Before, got.Pairs[0].After, got.Removed}, []any{old, edited, []any{gone}}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestPairAcceptsRawValuesWithUnknowns(t *testing.T) {
 	pending := rawPort("web", cty.UnknownVal(cty.Number))
 	got := must(services.Pair("port", ports(port("web", 80)), cty.SetVal([]cty.Value{pending})))

@@ -39,6 +39,16 @@ pub const SETWISE_OP_CHECK: u32 = 12;
 /// Takes a value and the path of a set, as `SETWISE_OP_PAIR` does. Gives {"elements", "order",
 /// "collisions"} in JSON: SDKv2's text and code of each element, secrets included.
 pub const SETWISE_OP_HASH: u32 = 13;
+/// Takes what `SETWISE_OP_PAIR` does. Gives {"pairs", "added", "removed", "unknown", "bounded"} in
+/// JSON, with each pair as {"before", "after", "stage", "strength", "changed", "moved"}.
+pub const SETWISE_OP_MATCH: u32 = 14;
+/// Takes prior and remote. Gives where `SETWISE_OP_REFRESH` does not carry a value that may belong
+/// to another element, as a JSON array of {"collection", "elements", "message"}.
+pub const SETWISE_OP_WITHHELD_BY_REFRESH: u32 = 15;
+/// The same for `SETWISE_OP_PROPOSE`.
+pub const SETWISE_OP_WITHHELD_BY_PROPOSE: u32 = 16;
+/// The same for `SETWISE_OP_CARRY_STABLE`.
+pub const SETWISE_OP_WITHHELD_BY_CARRY_STABLE: u32 = 17;
 
 /// Takes a rules file in TOML. Gives its rules as JSON.
 pub const SETWISE_RULES_FROM_TOML: u32 = 1;

@@ -22,6 +22,7 @@ mod host_memory;
 mod json;
 mod lifecycle;
 mod operations;
+mod pairs;
 mod rules;
 
 pub use constants::*;

@@ -1,11 +1,11 @@
 //! What each call does, in safe code: bytes in, bytes out.
 
-use setwise::{Pair, Pairing, Rules, Schema, Value, ValueRef};
+use setwise::{Rules, Schema, Value, ValueRef};
 
 use crate::constants::*;
 use crate::failure::Failure;
-use crate::hash;
 use crate::json::{array, quoted};
+use crate::{hash, pairs};
 
 pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
@@ -53,18 +53,20 @@ pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output:
     };
     match (operation, inputs) {
         (SETWISE_OP_PRUNE, [value]) => write(setwise::prune(&read(value)?)?),
-        (SETWISE_OP_PAIR, [before, after, path]) => {
+        (SETWISE_OP_PAIR | SETWISE_OP_MATCH, [before, after, path]) => {
             let (before, after, path) = (read(before)?, read(after)?, text(path.bytes, "path")?);
             let pairing = setwise::pair(follow(&before, path)?, follow(&after, path)?)
                 .map_err(|error| Failure::from(error).at(path))?;
-            Ok(pairing_json(&pairing).into())
+            let json = if operation == SETWISE_OP_PAIR { pairs::by_outcome } else { pairs::in_detail };
+            Ok(json(&pairing).into())
         }
         (SETWISE_OP_HASH, [value, path]) => {
             let (value, path) = (read(value)?, text(path.bytes, "path")?);
             Ok(hash::report(follow(&value, path)?).map_err(|error| Failure::from(error).at(path))?.into())
         }
-        (SETWISE_OP_CARRY_STABLE, [prior, config, planned]) => {
-            write(setwise::carry_stable(&read(prior)?, &read(config)?, &read(planned)?)?)
+        (SETWISE_OP_CARRY_STABLE | SETWISE_OP_WITHHELD_BY_CARRY_STABLE, [prior, config, planned]) => {
+            let plan = setwise::carry_stable(&read(prior)?, &read(config)?, &read(planned)?)?;
+            if operation == SETWISE_OP_CARRY_STABLE { write(plan) } else { Ok(pairs::withheld(&plan).into()) }
         }
         (_, [a, b]) => {
             let (a, b) = (&read(a)?, &read(b)?);
@@ -72,6 +74,8 @@ pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output:
                 SETWISE_OP_DROP_PHANTOMS => return write(setwise::drop_phantoms(a, b)?),
                 SETWISE_OP_REFRESH => return write(setwise::refresh(a, b)?),
                 SETWISE_OP_PROPOSE => return write(setwise::propose(a, b)?),
+                SETWISE_OP_WITHHELD_BY_REFRESH => pairs::withheld(&setwise::refresh(a, b)?),
+                SETWISE_OP_WITHHELD_BY_PROPOSE => pairs::withheld(&setwise::propose(a, b)?),
                 SETWISE_OP_EQUIVALENT => setwise::equivalent(a, b)?.to_string(),
                 SETWISE_OP_DIFF => setwise::diff(a, b)?.to_json(),
                 SETWISE_OP_CHECK => setwise::check(a, b)?.to_json(),
@@ -102,20 +106,4 @@ fn follow<'a>(value: &'a Value, path: &str) -> Result<ValueRef<'a>> {
         let element = step.parse().ok().and_then(|index| value.members().nth(index));
         element.map_or_else(|| value.get(step), Ok).map_err(|error| Failure::from(error).at(path))
     })
-}
-
-fn pairing_json(pairing: &Pairing<'_>) -> String {
-    let pair = |pair: Pair<'_>| {
-        let (before, after) = pair.indexes();
-        format!(r#"{{"before":{before},"after":{after}}}"#)
-    };
-    let index = |(index, _): (usize, ValueRef<'_>)| index;
-    format!(
-        r#"{{"unchanged":{},"changed":{},"added":{},"removed":{},"unknown":{}}}"#,
-        array(pairing.unchanged().map(pair)),
-        array(pairing.changed().map(pair)),
-        array(pairing.added().map(index)),
-        array(pairing.removed().map(index)),
-        pairing.is_unknown()
-    )
 }

@@ -46,6 +46,7 @@ static void *run_every_operation(void *schema) {
   const SetwiseInput five = JSON("{\"size\": 5}");
   const SetwiseInput zero = MSGPACK("\x82\xa4rule\x90\xa4size\x00");
   const SetwiseInput prior = JSON("{\"rule\": [{\"id\": \"1\", \"name\": \"a\"}, {\"id\": \"2\", \"name\": \"b\"}]}");
+  const SetwiseInput twins = JSON("{\"rule\": [{\"id\": \"1\", \"name\": \"b\"}, {\"id\": \"2\", \"name\": \"b\"}]}");
   const SetwiseInput config = JSON("{\"rule\": [{\"name\": \"b\"}]}");
   const SetwiseInput by_index = JSON("{\"rule\": [{\"id\": \"1\", \"name\": \"b\"}]}");
   const SetwiseInput phantom = JSON("{\"rule\": [{\"id\": \"2\", \"name\": \"b\"}, {\"name\": \"\"}]}");
@@ -60,6 +61,8 @@ static void *run_every_operation(void *schema) {
       {SETWISE_OP_EQUIVALENT, 2, {zero, five}, "false"},
       {SETWISE_OP_DIFF, 2, {five, zero}, "\"before\":5,\"after\":0"},
       {SETWISE_OP_PAIR, 3, {prior, config, {BYTES("rule"), 0}}, "\"unchanged\":[{\"before\":1,\"after\":0}]"},
+      {SETWISE_OP_MATCH, 3, {prior, config, {BYTES("rule"), 0}}, "\"stage\":\"equivalent\",\"strength\":\"certain\""},
+      {SETWISE_OP_WITHHELD_BY_PROPOSE, 2, {twins, config}, "[{\"collection\":\"rule\",\"elements\":1,"},
       {SETWISE_OP_PRUNE, 1, {zero}, "{}"},
       {SETWISE_OP_DROP_PHANTOMS, 2, {config, phantom}, only_b},
       {SETWISE_OP_REFRESH, 2, {JSON("{}"), zero}, "\"size\":null"},

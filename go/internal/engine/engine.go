@@ -21,6 +21,10 @@ const (
 	UpdateMask
 	Check
 	Hash
+	Match
+	WithheldByRefresh
+	WithheldByPropose
+	WithheldByCarryStable
 )
 
 // A Format is a SETWISE_FORMAT_ constant.

@@ -54,12 +54,6 @@ func Elements[E any](indexes setwise.Pairing[int], before, after []E) setwise.Pa
 		}
 		return result
 	}
-	pick := func(found []int, from []E) (result []E) {
-		for _, i := range found {
-			result = append(result, from[i])
-		}
-		return result
-	}
 	return setwise.Pairing[E]{
 		Unchanged: pairs(indexes.Unchanged),
 		Changed:   pairs(indexes.Changed),
@@ -67,4 +61,28 @@ func Elements[E any](indexes setwise.Pairing[int], before, after []E) setwise.Pa
 		Removed:   pick(indexes.Removed, before),
 		Unknown:   indexes.Unknown,
 	}
+}
+
+// MatchedElements is [Elements] for a matching.
+func MatchedElements[E any](indexes setwise.Matching[int], before, after []E) setwise.Matching[E] {
+	result := setwise.Matching[E]{
+		Added:   pick(indexes.Added, after),
+		Removed: pick(indexes.Removed, before),
+		Unknown: indexes.Unknown,
+		Bounded: indexes.Bounded,
+	}
+	for _, pair := range indexes.Pairs {
+		result.Pairs = append(result.Pairs, setwise.Match[E]{
+			Before: before[pair.Before], After: after[pair.After],
+			Stage: pair.Stage, Strength: pair.Strength, Changed: pair.Changed, Moved: pair.Moved,
+		})
+	}
+	return result
+}
+
+func pick[E any](indexes []int, from []E) (result []E) {
+	for _, i := range indexes {
+		result = append(result, from[i])
+	}
+	return result
 }

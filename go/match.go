@@ -1,0 +1,82 @@
+package setwise
+
+import "github.com/setwise/setwise/go/internal/engine"
+
+// A Matching is a [Pairing] that also says how far each pair can be relied on.
+type Matching[E any] struct {
+	// Pairs are in the order of the later collection.
+	Pairs   []Match[E]
+	Added   []E
+	Removed []E
+	// Unknown is set, and nothing else is, when a whole collection is unknown.
+	Unknown bool
+	// Bounded is set when a bound on work may have cost a pair, so that an edit
+	// shows as a removal and an addition.
+	Bounded bool
+}
+
+// A Match is an element and its counterpart.
+type Match[E any] struct {
+	Before   E
+	After    E
+	Stage    Stage
+	Strength Strength
+	Changed  bool
+	// Moved is set when it has another place among its neighbours in an ordered list.
+	Moved bool
+}
+
+// A Stage is what made a pair.
+type Stage string
+
+const (
+	StageEquivalent Stage = "equivalent"
+	StageKey        Stage = "key"
+	StageInferred   Stage = "inferred"
+)
+
+// A Strength is how far a pair can be relied on.
+type Strength string
+
+const (
+	// Certain pairs are equivalent or share a unique declared key.
+	Certain Strength = "certain"
+	// Strong pairs are inferred, with a clear margin over every other reading.
+	Strong Strength = "strong"
+	// Weak pairs are the best reading, but another is plausible.
+	Weak Strength = "weak"
+)
+
+// Carries reports whether a value such as a password or an id may cross the pair.
+func (s Strength) Carries() bool { return s == Certain || s == Strong }
+
+// Match is [Schema.Pair] with each pair's stage, strength and move.
+func (s *Schema) Match(path string, before, after Value) (Matching[int], error) {
+	return decode[Matching[int]](s.run(engine.Match, engine.JSON, before, after, Value{JSON: []byte(path)}))
+}
+
+// Withheld is a place where a prior value was not carried over, mostly because
+// it may belong to another element.
+type Withheld struct {
+	// Collection is the Path of the rule whose Key would settle it.
+	Collection string
+	// Elements is how many went without a value.
+	Elements int
+	// Message says so in a sentence, which holds no value.
+	Message string
+}
+
+// WithheldByRefresh says where [Schema.Refresh] carries no local or masked value.
+func (s *Schema) WithheldByRefresh(prior, remote Value) ([]Withheld, error) {
+	return decode[[]Withheld](s.run(engine.WithheldByRefresh, engine.JSON, prior, remote))
+}
+
+// WithheldByPropose says where [Schema.Propose] carries no stable or ignored value.
+func (s *Schema) WithheldByPropose(prior, config Value) ([]Withheld, error) {
+	return decode[[]Withheld](s.run(engine.WithheldByPropose, engine.JSON, prior, config))
+}
+
+// WithheldByCarryStable says where [Schema.CarryStable] carries no stable value.
+func (s *Schema) WithheldByCarryStable(prior, config, planned Value) ([]Withheld, error) {
+	return decode[[]Withheld](s.run(engine.WithheldByCarryStable, engine.JSON, prior, config, planned))
+}
