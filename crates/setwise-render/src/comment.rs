@@ -119,5 +119,7 @@ fn of_unit(review: &Review, unit: &Unit<'_>, verb: &str, look: Look) -> Part {
     let warnings: usize = unit.members.iter().map(|member| member.warnings.len()).sum();
     summary.extend((warnings > 0).then(|| Sentence::of(format!("**{}**", counted(warnings, "warning")))));
     let summary = Sentence::default().list("; ", usize::MAX, summary);
-    part(verb, &title, name.quotes(MOST_NAMED, names), summary, unit.lines(review, look), unit.attention)
+    // A heading alone says no more than the row.
+    let lines = Some(unit.lines(review, look)).filter(|lines| lines.lines().nth(1).is_some());
+    part(verb, &title, name.quotes(MOST_NAMED, names), summary, lines.unwrap_or_default(), unit.attention)
 }

@@ -26,6 +26,9 @@ pub(crate) struct Part {
 
 impl Part {
     fn details(&self, lines: &str) -> String {
+        if lines.is_empty() {
+            return String::new();
+        }
         format!("{}{}\n</details>\n", self.opening, fenced("diff", lines))
     }
 

@@ -121,7 +121,10 @@ pub(crate) fn alarms(review: &Review) -> Vec<Sentence> {
         alarms.push(
             Sentence::of(format!("A count list lost or gained an item, which shifts {slid} of "))
                 .quotes(MOST_NAMED, lists)
-                .words(". To leave those alone, renumber them first with ")
+                .words("."),
+        );
+        alarms.push(
+            Sentence::of("To leave shifted items alone, renumber them first with ")
                 .quote("terraform state mv")
                 .words(", or change to for_each."),
         );

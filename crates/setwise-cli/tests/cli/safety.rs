@@ -185,11 +185,13 @@ fn text_from_a_plan_is_in_code_where_github_would_make_a_link_or_a_mention_of_it
     let named =
         json!({"^address": format!("acme_thing.it[\"{bait}\"]"), "^type": bait, "importing": {"id": bait}});
     let instances = json!([{"problems": [{"message": bait}]}]);
-    let sandbox = Sandbox::with_resources(json!({}), json!([update(json!({}), json!({bait: 1}), named)]))
-        .with_plan_keys(json!({
-            "checks": [{"address": {"to_display": bait}, "status": "fail", "instances": instances}],
-            "deferred_changes": [{"reason": bait, "resource_change": {"address": bait}}],
-        }));
+    let in_attribute = update(json!({}), json!({bait: 1}), json!({}));
+    let sandbox =
+        Sandbox::with_resources(json!({}), json!([update(json!({}), json!({bait: 2}), named), in_attribute]))
+            .with_plan_keys(json!({
+                "checks": [{"address": {"to_display": bait}, "status": "fail", "instances": instances}],
+                "deferred_changes": [{"reason": bait, "resource_change": {"address": bait}}],
+            }));
     let markdown = sandbox.explain("--format markdown");
     let (mut in_fence, mut spans) = (false, 0);
     for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {

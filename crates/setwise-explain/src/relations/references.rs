@@ -167,7 +167,9 @@ impl<'c> References<'c> {
                     {
                         let mut references = listed(each);
                         // In a broken plan, `each` could lead to itself.
-                        references.retain(|reference| !reference.starts_with("each"));
+                        if references.len() <= MOST_REFERENCES {
+                            references.retain(|reference| !reference.starts_with("each"));
+                        }
                         let each = self.of_references(scope, holder, &references, depth);
                         reach.absorb(Reach { is_loose: each.is_loose || each.groups.len() > 1, ..each });
                     }
@@ -248,7 +250,8 @@ fn bare(name: &str) -> &str {
 }
 
 /// The references in an expression, or in blocks of them. A plan follows each with its beginnings,
-/// `a.b.id` with `a.b`, which are left out.
+/// `a.b.id` with `a.b`, which are left out. It stops once there are too many to follow, since each
+/// instance of a resource asks again.
 pub(super) fn listed(written: View<'_>) -> Vec<&str> {
     let mut found = Vec::new();
     collect(written, &mut found);
@@ -262,9 +265,17 @@ fn collect<'c>(written: View<'c>, found: &mut Vec<&'c str>) {
         for reference in references.children().map(View::text) {
             let is_beginning = last.strip_prefix(reference).is_some_and(|rest| rest.starts_with(['.', '[']));
             found.extend((!is_beginning).then_some(reference));
+            if found.len() > MOST_REFERENCES {
+                return;
+            }
             last = reference;
         }
     } else if written.get("constant_value").is_none() {
-        written.children().for_each(|child| collect(child, found));
+        for child in written.children() {
+            if found.len() > MOST_REFERENCES {
+                return;
+            }
+            collect(child, found);
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use setwise_match::Purpose;
 use setwise_model::{Builder, Node, Result, Shape, View};
-use setwise_zero::{Comparer, Lens};
+use setwise_zero::{Comparer, Lens, identical};
 
 use super::build;
 use super::partners::paired;
@@ -71,14 +71,16 @@ impl<'a> Expected<'a> {
             return out.copy(planned);
         }
         let identity = configured.unwrap_or(planned);
-        let earlier = paired(&mut self.comparer, Purpose::Propose, prior, identity);
+        // Pairing could swap the values of look-alikes that the plan left as they were.
+        let is_unchanged = prior.is_some_and(|prior| identical(prior, planned));
+        let earlier = paired(&mut self.comparer, Purpose::Propose, prior.filter(|_| !is_unchanged), identity);
         let later = paired(&mut self.comparer, Purpose::Refresh, applied, identity);
         out.rebuild(planned, |out, index, child| {
             let configured = configured.map(|configured| configured.child(index));
             let [prior, applied] = [&earlier, &later].map(|partners| {
                 partners.of(index).filter(|partner| partner.carries).map(|partner| partner.value)
             });
-            self.value(out, child, configured, prior, applied)
+            self.value(out, child, configured, if is_unchanged { Some(child) } else { prior }, applied)
         })
     }
 

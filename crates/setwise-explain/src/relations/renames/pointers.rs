@@ -152,13 +152,14 @@ impl<'c> Pointers<'c> {
             .then(|| pointer.targets.iter().map(|target| target.instance).collect())
     }
 
-    /// What identifies each old object that is paired, and becomes unknown.
+    /// What identifies each old object that is paired, and becomes unknown. What it only points to does not.
     fn identifiers(&self, origins: &Origins) -> Mentions {
         let instances = &self.changed.instances;
         let pairs = (0..instances.len()).filter_map(|new| Some((origins.old_of(new)?, new)));
         Mentions::new(pairs.flat_map(|(old, new)| {
             let values = instances[new]
                 .pending(None)
+                .filter(move |&name| self.of[new].iter().all(|pointer| pointer.attribute != name))
                 .filter_map(move |name| Some((name, instances[old].before().get(name)?)));
             values.filter(|&(name, value)| identifies(name, value)).map(move |(_, value)| (value.text(), old))
         }))
