@@ -95,6 +95,28 @@
 #define SETWISE_OP_HASH 13
 
 /**
+ * Takes what `SETWISE_OP_PAIR` does. Gives {"pairs", "added", "removed", "unknown", "bounded"} in
+ * JSON, with each pair as {"before", "after", "stage", "strength", "changed", "moved"}.
+ */
+#define SETWISE_OP_MATCH 14
+
+/**
+ * Takes prior and remote. Gives where `SETWISE_OP_REFRESH` does not carry a value that may belong
+ * to another element, as a JSON array of {"collection", "elements", "message"}.
+ */
+#define SETWISE_OP_WITHHELD_BY_REFRESH 15
+
+/**
+ * The same for `SETWISE_OP_PROPOSE`.
+ */
+#define SETWISE_OP_WITHHELD_BY_PROPOSE 16
+
+/**
+ * The same for `SETWISE_OP_CARRY_STABLE`.
+ */
+#define SETWISE_OP_WITHHELD_BY_CARRY_STABLE 17
+
+/**
  * Takes a rules file in TOML. Gives its rules as JSON.
  */
 #define SETWISE_RULES_FROM_TOML 1

@@ -27,6 +27,16 @@ impl<'t> Piece<'t> {
     }
 }
 
+/// Hashing waits for its stores, so the second half of a move is left out where it can be.
+#[inline(always)]
+fn move_used(to: &mut [u8], from: &[u8], used: usize) {
+    let half = to.len() / 2;
+    to[..half].copy_from_slice(&from[..half]);
+    if used > half {
+        to[half..].copy_from_slice(&from[half..]);
+    }
+}
+
 /// It only grows, so what lies past the cursor is left over from earlier writes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffer(Vec<u8>);
@@ -48,7 +58,7 @@ impl Buffer {
     #[inline(always)]
     fn try_move(&mut self, at: usize, piece: Piece<'_>, size: usize) -> bool {
         let Some(from) = piece.padded(size) else { return false };
-        self.0.get_mut(at..at + size).map(|to| to.copy_from_slice(from)).is_some()
+        self.0.get_mut(at..at + size).map(|to| move_used(to, from, piece.len)).is_some()
     }
 
     /// Two copies for one check of the room.
@@ -58,8 +68,8 @@ impl Buffer {
             && let Some(tail) = second.padded(MOVE)
             && let Some(to) = self.0.get_mut(at..at + 2 * MOVE)
         {
-            to[..MOVE].copy_from_slice(head);
-            to[first.len..][..MOVE].copy_from_slice(tail);
+            move_used(&mut to[..MOVE], head, first.len);
+            move_used(&mut to[first.len..][..MOVE], tail, second.len);
             return at + first.len + second.len;
         }
         let at = self.copy(at, first);

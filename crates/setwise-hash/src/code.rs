@@ -16,14 +16,22 @@ pub fn narrow(crc: u32) -> u32 {
     (crc as i32).checked_abs().unwrap_or(0) as u32
 }
 
+/// What pads a code of so many digits, less one, to ten.
+const PADDING: [u64; 10] =
+    [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
+
 /// A 38-bit key that orders codes as their decimal strings do: the digits padded on the
 /// right, then their number, so that a prefix comes first.
 #[inline]
 pub fn order_key(code: u32) -> u64 {
-    const PADDING: [u64; 10] =
-        [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
     let log = code.checked_ilog10().unwrap_or(0);
     (u64::from(code) * PADDING[log as usize]) << 4 | u64::from(log)
+}
+
+/// The code that has this [`order_key`].
+#[inline]
+pub(crate) fn code_of_key(key: u64) -> u32 {
+    ((key >> 4) / PADDING[(key & 15) as usize]) as u32
 }
 
 #[cfg(test)]
@@ -37,5 +45,6 @@ mod tests {
         codes.sort_by_key(|&code| order_key(code));
         by_text.sort_by_key(u32::to_string);
         assert_eq!(codes, by_text);
+        assert_eq!(codes.map(|code| code_of_key(order_key(code))), codes);
     }
 }

@@ -3,10 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use setwise_model::{Error, ErrorKind, Result, Shape, View};
+use setwise_model::{Arena, Error, ErrorKind, Node, Result, Shape, View};
+use smallvec::SmallVec;
 
 use crate::program::SetOp;
-use crate::text::Writer;
+use crate::text::{Hashed, Writer};
+
+/// So many elements are worth giving to [`Hasher::batch`] at once.
+pub(crate) const BATCH: usize = 16;
 
 /// Which of the SDK's answers is wanted. The default is a 64-bit provider reading state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,15 +59,18 @@ impl<'s> Hasher<'s> {
         self.set.member_shape
     }
 
+    #[inline]
+    pub(crate) fn require_own(&self, element: View<'_>) -> Result<()> {
+        if element.shape().is_same_place(self.set.member_shape) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Value, "the value is not an element of this set in this schema"))
+    }
+
     /// The code of an element, or `None` if the SDK drops it while reading state.
     #[inline]
     pub fn code(&mut self, element: View<'_>) -> Result<Option<u32>> {
-        if !element.shape().is_same_place(self.set.member_shape) {
-            return Err(Error::new(
-                ErrorKind::Value,
-                "the value is not an element of this set in this schema",
-            ));
-        }
+        self.require_own(element)?;
         self.text = 0..0;
         if self.writer.is_absent(&self.set.member, element.arena(), &element.node()) {
             return Ok(None);
@@ -72,6 +79,34 @@ impl<'s> Hasher<'s> {
         let (code, text) = self.writer.element(0, &self.set, element.arena(), &element.node())?;
         self.text = text;
         Ok(Some(code))
+    }
+
+    /// Calls `found` with the position and code of each element, counting from `first`. All are written
+    /// before any is summed, so that the CRCs overlap and do not wait for the stores.
+    pub(crate) fn batch(
+        &mut self,
+        arena: &Arena,
+        first: usize,
+        elements: &[Node],
+        mut found: impl FnMut(usize, u32),
+    ) -> Result<()> {
+        self.writer.reset();
+        let mut texts = SmallVec::<[(usize, Range<usize>); BATCH]>::new();
+        let mut at = 0;
+        for (index, element) in (first..).zip(elements) {
+            if self.writer.is_absent(&self.set.member, arena, element) {
+                continue;
+            }
+            match self.writer.hashed_text(at, &self.set, arena, element).map_err(|e| e.at_index(index))? {
+                Hashed::Code(code) => found(index, code),
+                Hashed::Text(text) => {
+                    at = text.end;
+                    texts.push((index, text));
+                }
+            }
+        }
+        texts.into_iter().for_each(|(index, text)| found(index, self.writer.code(text)));
+        Ok(())
     }
 
     /// The text behind the last code. A callback has none.

@@ -10,6 +10,7 @@ mod code;
 mod equal;
 mod float;
 mod hasher;
+mod listing;
 mod program;
 mod recipe;
 mod set;

@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::cmp::Ordering;
 
-use setwise_model::{Arena, Error, ErrorKind, Node, Result, View, limits};
+use setwise_model::{Arena, Error, ErrorKind, Node, Result, View};
 
+use crate::listing::{self, Listed};
 use crate::{Hasher, Mode, order_key};
 
 #[derive(Clone, Copy, Debug)]
@@ -31,27 +32,18 @@ pub struct Set<'a> {
 impl<'a> Set<'a> {
     /// The members of `collection`, added in order.
     pub fn new(hasher: &Hasher<'a>, collection: View<'a>) -> Result<Self> {
-        const INDEX_BITS: u32 = 26;
-        const { assert!(limits::NODES <= 1 << INDEX_BITS) };
         if collection.is_unknown() {
             return Err(Error::new(ErrorKind::Hash, "the SDK cannot hash an unknown set"));
         }
-        let mut hasher = hasher.fresh();
-        let mut given = Vec::with_capacity(collection.count());
-        let mut order = Vec::with_capacity(collection.count());
-        for (index, element) in collection.children().enumerate() {
-            if let Some(code) = hasher.code(element).map_err(|e| e.at_index(index))? {
-                order.push(order_key(code) << INDEX_BITS | given.len() as u64);
-                given.push((element.node(), code));
-            }
-        }
-        order.sort_unstable();
-        order.dedup_by_key(|packed| *packed >> INDEX_BITS);
-        let entry = |packed: &u64| {
-            let (node, code) = given[(packed & ((1 << INDEX_BITS) - 1)) as usize];
-            Entry { arena: collection.arena(), node, code }
-        };
-        Ok(Self { hasher: RefCell::new(hasher), entries: order.iter().map(entry).collect() })
+        let hasher = hasher.fresh();
+        collection
+            .children()
+            .take(1)
+            .try_for_each(|first| hasher.require_own(first).map_err(|e| e.at_index(0)))?;
+        let (arena, nodes) = (collection.arena(), collection.arena().children(collection.node()));
+        let listed = listing::of(&hasher, arena, nodes)?;
+        let entry = |listed: &Listed| Entry { arena, node: nodes[listed.index()], code: listed.code() };
+        Ok(Self { hasher: RefCell::new(hasher), entries: listed.iter().map(entry).collect() })
     }
 
     /// The element's code and where it is or belongs; `None` if the SDK drops it.

@@ -20,6 +20,14 @@ struct Written {
     end: usize,
 }
 
+/// What a set's function makes of an element.
+pub(crate) enum Hashed {
+    /// Where the text is whose CRC is the code.
+    Text(Range<usize>),
+    /// A callback's answer.
+    Code(u32),
+}
+
 /// The buffers that hashing reuses.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Writer {
@@ -35,7 +43,7 @@ impl Writer {
     }
 
     #[inline]
-    fn code(&self, text: Range<usize>) -> u32 {
+    pub(crate) fn code(&self, text: Range<usize>) -> u32 {
         let mut crc = self.crc.clone();
         crc.update(&self.buffer.bytes()[text]);
         if self.mode.narrow { narrow(crc.finalize()) } else { crc.finalize() }
@@ -52,7 +60,7 @@ impl Writer {
     }
 
     /// Writes the text that the set's function hashes, and returns the code and where that text is.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn element(
         &mut self,
         at: usize,
@@ -60,30 +68,40 @@ impl Writer {
         arena: &Arena,
         node: &Node,
     ) -> Result<(u32, Range<usize>)> {
-        let text = match (&set.custom, &set.member) {
-            (Some(custom), _) => {
-                return self.custom(at, custom, set, View::new(arena, set.member_shape, *node));
-            }
-            (None, Op::Block(block)) => Block::inside(at..self.block(at, block, arena, node)?),
-            (None, op) => at..self.member(at, op, arena, node)?,
-        };
-        Ok((self.code(text.clone()), text))
+        Ok(match self.hashed_text(at, set, arena, node)? {
+            Hashed::Text(text) => (self.code(text.clone()), text),
+            Hashed::Code(code) => (code, at..at),
+        })
     }
 
-    fn custom(
+    #[inline(always)]
+    pub(crate) fn hashed_text(
         &mut self,
         at: usize,
-        custom: &Custom<'_>,
         set: &SetOp<'_>,
-        element: View<'_>,
-    ) -> Result<(u32, Range<usize>)> {
-        let end = match custom {
-            Custom::Callback(SetHash::Callback(callback)) => return Ok((callback(element), at..at)),
-            Custom::Recipe(recipe) => recipe.write(self, at, element)?,
+        arena: &Arena,
+        node: &Node,
+    ) -> Result<Hashed> {
+        match (&set.custom, &set.member) {
+            (None, Op::Block(block)) => {
+                Ok(Hashed::Text(Block::inside(at..self.block(at, block, arena, node)?)))
+            }
+            _ => self.other_text(at, set, View::new(arena, set.member_shape, *node)),
+        }
+    }
+
+    #[inline(never)]
+    fn other_text(&mut self, at: usize, set: &SetOp<'_>, element: View<'_>) -> Result<Hashed> {
+        let end = match &set.custom {
+            None => self.member(at, &set.member, element.arena(), &element.node())?,
+            Some(Custom::Callback(SetHash::Callback(callback))) => {
+                return Ok(Hashed::Code(callback(element)));
+            }
+            Some(Custom::Recipe(recipe)) => recipe.write(self, at, element)?,
             _ if element.is_null() => return Err(unhashable("a nil with HashString or HashInt")),
             _ => self.member(at, &set.member, element.arena(), &element.node())? - 1,
         };
-        Ok((self.code(at..end), at..end))
+        Ok(Hashed::Text(at..end))
     }
 
     /// A block, with its brackets and semicolon.
