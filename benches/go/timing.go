@@ -19,6 +19,7 @@ import (
 type work struct {
 	Operation string           `json:"operation"`
 	Schema    *block           `json:"schema"`
+	Rules     []setwise.Rule   `json:"rules"`
 	Values    []map[string]any `json:"values"`
 }
 
@@ -67,6 +68,14 @@ func timeWork(w work) (timing, error) {
 		a, b := setwise.Value{MsgPack: root.toWire(w.Values[0])}, setwise.Value{MsgPack: root.toWire(w.Values[1])}
 		equivalent, seconds := median(func() bool { return must(compiled.Equivalent(a, b)) })
 		return timing{seconds, equivalent}, nil
+	case "propose-in-setwise":
+		compiled, err := setwise.Compile(must(json.Marshal(w.Schema)), typeName, w.Rules...)
+		if err != nil {
+			return timing{}, err
+		}
+		prior, config := setwise.Value{MsgPack: root.toWire(w.Values[0])}, setwise.Value{MsgPack: root.toWire(w.Values[1])}
+		proposed, seconds := median(func() setwise.Value { return must(compiled.Propose(prior, config)) })
+		return timing{seconds, proposed.MsgPack}, nil
 	case "propose":
 		declared, prior, config := root.coreBlock(), root.toCty(w.Values[0]), root.toCty(w.Values[1])
 		proposed, seconds := median(func() cty.Value { return objchange.ProposedNew(declared, prior, config) })

@@ -28,8 +28,7 @@ pub fn median<T>(budget: Duration, mut work: impl FnMut() -> T) -> f64 {
     middle(samples)
 }
 
-/// The median of one or more samples.
-pub fn middle(mut samples: Vec<f64>) -> f64 {
+fn middle(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
 }
@@ -48,7 +47,10 @@ pub fn duration_text(seconds: f64) -> String {
 
 /// Takes timings in turn, so many times, and returns the round with the median ratio of the first to
 /// the last. A shared machine's speed drifts over seconds, which would otherwise fall on one side.
-pub fn in_turns<const N: usize>(rounds: usize, mut round: impl FnMut() -> Result<[f64; N]>) -> Result<[f64; N]> {
+pub fn in_turns<const N: usize>(
+    rounds: usize,
+    mut round: impl FnMut() -> Result<[f64; N]>,
+) -> Result<[f64; N]> {
     let mut timings = (0..rounds).map(|_| round()).collect::<Result<Vec<_>>>()?;
     timings.sort_by(|a, b| (a[0] / a[N - 1]).total_cmp(&(b[0] / b[N - 1])));
     Ok(timings[rounds / 2])

@@ -24,7 +24,7 @@ import (
 
 var rules = []setwise.Rule{
 	{Resource: "fw_*", Zero: "same"},
-	{Resource: "fw_cluster", Path: "node_pools", Key: []string{"name"}},
+	setwise.Rule{Resource: "fw_cluster", Path: "node_pools", Key: []string{"name"}}.With(setwise.Independent(), setwise.ReadIgnoresPrior()),
 	{Resource: "fw_cluster", Path: "node_pools.id", Stable: true},
 	{Resource: "fw_key", Path: "bucket_access", Key: []string{"bucket"}},
 }

@@ -17,7 +17,7 @@ import (
 
 // A workspace is a directory for OpenTofu, with an API of its own.
 type workspace struct {
-	*testing.T
+	testing.TB
 	dir    string
 	env    []string
 	via    []string // what precedes tofu on the command line
@@ -38,8 +38,8 @@ func compare(t *testing.T, steps, without, with func(*workspace)) {
 	}
 }
 
-func newWorkspace(t *testing.T, useSetwise bool) *workspace {
-	w := &workspace{T: t, dir: t.TempDir(), api: &api.Server{}}
+func newWorkspace(t testing.TB, useSetwise bool) *workspace {
+	w := &workspace{TB: t, dir: t.TempDir(), api: &api.Server{}}
 	endpoint := httptest.NewServer(w.api)
 	t.Cleanup(endpoint.Close)
 	w.client.Endpoint = endpoint.URL
@@ -49,12 +49,7 @@ func newWorkspace(t *testing.T, useSetwise bool) *workspace {
 	}))
 	t.Cleanup(proxy.Close)
 
-	w.write("cli.tfrc", fmt.Sprintf(`provider_installation {
-	  dev_overrides {
-	    "example.com/setwise/sdk" = %[1]q
-	    "example.com/setwise/fw"  = %[1]q
-	  }
-	}`, os.Getenv(providersVariable)))
+	w.overrideProviders(os.Getenv(providersVariable), os.Getenv(providersVariable))
 	w.write("providers.tf", `terraform {
 	  required_providers {
 	    sdk = { source = "example.com/setwise/sdk" }
@@ -74,6 +69,15 @@ func newWorkspace(t *testing.T, useSetwise bool) *workspace {
 		w.env = append(w.env, withoutSetwise)
 	}
 	return w
+}
+
+func (w *workspace) overrideProviders(sdkDirectory, frameworkDirectory string) {
+	w.write("cli.tfrc", fmt.Sprintf(`provider_installation {
+	  dev_overrides {
+	    "example.com/setwise/sdk" = %q
+	    "example.com/setwise/fw"  = %q
+	  }
+	}`, sdkDirectory, frameworkDirectory))
 }
 
 const withoutSetwise = "EXAMPLE_WITHOUT_SETWISE=1"

@@ -1,9 +1,11 @@
 //! Runs setwise and its peers on the same inputs, checks that they agree, and prints Markdown
 //! tables. Run by `benches/compare`. A disagreement is an error; a missed target is marked.
 
+mod earlier;
 mod explain;
 mod growth;
 mod peers;
+mod plan;
 mod programs;
 mod relations;
 mod report;
@@ -26,10 +28,15 @@ struct Options {
     /// The built program of benches/go
     #[arg(long, hide = true)]
     peer: PathBuf,
+    /// `time_diff`, built at the commit that AGAINST names
+    #[arg(long, hide = true)]
+    earlier: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Rows {
+    /// A whole plan under OpenTofu, against the bare provider
+    Plan,
     /// One element of each shape, against HashResource
     Hash,
     /// Building a set, and the difference of two
@@ -38,12 +45,16 @@ enum Rows {
     Equivalence,
     /// Against ProposedNew
     Propose,
+    /// Sets of 10 and 100 elements, from Go
+    Small,
     /// `setwise explain` on a 100 MB plan
     LargePlan,
     /// `setwise explain` with the whole AWS schema
     AwsSchema,
     /// `setwise explain` on 20,000 renames, and on chains of 5,000
     Relations,
+    /// `diff`, against the commit that the variable AGAINST names
+    Earlier,
     /// Every operation, from 20,000 to 200,000 elements
     Scaling,
     /// The inputs that are hard for pairing
@@ -59,10 +70,12 @@ fn main() -> Result<()> {
             continue;
         }
         match rows {
+            Rows::Plan => plan::rows(&mut table)?,
             Rows::Hash => peers::hash(&options.peer, &mut table)?,
             Rows::Set => peers::set(&options.peer, &mut table)?,
             Rows::Equivalence => peers::equivalence(&options.peer, &mut table)?,
             Rows::Propose => peers::propose(&options.peer, &mut table)?,
+            Rows::Small => peers::small(&options.peer, &mut table)?,
             Rows::LargePlan => explain::large_plan(&mut table)?,
             Rows::AwsSchema if !named && options.aws_schema.is_none() => {
                 eprintln!("The aws-schema row is left out: it needs --aws-schema.");
@@ -74,6 +87,12 @@ fn main() -> Result<()> {
                 )?;
             }
             Rows::Relations => relations::rows(&mut table)?,
+            Rows::Earlier if !named && options.earlier.is_none() => {
+                eprintln!("The earlier rows are left out: they need AGAINST=COMMIT.");
+            }
+            Rows::Earlier => {
+                earlier::rows(options.earlier.as_ref().context("AGAINST=COMMIT is needed")?, &mut table)?
+            }
             Rows::Scaling => growth::scaling(&mut table)?,
             Rows::Hard => growth::hard(&mut table)?,
         }

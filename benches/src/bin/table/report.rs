@@ -1,5 +1,7 @@
 //! Markdown tables, printed a row at a time.
 
+use setwise_benches::measure::duration_text;
+
 /// Starts a new table whenever the columns change.
 #[derive(Default)]
 pub struct Table {
@@ -16,6 +18,18 @@ impl Table {
             self.columns = columns;
         }
         println!("| {} |", cells.join(" | "));
+    }
+
+    /// Prints a row of the peer's seconds and setwise's.
+    pub fn beside(&mut self, work: &str, peer: &str, [theirs, ours]: [f64; 2], target: Option<usize>) {
+        self.row(&[
+            ("Work", work.into()),
+            ("Peer", peer.into()),
+            ("Peer's time", duration_text(theirs)),
+            ("setwise", duration_text(ours)),
+            ("Ratio", judged(theirs / ours, theirs / ours >= target.unwrap_or(0) as f64)),
+            ("Target", target.map_or_else(String::new, |target| format!("{}x", grouped(target)))),
+        ]);
     }
 }
 
