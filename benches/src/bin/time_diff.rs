@@ -8,8 +8,10 @@ use anyhow::{Result, bail};
 
 fn main() -> Result<()> {
     let files = env::args().skip(1).map(fs::read).collect::<Result<Vec<_>, _>>()?;
-    let [schema, before, after] = &files[..] else { bail!("usage: time_diff SCHEMA BEFORE AFTER") };
-    let schema = setwise::Schema::from_json(schema)?;
+    let [schema, rules, before, after] = &files[..] else {
+        bail!("usage: time_diff SCHEMA RULES BEFORE AFTER")
+    };
+    let schema = setwise::Schema::from_json(schema)?.with_rules(&setwise::Rules::from_json(rules)?)?;
     let (before, after) = (schema.read_json(before)?, schema.read_json(after)?);
     let changes = setwise::diff(&before, &after)?.changes().count();
     let (start, mut calls) = (Instant::now(), 0);

@@ -113,12 +113,17 @@ fn run_gated(
         gates.add_to(request).list_noise(lists_noise).show_sensitive(look.reveal).explain()
     })?;
     gates.check_selection(&review)?;
-    Ok(Outcome {
+    let outcome = Outcome {
         output: setwise_render::review(&review, look.into(), request.markdown_limit),
         warnings: warnings(&review),
         found_something: !review.breaches.is_empty()
             || (stops_any_change && review.conclusion != Conclusion::NoChanges),
-    })
+    };
+    // Freeing a large review takes a twentieth of the time, and the process is about to end.
+    if review.resources.len() > 1000 {
+        rayon::spawn(move || drop(review));
+    }
+    Ok(outcome)
 }
 
 pub(crate) fn warnings(review: &Review) -> Vec<String> {

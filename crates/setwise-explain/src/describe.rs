@@ -74,6 +74,7 @@ impl Describer<'_> {
         }
         differences.counted.unknown.sort_unstable();
         differences.counted.unknown.dedup();
+        differences.listed.shrink_to_fit();
         differences
     }
 }

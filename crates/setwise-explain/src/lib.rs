@@ -77,6 +77,9 @@ pub fn explain(request: &Request<'_>) -> Result<Review, Failure> {
     })?;
 
     let mut review = Review::default();
+    let planned = shown.iter().filter(|entry| entry.section == Section::Changes).count();
+    review.resources.reserve_exact(planned);
+    review.drift.reserve_exact(shown.len() - planned);
     let mut fallbacks = outline::Fallbacks::default();
     for (entry, Examined { resource, fallback }) in shown.iter().zip(examined.into_iter().flatten()) {
         fallbacks.add(entry.resource, fallback);
@@ -109,4 +112,13 @@ fn map_all<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<
         return items.iter().map(work).collect();
     }
     items.par_iter().with_min_len(BATCH).map(&work).collect()
+}
+
+/// Does two things that each concern so many items, at once if they are many.
+fn both<A: Send, B: Send>(
+    items: usize,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if items <= BATCH { (a(), b()) } else { rayon::join(a, b) }
 }

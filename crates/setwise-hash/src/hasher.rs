@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use setwise_model::{Arena, Error, ErrorKind, Node, Result, Shape, View};
+use setwise_model::{Error, ErrorKind, Node, Result, Shape, View};
 use smallvec::SmallVec;
 
 use crate::program::SetOp;
@@ -85,15 +85,17 @@ impl<'s> Hasher<'s> {
     /// before any is summed, so that the CRCs overlap and do not wait for the stores.
     pub(crate) fn batch(
         &mut self,
-        arena: &Arena,
+        holder: View<'_>,
         first: usize,
         elements: &[Node],
         mut found: impl FnMut(usize, u32),
     ) -> Result<()> {
         self.writer.reset();
         let mut texts = SmallVec::<[(usize, Range<usize>); BATCH]>::new();
-        let mut at = 0;
+        let (arena, mut at) = (holder.arena(), 0);
         for (index, element) in (first..).zip(elements) {
+            // A callback is handed the element, and must see that it is a secret.
+            let element = &element.marked(holder.is_sensitive());
             if self.writer.is_absent(&self.set.member, arena, element) {
                 continue;
             }

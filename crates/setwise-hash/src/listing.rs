@@ -1,6 +1,6 @@
 //! Hashes the elements of a collection, and puts them in the SDK's order.
 
-use setwise_model::{Arena, Node, Result, limits};
+use setwise_model::{Node, Result, View, limits};
 
 use crate::code::code_of_key;
 use crate::hasher::BATCH;
@@ -29,40 +29,40 @@ impl Listed {
     }
 }
 
-/// The first element of each code, in order.
-pub(crate) fn of(hasher: &Hasher<'_>, arena: &Arena, elements: &[Node]) -> Result<Vec<Listed>> {
-    let mut listed = sorted(hashed_in_parts(hasher, arena, elements)?);
+/// The first of each code among the `elements` of `holder`, in order.
+pub(crate) fn of(hasher: &Hasher<'_>, holder: View<'_>, elements: &[Node]) -> Result<Vec<Listed>> {
+    let mut listed = sorted(hashed_in_parts(hasher, holder, elements)?);
     listed.dedup_by_key(|listed| listed.key());
     Ok(listed)
 }
 
 #[cfg(not(feature = "threads"))]
-fn hashed_in_parts(hasher: &Hasher<'_>, arena: &Arena, elements: &[Node]) -> Result<Vec<Listed>> {
-    hashed(hasher, arena, 0, elements)
+fn hashed_in_parts(hasher: &Hasher<'_>, holder: View<'_>, elements: &[Node]) -> Result<Vec<Listed>> {
+    hashed(hasher, holder, 0, elements)
 }
 
 #[cfg(feature = "threads")]
-fn hashed_in_parts(hasher: &Hasher<'_>, arena: &Arena, elements: &[Node]) -> Result<Vec<Listed>> {
+fn hashed_in_parts(hasher: &Hasher<'_>, holder: View<'_>, elements: &[Node]) -> Result<Vec<Listed>> {
     use rayon::prelude::*;
 
     /// Enough work to be worth waking a thread for.
     const PART: usize = 4096;
     if elements.len() <= PART {
-        return hashed(hasher, arena, 0, elements);
+        return hashed(hasher, holder, 0, elements);
     }
     let parts: Vec<Result<Vec<Listed>>> = elements
         .par_chunks(PART)
         .enumerate()
-        .map(|(part, own)| hashed(hasher, arena, part * PART, own))
+        .map(|(part, own)| hashed(hasher, holder, part * PART, own))
         .collect();
     // Collected in order, so that an error is that of the first element that has one.
     Ok(parts.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn hashed(hasher: &Hasher<'_>, arena: &Arena, first: usize, elements: &[Node]) -> Result<Vec<Listed>> {
+fn hashed(hasher: &Hasher<'_>, holder: View<'_>, first: usize, elements: &[Node]) -> Result<Vec<Listed>> {
     let (mut hasher, mut listed) = (hasher.fresh(), Vec::with_capacity(elements.len()));
     for (first, batch) in (first..).step_by(BATCH).zip(elements.chunks(BATCH)) {
-        hasher.batch(arena, first, batch, |index, code| {
+        hasher.batch(holder, first, batch, |index, code| {
             listed.push(Listed(order_key(code) << INDEX_BITS | index as u64))
         })?;
     }

@@ -41,8 +41,12 @@ impl<'a> Set<'a> {
             .take(1)
             .try_for_each(|first| hasher.require_own(first).map_err(|e| e.at_index(0)))?;
         let (arena, nodes) = (collection.arena(), collection.arena().children(collection.node()));
-        let listed = listing::of(&hasher, arena, nodes)?;
-        let entry = |listed: &Listed| Entry { arena, node: nodes[listed.index()], code: listed.code() };
+        let listed = listing::of(&hasher, collection, nodes)?;
+        let entry = |listed: &Listed| Entry {
+            arena,
+            node: nodes[listed.index()].marked(collection.is_sensitive()),
+            code: listed.code(),
+        };
         Ok(Self { hasher: RefCell::new(hasher), entries: listed.iter().map(entry).collect() })
     }
 

@@ -25,7 +25,7 @@ pub(crate) struct Description<'a> {
     pub(crate) spacings: Vec<Spacing>,
     /// Sorted.
     wildcards: Vec<(Element, ColumnId)>,
-    /// The two open elements of each value that no other open element has.
+    /// The two open elements of each value that no other open element has. Sorted.
     pub(crate) sole_holders: Vec<[Element; 2]>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Description<'a> {
             }
         }
         this.wildcards.sort_unstable();
-        this.values.count(this.open, |holders| this.sole_holders.push(holders));
+        this.sole_holders = this.values.count(this.open);
         this
     }
 
@@ -118,9 +118,8 @@ impl<'a> Description<'a> {
     pub(crate) fn words(&mut self, left: &[Vec<Element>; 2]) -> Words {
         let paired = self.side(BEFORE).filter(|element| left[BEFORE].binary_search(element).is_err());
         // Chosen by value, so that the order of a set does not matter.
-        let value =
-            |element| self.values.of(element).iter().fold(0_u64, |sum, fact| sum.wrapping_add(fact.key));
-        let mut sample: Vec<(u64, Element)> = paired.chain(self.settled()).map(|e| (value(e), e)).collect();
+        let mut sample: Vec<(u64, Element)> =
+            paired.chain(self.settled()).map(|e| (self.values.digest(e), e)).collect();
         if sample.len() > WORD_SAMPLE {
             sample.select_nth_unstable(WORD_SAMPLE);
             sample.truncate(WORD_SAMPLE);
@@ -135,7 +134,7 @@ impl<'a> Description<'a> {
             leaves.iter().for_each(|leaf| facts.add_words(&self.columns, leaf));
             facts.end_element();
         }
-        facts.count([left[BEFORE].len(), left[AFTER].len()], |_| ());
+        facts.count([left[BEFORE].len(), left[AFTER].len()]);
         Words { facts, numbers }
     }
 }

@@ -60,9 +60,7 @@ impl Job<'_, '_> {
         // Confirming in order reads the earlier arena front to back.
         nominated.sort_unstable();
         for (step, &(before, after)) in nominated.iter().enumerate() {
-            let after_at = |step: usize| nominated[step].1 as usize;
-            self.sides[AFTER].read_ahead(step..nominated.len(), |step| Some(after_at(step)));
-            self.pairing.read_ahead(step..nominated.len(), after_at);
+            self.sides[AFTER].read_ahead(step..nominated.len(), |step| Some(nominated[step].1 as usize));
             self.confirm(before as usize, after as usize);
         }
         repeats

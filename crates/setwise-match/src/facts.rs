@@ -138,26 +138,41 @@ impl Facts {
         self.starts.push(self.all.len() as u32);
     }
 
-    /// Counts the holders of each fact, given how many elements of each side are `open`. Calls
-    /// `sole` with two open elements for each fact that no other open one has.
-    pub(crate) fn count(&mut self, open: [usize; 2], mut sole: impl FnMut([Element; 2])) {
+    /// Counts the holders of each fact, given how many elements of each side are `open`. Returns,
+    /// sorted, each two open elements that share a fact which no other open one has.
+    pub(crate) fn count(&mut self, open: [usize; 2]) -> Vec<[Element; 2]> {
         self.population = (self.starts.len() - 1 - open[0].min(open[1])) as u32;
         let mut index: Vec<u64> =
             (0..).zip(&self.all).map(|(at, fact)| fact.key << POSITION_BITS | at).collect();
         index.sort_unstable();
         let position = |entry: &u64| (entry & ((1 << POSITION_BITS) - 1)) as usize;
         let [later, settled] = [open[0], open[0] + open[1]].map(|element| self.starts[element] as usize);
+        let mut sole: Vec<u64> = Vec::new();
         for run in index.chunk_by(|a, b| (a ^ b) >> POSITION_BITS == 0).filter(|run| run.len() > 1) {
             let before = run.partition_point(|entry| position(entry) < later);
             let after = run[before..].partition_point(|entry| position(entry) < settled);
             if (before, after) == (1, 1) {
-                sole([0, 1].map(|side| self.all[position(&run[side])].element));
+                sole.push((position(&run[0]) as u64) << 32 | position(&run[1]) as u64);
             }
             let holders = (run.len() - before.min(after)) as u32;
             if holders > 1 {
                 run.iter().for_each(|entry| self.all[position(entry)].holders = holders);
             }
         }
+        // In this order the facts of two elements are fetched together.
+        sole.sort_unstable();
+        let elements =
+            |at: &u64| [at >> 32, at & u64::from(u32::MAX)].map(|at| self.all[at as usize].element);
+        let mut pairs: Vec<[Element; 2]> = sole.iter().map(elements).collect();
+        pairs.dedup();
+        pairs.sort_unstable();
+        pairs.dedup();
+        pairs
+    }
+
+    /// A hash of all of an element's facts, by which to choose it whatever its position.
+    pub(crate) fn digest(&self, element: Element) -> u64 {
+        self.of(element).iter().fold(0, |sum, fact| sum.wrapping_add(fact.key))
     }
 
     #[inline]

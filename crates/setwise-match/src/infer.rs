@@ -2,8 +2,8 @@
 //! and [assign](crate::assign).
 //!
 //! It runs twice. The first pass is cheap, takes only the pairs that are beyond doubt, and shows
-//! which columns were edited across the collection. The second also reads the words in text, and
-//! decides the rest.
+//! which columns were edited across the collection. If any were, it is repeated without them. The
+//! second also reads the words in text, and decides the rest.
 
 use setwise_model::View;
 use setwise_zero::Lens;
@@ -49,15 +49,25 @@ impl<'a> Job<'a, '_> {
     /// Infers among every open element that has parts. A scalar is only ever itself.
     pub(crate) fn infer_among_all(&mut self) {
         let Some(mut inference) = self.describe() else { return };
-        let likely = self.first_pass(&mut inference);
-        let description = &inference.description;
+        let candidates = nominate::by_sole_values(&mut inference.description);
+        let likely = self.first_pass(&inference, &candidates);
+        if self.left(&inference.description).is_none() {
+            return;
+        }
+        if inference.scorer.learn_churn(&inference.description, &likely) {
+            self.first_pass(&inference, &candidates);
+        }
+        if let Some(left) = self.left(&inference.description) {
+            self.second_pass(inference, &left);
+        }
+    }
+
+    /// The described elements that are still open, if both sides have some.
+    fn left(&self, description: &Description<'_>) -> Option<[Vec<Element>; 2]> {
         let left: [Vec<Element>; 2] = [BEFORE, AFTER].map(|side| {
             description.side(side).filter(|&e| self.pairing.is_open(side, description.position(e))).collect()
         });
-        if !left.iter().any(Vec::is_empty) {
-            inference.scorer.learn_churn(description, &likely);
-            self.second_pass(inference, &left);
-        }
+        (!left.iter().any(Vec::is_empty)).then_some(left)
     }
 
     fn describe(&mut self) -> Option<Inference<'a>> {
@@ -83,12 +93,16 @@ impl<'a> Job<'a, '_> {
     }
 
     /// Returns the pairs in which each element is the other's best candidate.
-    fn first_pass(&mut self, inference: &mut Inference<'a>) -> Vec<[Element; 2]> {
-        let candidates = nominate::by_sole_values(&mut inference.description);
-        let edges = inference.edges(&candidates, &[]);
-        let leaders = Leaders::new(&edges, inference.description.side(AFTER).end as usize);
+    fn first_pass(&mut self, inference: &Inference<'a>, candidates: &[[Element; 2]]) -> Vec<[Element; 2]> {
+        let (description, edges) = (&inference.description, inference.edges(candidates, &[]));
+        let leaders = Leaders::new(&edges, description.side(AFTER).end as usize);
         for edge in edges.iter().filter(|edge| leaders.lead(edge) >= CLEAR) {
-            self.join(&inference.description, edge, leaders.lead(edge));
+            if [BEFORE, AFTER]
+                .iter()
+                .all(|&side| self.pairing.is_open(side, description.position(edge.ends[side])))
+            {
+                self.join(description, edge, leaders.lead(edge));
+            }
         }
         edges.iter().filter(|edge| leaders.lead(edge) > 0).map(|edge| edge.ends).collect()
     }

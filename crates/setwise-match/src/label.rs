@@ -7,7 +7,6 @@ use setwise_model::{Kind, Naming, Step, Type, View, push_quoted};
 use setwise_zero::{Lens, canonical_text, fold_case, hash_bytes, mix, scalar_fingerprint};
 
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
-use crate::tally::{LastHolder, Tally};
 use crate::{LONGEST_LABEL, Order, Pairing};
 
 /// The most attributes in one label.
@@ -286,38 +285,27 @@ impl<'a> Table<'a> {
     fn count_sharing(&mut self, pending: &[usize]) {
         let mut is_pending = vec![false; self.subjects.len()];
         pending.iter().for_each(|&slot| is_pending[self.wanted[slot]] = true);
-        let mut holders = Tally::<(u32, LastHolder)>::with_capacity(6 * pending.len());
-        // The record of each part of the pending subjects.
-        let mut records = Vec::with_capacity(8 * pending.len());
-        let mut keys = Vec::new();
-        // Only the keys of pending subjects get a record, so those go first.
+        // For each key: how many subjects have it, and the last that did, since one may have it twice.
+        let mut holders: HashMap<u64, (u32, u32), ahash::RandomState> = HashMap::default();
+        holders.reserve(6 * pending.len());
+        // Only the keys of pending subjects are counted, so those go first.
         for adds_keys in [true, false] {
-            let subjects: Vec<(u32, &Subject)> = (1..)
-                .zip(&self.subjects)
-                .filter(|entry| is_pending[entry.0 as usize - 1] == adds_keys)
-                .collect();
-            for batch in subjects.chunks(32) {
-                keys.clear();
-                for (_, subject) in batch {
-                    keys.extend(
-                        self.parts[subject.parts.clone()].iter().map(|part| mix(subject.class, part.key)),
-                    );
-                }
-                holders.read_ahead(&keys);
-                let owners =
-                    batch.iter().flat_map(|(holder, subject)| subject.parts.clone().map(|_| *holder));
-                for (holder, &key) in owners.zip(&keys) {
-                    let record = if adds_keys { Some(holders.entry(key)) } else { holders.find(key) };
-                    let Some((number, (count, last))) = record else { continue };
-                    *count += last.count(holder);
-                    records.extend(adds_keys.then_some(number));
+            let subjects =
+                (1..).zip(&self.subjects).filter(|entry| is_pending[entry.0 as usize - 1] == adds_keys);
+            for (number, subject) in subjects {
+                for key in self.parts[subject.parts.clone()].iter().map(|part| mix(subject.class, part.key)) {
+                    let held =
+                        if adds_keys { Some(holders.entry(key).or_default()) } else { holders.get_mut(&key) };
+                    if let Some((count, last)) = held {
+                        *count += u32::from(std::mem::replace(last, number) != number);
+                    }
                 }
             }
         }
-        let holders = holders.into_records();
-        let subjects = self.subjects.iter().zip(is_pending).filter(|entry| entry.1);
-        for (part, record) in subjects.flat_map(|(subject, _)| subject.parts.clone()).zip(records) {
-            (_, (self.parts[part].sharing, _)) = holders[record as usize];
+        for (subject, _) in self.subjects.iter().zip(is_pending).filter(|entry| entry.1) {
+            for part in &mut self.parts[subject.parts.clone()] {
+                part.sharing = holders[&mix(subject.class, part.key)].0;
+            }
         }
     }
 

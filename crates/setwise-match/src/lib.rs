@@ -33,7 +33,6 @@ mod pairing;
 mod purpose;
 mod score;
 mod spacing;
-mod tally;
 mod weights;
 mod worth;
 

@@ -34,8 +34,6 @@ pub(crate) struct Candidates {
 /// The pairs that share a value which no other open element has: the first pass needs no more.
 pub(crate) fn by_sole_values(description: &mut Description<'_>) -> Vec<[Element; 2]> {
     let mut pairs = std::mem::take(&mut description.sole_holders);
-    pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
-    pairs.dedup();
     // An element that was split into very many, or merged from them, is left to the second pass.
     let mut counts = vec![0_usize; description.side(AFTER).end as usize];
     pairs.iter().flatten().for_each(|&element| counts[element as usize] += 1);

@@ -1,8 +1,6 @@
 //! The result: which element goes with which.
 
-use std::ops::Range;
-
-use setwise_model::{View, touch};
+use setwise_model::View;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{AFTER, BEFORE, Order};
@@ -86,16 +84,6 @@ impl Pairing {
         self.partners[AFTER][after] = before as u32;
         self.grades[after] = (stage, strength);
         self.open = self.open.map(|count| count - 1);
-    }
-
-    /// As [`View::read_ahead`], for a loop that joins the later element `after_at(step)` in each step.
-    #[inline]
-    pub(crate) fn read_ahead(&self, steps: Range<usize>, after_at: impl Fn(usize) -> usize) {
-        const BATCH: usize = 64;
-        if steps.start.is_multiple_of(BATCH) && steps.len() >= BATCH {
-            let later = steps.take(BATCH).map(after_at);
-            touch(later.map(|after| self.partners[AFTER][after] ^ self.grades[after].0 as u32));
-        }
     }
 
     pub(crate) fn weaken(&mut self, after: usize) {

@@ -13,6 +13,9 @@ use crate::{AFTER, BEFORE};
 /// The mass of an attribute, which its members share out.
 const WHOLE: i64 = 1 << 16;
 
+/// About so many pairs are enough to say which columns were edited.
+const CHURN_SAMPLE: usize = 256;
+
 /// How good a pair is.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Score {
@@ -41,7 +44,7 @@ struct Tab {
     shares_any: bool,
     has_other_case: bool,
     dispute: Dispute,
-    is_proven: bool,
+    settled: Dispute,
 }
 
 impl Scorer {
@@ -73,8 +76,7 @@ impl Scorer {
             let exchanged = unshared[BEFORE].min(unshared[AFTER]).min(mass);
             tab.points += exchanged * worth.agrees * near / 100;
             if 2 * exchanged > WHOLE {
-                let at_most = if near == 100 { Dispute::Open } else { Dispute::Final };
-                tab.dispute = tab.dispute.max(worth.dispute.min(at_most));
+                tab.dispute = tab.dispute.max(worth.dispute.given(near));
             }
         });
         let differences = tab.differences + u32::from(tab.has_other_case);
@@ -85,19 +87,20 @@ impl Scorer {
             1 => ONE_DIFFERENCE,
             _ => 0,
         };
-        let bearable = if tab.is_proven { Dispute::Open } else { Dispute::None };
         let is_baseless = differences > 0 && !tab.shares_any && in_place == 0;
         Score {
             total: tab.points / WHOLE + whole + IN_PLACE * in_place as Points,
-            is_disputed: tab.dispute > bearable || is_baseless,
+            is_disputed: tab.dispute > tab.settled || is_baseless,
             is_close: differences == 1,
         }
     }
 
-    /// Learns from likely pairs which columns were edited across the collection.
-    pub(crate) fn learn_churn(&mut self, description: &Description<'_>, pairs: &[[Element; 2]]) {
+    /// Learns from likely pairs which columns were edited across the collection, and says whether any was.
+    pub(crate) fn learn_churn(&mut self, description: &Description<'_>, pairs: &[[Element; 2]]) -> bool {
         let mut counts = vec![(0, 0); self.worths.len()];
-        for pair in pairs {
+        let one_in = (pairs.len() / CHURN_SAMPLE).max(1) as u64;
+        for pair in pairs.iter().filter(|pair| description.values.digest(pair[BEFORE]).is_multiple_of(one_in))
+        {
             zip_columns(pair.map(|element| description.values.of(element)), |column, [a, b]| {
                 let (compared, changed) = &mut counts[column as usize];
                 *compared += 1;
@@ -108,6 +111,7 @@ impl Scorer {
             // A pair's own difference must not excuse it.
             worth.churn = 100 * (changed - 1).max(0) / (compared + 1);
         }
+        self.worths.iter().any(|worth| worth.churn > MOSTLY_EDITED)
     }
 }
 
@@ -129,7 +133,9 @@ impl Tab {
             }
             self.shares_any = true;
             self.has_other_case |= a.spelling != b.spelling;
-            self.is_proven |= worth.proves && a.holders == 1 && own.iter().all(|facts| facts.len() == 1);
+            if a.holders == 1 && own.iter().all(|facts| facts.len() == 1) {
+                self.settled = self.settled.max(worth.settles);
+            }
         });
         unshared
     }

@@ -66,6 +66,8 @@ pub(crate) const IN_PLACE: Points = 100;
 
 /// The lead over every rival with which the first pass takes a pair: about what the best single value gives.
 pub(crate) const CLEAR: Points = 1800;
+/// The first pass is repeated if a column differs in more of its likely pairs than this.
+pub(crate) const MOSTLY_EDITED: Percent = 50;
 /// An assignment gains this for each pair, so that two fair ones beat one good one.
 pub(crate) const ANOTHER_PAIR: Points = 1100;
 

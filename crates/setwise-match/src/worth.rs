@@ -20,8 +20,9 @@ pub(crate) struct Worth {
     pub(crate) differs: Points,
     /// What a difference here does to a pair's strength.
     pub(crate) dispute: Dispute,
-    /// It is distinct among so many elements that a new one would not repeat a value.
-    pub(crate) proves: bool,
+    /// The dispute that sharing a value here settles. There is one only if the column is distinct among
+    /// so many elements that a new one would not repeat a value.
+    pub(crate) settles: Dispute,
     /// The share of the likely pairs that differ here. A column that was edited across the
     /// collection says little, whether it agrees or not.
     pub(crate) churn: Percent,
@@ -34,8 +35,20 @@ pub(crate) enum Dispute {
     None,
     /// Yes, unless another column proves the pair.
     Open,
+    /// Yes, in a required column, and not by a near miss. An optional one cannot outweigh that.
+    Required,
     /// Yes, in a name, and neither contains the other.
     Final,
+}
+
+impl Dispute {
+    /// What is left of it if one text contains the other so nearly.
+    pub(crate) fn given(self, nearness: Percent) -> Self {
+        match (self, nearness) {
+            (Self::Required, 1..) | (Self::Final, 100) => Self::Open,
+            _ => self,
+        }
+    }
 }
 
 /// One column, over the earlier elements.
@@ -71,10 +84,15 @@ pub(crate) fn appraise(description: &Description<'_>) -> Vec<Worth> {
                     / 100,
             dispute: match (identity >= DISPUTING_IDENTITY, is_name) {
                 (false, _) => Dispute::None,
+                (true, false) if column.is_required => Dispute::Required,
                 (true, false) => Dispute::Open,
                 (true, true) => Dispute::Final,
             },
-            proves: distinct >= PROVING_DISTINCT && elements >= PROVING_ELEMENTS,
+            settles: match distinct >= PROVING_DISTINCT && elements >= PROVING_ELEMENTS {
+                false => Dispute::None,
+                true if column.is_required || census.hints > 0 => Dispute::Required,
+                true => Dispute::Open,
+            },
             churn: 0,
         }
     };

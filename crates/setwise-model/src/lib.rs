@@ -30,7 +30,6 @@ pub use glob::matches_pattern;
 pub use naming::Naming;
 pub use path::{Path, Step, is_identifier, is_unprintable, longest_quoted, push_quoted};
 pub use policy::{HashCallback, Members, Pattern, Recipe, RecipePart, Route, Rules, SetHash, Slots};
-pub use read_ahead::touch;
 pub use shape::{Field, Flags, Shape, Syntax, Type};
 pub use spelling::{Document, Notation, Opened, Spelled, Spelling};
 pub use tailored::{Case, Condition, Turn};

@@ -148,16 +148,24 @@ impl<'a> View<'a> {
     }
 
     /// The member, entry's value or field at `index`, which must be below [`Self::count`].
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn child(self, index: usize) -> Self {
         let offset = if self.node.kind == Kind::Map { 2 * index + 1 } else { index };
         let node = self.arena.nodes[self.node.start() + offset];
         let shape = if self.shape.flags.tailored {
-            self.member_shape(if self.node.kind == Kind::Map { self.name(index) } else { "" }, node)
+            self.tailored_shape(index, node)
         } else {
             self.shape.child(index)
         };
         Self::new(self.arena, shape, node.marked(self.is_sensitive()))
+    }
+
+    /// Apart, so that [`Self::child`] is short enough to be inlined.
+    #[cold]
+    #[inline(never)]
+    fn tailored_shape(self, index: usize, child: Node) -> &'a Shape {
+        self.member_shape(if self.node.kind == Kind::Map { self.name(index) } else { "" }, child)
     }
 
     /// Its members, entries' values or fields.

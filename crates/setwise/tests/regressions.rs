@@ -172,3 +172,18 @@ fn elements_that_differ_only_in_a_refinement_or_a_type_pair_alike_in_any_order()
         assert_eq!(first, second);
     }
 }
+
+#[test]
+fn a_new_user_in_a_role_that_one_user_had_gets_no_password() {
+    let schema = set_of(
+        r#""user": {"type": "string", "required": true}, "role": {"type": "string", "optional": true},
+           "password": {"type": "string", "optional": true}"#,
+        r#"{"path": "s.password", "local": true}"#,
+    );
+    let others = r#"{"user": "ann", "role": "admins"}, {"user": "bob", "role": "builders"}"#;
+    let [prior, remote] = [r#""export", "password": "old""#, r#""checkout""#]
+        .map(|user| format!(r#"{{"s": [{{"role": "guests", "user": {user}}}, {others}]}}"#));
+    let [prior, remote] = read(&schema, [&prior, &remote]);
+    let state = setwise::refresh(&prior, &remote).unwrap();
+    assert_eq!((state.to_json(), state.withheld()[0].collection()), (remote.to_json(), "s"));
+}

@@ -14,7 +14,12 @@ use crate::report::{Table, grouped, judged};
 pub fn rows(earlier: &Path, table: &mut Table) -> Result<()> {
     for size in [10, 100, 1_000, 20_000, 200_000] {
         let (input, folder) = (Scenario::AllEdited.input(size)?, tempfile::tempdir()?);
-        let files = [("schema", input.schema.to_string()), ("before", input.before), ("after", input.after)];
+        let files = [
+            ("schema", input.schema.to_string()),
+            ("rules", serde_json::json!({"rule": input.rules}).to_string()),
+            ("before", input.before),
+            ("after", input.after),
+        ];
         files.iter().try_for_each(|(name, text)| fs::write(folder.path().join(name), text))?;
         let time = |program: &Path| -> Result<f64> {
             let printed =

@@ -204,7 +204,7 @@ fn text_from_a_plan_is_in_code_where_github_would_make_a_link_or_a_mention_of_it
             _ => {}
         }
     }
-    assert_eq!(spans, 8, "{markdown}");
+    assert_eq!(spans, 9, "{markdown}");
 }
 
 #[test]
@@ -223,6 +223,6 @@ fn nothing_in_a_plan_becomes_markdown() {
             _ => {}
         }
     }
-    assert_eq!((fences, cells, html.matches("</details>").count()), (2, 9, 2), "{markdown}");
+    assert_eq!((fences, cells, html.matches("</details>").count()), (1, 9, 1), "{markdown}");
     assert!(!html.contains("<img"), "{markdown}");
 }

@@ -29,11 +29,12 @@ impl<'c> Changed<'c> {
     pub(super) fn new(
         inputs: &'c Inputs<'c>,
         plan: usize,
-        examined: Vec<(Entry<'c>, &'c Resource, Option<usize>)>,
+        examined: &[(Entry<'c>, &'c Resource, Option<usize>)],
     ) -> Self {
         let scanned = &inputs.plans[plan];
         let current = examined
-            .into_iter()
+            .iter()
+            .copied()
             .filter(|(_, findings, _)| findings.deposed.is_none() && findings.action != Action::Nothing);
         let instance = |(entry, findings, position): (Entry<'c>, &'c Resource, Option<usize>)| Instance {
             address: &entry.resource.address,

@@ -48,11 +48,19 @@ pub(crate) fn add(
         by_plan[entry.plan].extend(findings.as_ref().map(|findings| (entry, findings, None)));
     }
     let (mut causes, mut renames) = (Vec::new(), Vec::new());
-    for (plan, instances) in by_plan.into_iter().enumerate() {
-        let changed = Changed::new(inputs, plan, instances);
-        let mut references = References::new(&changed);
-        causes.extend(causes::find(&changed, &mut references));
-        renames.push(renames::find(&changed, &mut references));
+    for (plan, instances) in by_plan.iter().enumerate() {
+        // Each reads the values that it needs, so they share nothing.
+        let find_causes = || {
+            let changed = Changed::new(inputs, plan, instances);
+            causes::find(&changed, &mut References::new(&changed))
+        };
+        let find_renames = || {
+            let changed = Changed::new(inputs, plan, instances);
+            renames::find(&changed, &mut References::new(&changed))
+        };
+        let (effects, renamed) = crate::both(instances.len(), find_causes, find_renames);
+        causes.extend(effects);
+        renames.push(renamed);
     }
     causes.into_iter().for_each(|effect| effect.record(review));
     renames.into_iter().for_each(|found| found.record(review));
