@@ -199,7 +199,8 @@ func (e edit) proposed() *object {
 			return had.name == wanted.name && had.note == wanted.note && (wanted.mode == nil || had.mode == wanted.mode)
 		}
 		if found := slices.IndexFunc(unused, fits); found >= 0 {
-			proposed.rules[i], unused = unused[found], slices.Delete(unused, found, found+1)
+			proposed.rules[i] = unused[found]
+			unused = slices.Delete(unused, found, found+1)
 		}
 	}
 	return proposed

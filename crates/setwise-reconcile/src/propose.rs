@@ -126,8 +126,9 @@ impl<'a> Walk<'a> {
             return if stays { out.copy(planned) } else { Ok(node) };
         } else if config.count() == 0 || planned.count() == 0 || !holds_stable(shape) {
             return out.copy(planned);
-        } else if prior.is_some_and(|prior| identical(prior.value, planned)) {
-            // Pairing could swap the values of elements that look alike: an update on every plan.
+        } else if prior.is_some_and(|prior| (prior.carries || !lasts) && identical(prior.value, planned)) {
+            // Pairing could swap the values of elements that look alike: an update on every plan. But
+            // across a weak pair, the same values only show that the provider went by position.
             return out.copy(planned);
         }
         let partners = self.partners(prior, config);

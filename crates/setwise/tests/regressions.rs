@@ -187,3 +187,18 @@ fn a_new_user_in_a_role_that_one_user_had_gets_no_password() {
     let state = setwise::refresh(&prior, &remote).unwrap();
     assert_eq!((state.to_json(), state.withheld()[0].collection()), (remote.to_json(), "s"));
 }
+
+#[test]
+fn the_last_of_two_lookalikes_does_not_keep_the_id_at_its_position() {
+    let schema = schema(
+        r#""l": {"optional": true, "nested_type": {"nesting_mode": "list", "attributes": {
+            "kind": {"type": "string", "optional": true}, "id": {"type": "string", "computed": true}}}}"#,
+        r#"{"path": "l.id", "stable": true}"#,
+    );
+    let twins = r#"{"l": [{"kind": "rsa", "id": "1"}, {"kind": "rsa", "id": "2"}]}"#;
+    let [prior, config, by_position] =
+        read(&schema, [twins, r#"{"l": [{"kind": "rsa"}]}"#, r#"{"l": [{"kind": "rsa", "id": "1"}]}"#]);
+    let plan = setwise::carry_stable(&prior, &config, &by_position).unwrap();
+    assert_eq!(plan.to_json(), r#"{"l":[{"id":{"$unknown":true},"kind":"rsa"}]}"#);
+    assert_eq!(plan.withheld()[0].collection(), "l");
+}
