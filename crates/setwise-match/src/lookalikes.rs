@@ -26,16 +26,25 @@ impl Job<'_, '_> {
     /// In a list they pair in order. In a set the closest go first, and the rest by value.
     pub(crate) fn pair_lookalikes(&mut self, runs: [Run<'_>; 2]) {
         let lens = self.purpose.lens();
-        let [outputs, spelling] = self.closer_lenses();
-        let closest_first =
-            [Lens::EXACT, Lens { spelling: true, ..outputs }, outputs, spelling, Lens::MEANING, lens];
-        let lenses = if self.pairing.order() == Order::Unordered { &closest_first[..] } else { &[lens] };
+        let [outputs, _] = self.closer_lenses();
+        let mut lenses = SmallVec::<[Lens; 9]>::new();
+        if self.pairing.order() == Order::Unordered {
+            lenses.push(Lens::EXACT);
+            // An API that masks a value may also return it, and then it tells look-alikes apart.
+            for wide in [outputs, lens] {
+                for withheld in [true].into_iter().chain((!lens.withheld).then_some(false)) {
+                    lenses.extend([true, false].map(|spelling| Lens { withheld, spelling, ..wide }));
+                }
+            }
+        } else {
+            lenses.push(lens);
+        }
         let mut open = [BEFORE, AFTER].map(|side| {
             let mut indexes = self.still_open(side, runs[side]);
             indexes.sort_by_cached_key(|&index| self.rank(side, index as usize));
             indexes
         });
-        for &lens in lenses {
+        for lens in lenses {
             let keyed = [BEFORE, AFTER].map(|side| {
                 open[side].retain(|index| self.pairing.is_open(side, *index as usize));
                 let view = self.sides[side];

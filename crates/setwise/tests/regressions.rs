@@ -202,3 +202,18 @@ fn the_last_of_two_lookalikes_does_not_keep_the_id_at_its_position() {
     assert_eq!(plan.to_json(), r#"{"l":[{"id":{"$unknown":true},"kind":"rsa"}]}"#);
     assert_eq!(plan.withheld()[0].collection(), "l");
 }
+
+#[test]
+fn lookalikes_keep_their_spelling_where_a_masked_value_is_returned_after_all() {
+    let schema = set_of(
+        r#""token": {"type": "string", "optional": true}"#,
+        r#"{"path": "s.token", "mask": "***", "compare": "ignore-case"}"#,
+    );
+    let tokens = |letters: &str| {
+        let elements: Vec<String> =
+            letters.chars().map(|letter| format!(r#"{{"token":"{letter}"}}"#)).collect();
+        format!(r#"{{"s":[{}]}}"#, elements.join(","))
+    };
+    let [prior, remote] = read(&schema, [&tokens("abcdef"), &tokens("ABCDEF")]);
+    assert_eq!(setwise::refresh(&prior, &remote).unwrap().to_json(), tokens("abcdef"));
+}
