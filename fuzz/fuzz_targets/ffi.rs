@@ -3,7 +3,8 @@
 //!
 //! The input is an operation, a byte whose low three bits say which inputs are MessagePack and
 //! whose others give the output format, then a schema, rules and the inputs, with `%%` between
-//! them. An empty schema stands for a built-in one.
+//! them. An empty schema stands for a built-in one. From 64 on, the operation is a step of the
+//! lifecycle, and the output format gives way to flags; from 128 on, it is one of `setwise_rules`.
 
 #![no_main]
 
@@ -11,6 +12,10 @@ use std::ptr::null_mut;
 
 use setwise::{Rules, Schema, Value};
 use setwise_ffi::*;
+
+type Answer = Result<Vec<u8>, Vec<u8>>;
+
+const EMPTY: SetwiseBuffer = SetwiseBuffer { data: null_mut(), len: 0 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let [operation, formats, rest @ ..] = bytes else { return };
@@ -21,7 +26,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let inputs: Vec<(&[u8], u32)> = inputs.iter().enumerate().map(|(i, input)| (*input, format(i))).collect();
     let (operation, output) = (u32::from(*operation), u32::from(formats >> 3 & 3));
 
-    let answer = through_the_boundary(block, rules, operation, &inputs, output);
+    let answer = match operation {
+        ..64 => through_the_boundary(block, rules, operation, &inputs, output),
+        64..128 => around_a_provider(block, rules, operation - 64, &inputs, u32::from(formats >> 2)),
+        _ => on_rules(operation - 128, &inputs),
+    };
     if let Err(error) = &answer {
         let error = str::from_utf8(error).unwrap();
         assert!(error.starts_with(r#"{"kind":""#) && !error.starts_with(r#"{"kind":"internal""#), "{error}");
@@ -47,12 +56,8 @@ fn through_the_boundary(
     operation: u32,
     inputs: &[(&[u8], u32)],
     output: u32,
-) -> Result<Vec<u8>, Vec<u8>> {
-    let inputs: Vec<SetwiseInput> = inputs
-        .iter()
-        .map(|&(bytes, format)| SetwiseInput { data: bytes.as_ptr(), len: bytes.len(), format })
-        .collect();
-    let (mut schema, mut buffer) = (null_mut(), SetwiseBuffer { data: null_mut(), len: 0 });
+) -> Answer {
+    let (inputs, mut schema, mut buffer) = (for_c(inputs), null_mut(), EMPTY);
     // SAFETY: each pointer is to a live slice or local, and the handle and the buffer are freed once.
     unsafe {
         let (block_len, rules_len) = (block.len(), rules.len());
@@ -70,11 +75,63 @@ fn through_the_boundary(
         if status == SETWISE_OK {
             status = setwise_run(schema, operation, inputs.as_ptr(), inputs.len(), output, &mut buffer);
         }
-        let bytes = std::slice::from_raw_parts(buffer.data, buffer.len).to_vec();
-        setwise_buffer_free(&mut buffer);
         setwise_schema_free(schema);
-        if status == SETWISE_OK { Ok(bytes) } else { Err(bytes) }
+        take(status, buffer)
     }
+}
+
+fn around_a_provider(block: &[u8], rules: &[u8], step: u32, fields: &[(&[u8], u32)], flags: u32) -> Answer {
+    const TYPE: &str = "acme_thing";
+    let (fields, mut handle, mut buffer) = (for_c(fields), null_mut(), EMPTY);
+    let mut replacements: Vec<SetwiseBuffer> = fields.iter().map(|_| EMPTY).collect();
+    // SAFETY: as above, and there is a replacement for each field.
+    unsafe {
+        let mut status = setwise_lifecycle_compile(
+            block.as_ptr(),
+            block.len(),
+            rules.as_ptr(),
+            rules.len(),
+            TYPE.as_ptr(),
+            TYPE.len(),
+            &mut handle,
+            &mut buffer,
+        );
+        if status == SETWISE_OK {
+            let (count, replacements) = (fields.len(), replacements.as_mut_ptr());
+            status =
+                setwise_lifecycle_run(handle, step, fields.as_ptr(), count, flags, replacements, &mut buffer);
+        }
+        setwise_lifecycle_free(handle);
+        for mut replacement in replacements {
+            assert!(status == SETWISE_OK || replacement.len == 0, "an error came with a replacement");
+            setwise_buffer_free(&mut replacement);
+        }
+        take(status, buffer)
+    }
+}
+
+fn on_rules(operation: u32, inputs: &[(&[u8], u32)]) -> Answer {
+    let (inputs, mut buffer) = (for_c(inputs), EMPTY);
+    // SAFETY: as above.
+    unsafe { take(setwise_rules(operation, inputs.as_ptr(), inputs.len(), &mut buffer), buffer) }
+}
+
+fn for_c(inputs: &[(&[u8], u32)]) -> Vec<SetwiseInput> {
+    inputs
+        .iter()
+        .map(|&(bytes, format)| SetwiseInput { data: bytes.as_ptr(), len: bytes.len(), format })
+        .collect()
+}
+
+/// # Safety
+///
+/// The library has filled the buffer, and it has not been freed.
+unsafe fn take(status: i32, mut buffer: SetwiseBuffer) -> Answer {
+    // SAFETY: the caller's promise.
+    let bytes = unsafe { std::slice::from_raw_parts(buffer.data, buffer.len) }.to_vec();
+    // SAFETY: the same.
+    unsafe { setwise_buffer_free(&mut buffer) };
+    if status == SETWISE_OK { Ok(bytes) } else { Err(bytes) }
 }
 
 /// `None` unless the call is well formed, and of an operation whose answer the library spells.
