@@ -19,6 +19,7 @@ const (
 	comparesFractionsExactly
 	seesEmptyBlocks
 	seesNullEntries
+	seesDynamicZeros
 )
 
 var departureNames = []string{
@@ -27,6 +28,7 @@ var departureNames = []string{
 	"fractions are exact",
 	"a present block is not null",
 	"a null map entry is not zero",
+	"a dynamic zero is not null",
 }
 
 // departureBetween is empty unless the departures reverse the verdict. It then
@@ -79,6 +81,9 @@ func (d departures) same(s *shape, a, b any) bool {
 func (d departures) absent(s *shape, value any) bool {
 	if s.kind == kindObject && value != nil {
 		return len(s.fields) == 0 && !d.has(seesEmptyBlocks)
+	}
+	if s.kind == kindDynamic && d.has(seesDynamicZeros) {
+		return value == nil
 	}
 	return isZero(value)
 }

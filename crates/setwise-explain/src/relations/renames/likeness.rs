@@ -14,6 +14,8 @@ const MOST_SEARCHED: usize = 64;
 #[derive(Clone, Copy)]
 pub(super) enum Part<'a> {
     Value(View<'a>),
+    /// A value with one unknown, and what that is foreseen to be.
+    Completed(View<'a>, View<'a>),
     Any,
 }
 
@@ -31,7 +33,8 @@ pub(super) fn of_object<'a>(
         attributes.filter(|(name, _)| *name > HINT && !matches!(*name, "tags_all" | "timeouts"))
     {
         let likeness = match part {
-            Part::Value(value) => of_value(out, value, false)?,
+            Part::Value(value) => of_value(out, value, None, false)?,
+            Part::Completed(value, foreseen) => of_value(out, value, Some(foreseen), false)?,
             Part::Any => Some(Node::UNKNOWN),
         };
         if let Some(likeness) = likeness {
@@ -42,15 +45,21 @@ pub(super) fn of_object<'a>(
 }
 
 /// `None` if it says nothing.
-fn of_value(out: &mut Builder, value: View<'_>, in_document: bool) -> Result<Option<Node>> {
+fn of_value(
+    out: &mut Builder,
+    value: View<'_>,
+    foreseen: Option<View<'_>>,
+    in_document: bool,
+) -> Result<Option<Node>> {
     if value.is_unknown() {
-        return Ok(Some(Node::UNKNOWN));
+        // It is another object's output, and this one's argument.
+        return foreseen.map_or(Ok(Node::UNKNOWN), |foreseen| out.copy(foreseen)).map(Some);
     } else if value.is_null_or_zero() || value.shape().flags.output {
         return Ok(None);
     } else if value.kind() == Kind::String {
         let may_be_document = !in_document && value.text().trim_start().starts_with(['{', '[']);
         return match may_be_document.then(|| (POLICY.parse)(value.text())).flatten() {
-            Some(document) => of_value(out, View::root(&document, Shape::dynamic()), true),
+            Some(document) => of_value(out, View::root(&document, Shape::dynamic()), None, true),
             None => out.string(&canonical_text(value)).map(Some),
         };
     } else if value.is_scalar() {
@@ -58,7 +67,7 @@ fn of_value(out: &mut Builder, value: View<'_>, in_document: bool) -> Result<Opt
     }
     let mut children = Vec::new();
     for (index, child) in value.children().enumerate() {
-        if let Some(likeness) = of_value(out, child, in_document)? {
+        if let Some(likeness) = of_value(out, child, foreseen, in_document)? {
             children.extend(value.has_names().then(|| out.string(value.name(index))).transpose()?);
             children.push(likeness);
         }

@@ -12,6 +12,7 @@ use super::{Batch, Origin, Origins, RenameKind};
 use crate::Action;
 use crate::relations::address::scope;
 use crate::relations::changed::{Changed, Instance};
+use crate::relations::mentions::for_each_scalar;
 use crate::relations::{Map, Set};
 
 /// The attribute under which a hint is compared. No schema has such a name.
@@ -81,18 +82,20 @@ impl<'p, 'c> Pairer<'p, 'c> {
     /// The likenesses of the old objects and of the new ones, as two sets.
     fn collections(&self, old: &[usize], new: &[usize], hint: Hint, origins: &Origins) -> Result<[Arena; 2]> {
         let instances = &self.changed.instances;
-        let earlier = old.iter().flat_map(|&old| instances[old].before().named());
-        let held: Set<(&str, &str)> = match new.iter().any(|&new| self.pointers.has_any(new)) {
-            true => earlier.map(|(name, value)| (name, value.text())).collect(),
-            false => Set::default(),
-        };
+        let pointing: Set<&str> = new.iter().flat_map(|&new| self.pointers.attributes(new)).collect();
+        let mut held: Set<(&str, &str)> = Set::default();
+        for (name, value) in old.iter().flat_map(|&old| instances[old].before().named()) {
+            if pointing.contains(name) {
+                for_each_scalar(value, &mut |text| _ = held.insert((name, text)));
+            }
+        }
         let default_blocks = default_blocks(old.iter().map(|&old| instances[old].before()));
         let planned = |&new: &usize| -> Vec<(&str, Part<'_>)> {
             let instance = &instances[new];
             let part = |(name, value): (&'c str, View<'c>)| {
                 let foreseen = self.pointers.foresee(new, name, origins, |text| held.contains(&(name, text)));
-                match foreseen.filter(|_| value.is_unknown()) {
-                    Some(value) => (name, Part::Value(value)),
+                match foreseen.filter(|_| unknowns_in(value) == 1) {
+                    Some(foreseen) => (name, Part::Completed(value, foreseen)),
                     None if value.is_unknown() || is_left_over(instance, name, value) => (name, Part::Any),
                     None if value.is_null_or_zero() && default_blocks.get(name) == Some(&true) => {
                         (name, Part::Any)
@@ -122,6 +125,10 @@ impl<'p, 'c> Pairer<'p, 'c> {
         };
         Ok([collection(old, old.iter().map(stored).collect())?, collection(new, later)?])
     }
+}
+
+fn unknowns_in(value: View<'_>) -> usize {
+    usize::from(value.is_unknown()) + value.children().map(unknowns_in).sum::<usize>()
 }
 
 /// For each attribute that some object fills, whether none has more there than one block. An API

@@ -47,8 +47,8 @@ impl<'c> Pointers<'c> {
         Self { changed, of: changed.instances.iter().enumerate().map(of_instance).collect() }
     }
 
-    pub(super) fn has_any(&self, new: usize) -> bool {
-        !self.of[new].is_empty()
+    pub(super) fn attributes(&self, new: usize) -> impl Iterator<Item = &'c str> {
+        self.of[new].iter().map(|pointer| pointer.attribute)
     }
 
     /// A resource that is replaced only for what it points to stays itself, if those objects do.
@@ -64,7 +64,7 @@ impl<'c> Pointers<'c> {
         }
     }
 
-    /// What an attribute would be if the one object that it reads were kept. It must be a value that
+    /// What an attribute's unknown would be if the one object that it reads were kept. It must be one that
     /// `is_held` by some old object, since the expression may do anything with what it reads.
     pub(super) fn foresee(
         &self,
@@ -96,7 +96,7 @@ impl<'c> Pointers<'c> {
         let identifiers = OnceCell::new();
         let mut reliant: Vec<Vec<usize>> = vec![Vec::new(); self.of.len()];
         let mut checks = vec![0; self.of.len()];
-        let mut open: Vec<usize> = (0..self.of.len()).filter(|&new| self.has_any(new)).collect();
+        let mut open: Vec<usize> = (0..self.of.len()).filter(|&new| !self.of[new].is_empty()).collect();
         while let Some(new) = open.pop() {
             let Some(old) = origins.old_of(new) else { continue };
             checks[new] += 1;
