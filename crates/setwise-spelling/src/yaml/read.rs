@@ -112,6 +112,10 @@ impl<'a> Reader<'a> {
             {
                 return None;
             }
+            // Only an escape gives a local tag these, and written plainly it would be another.
+            Some(tag) if tag.strip_prefix('!').is_some_and(|name| name.contains(['!', ',', '[', ']'])) => {
+                return None;
+            }
             Some(tag) if tag.starts_with('!') => self.tagged(&tag, node)?,
             Some(tag) => self.tagged(&format!("!<{tag}>"), node)?,
             None => node,
