@@ -120,7 +120,13 @@ impl Job<'_, '_> {
     /// What breaks a tie between elements: their value in a set, their position otherwise.
     pub(crate) fn rank(&mut self, side: usize, index: usize) -> u64 {
         match self.pairing.order() {
-            Order::Unordered => self.comparer.fingerprint(Lens::RANK, self.sides[side].child(index)),
+            Order::Unordered => {
+                // What only MessagePack carries comes last, so that JSON is paired alike.
+                let element = self.sides[side].child(index);
+                let [value, noted] =
+                    [Lens::EXACT, Lens::RANK].map(|lens| self.comparer.fingerprint(lens, element));
+                value >> 32 << 32 | noted & u64::from(u32::MAX)
+            }
             _ => index as u64,
         }
     }

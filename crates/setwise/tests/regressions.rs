@@ -217,3 +217,21 @@ fn lookalikes_keep_their_spelling_where_a_masked_value_is_returned_after_all() {
     let [prior, remote] = read(&schema, [&tokens("abcdef"), &tokens("ABCDEF")]);
     assert_eq!(setwise::refresh(&prior, &remote).unwrap().to_json(), tokens("abcdef"));
 }
+
+#[test]
+fn lookalikes_pair_alike_in_json_and_in_msgpack() {
+    let number = r#"{"type": "number", "optional": true}"#;
+    let schema =
+        set_of(&format!(r#""d": {{"type": "dynamic", "optional": true}}, "x": {number}, "y": {number}"#), "");
+    let indexes = |[before, after]: &[Value; 2]| {
+        let pairing = setwise::pair(before.get("s").unwrap(), after.get("s").unwrap()).unwrap();
+        pairing.unchanged().map(|pair| pair.indexes()).collect::<Vec<_>>()
+    };
+    for d in 1..20 {
+        let before = format!(r#"{{"s": [{{"d": {d}}}, {{"d": {d}, "x": 0, "y": 0}}]}}"#);
+        let after = format!(r#"{{"s": [{{"d": {d}, "x": 0}}, {{"d": {d}, "y": 0}}]}}"#);
+        let json = read(&schema, [&before, &after]);
+        let msgpack = json.each_ref().map(|value| schema.read_msgpack(&value.to_msgpack().unwrap()).unwrap());
+        assert_eq!((indexes(&json).len(), indexes(&json)), (2, indexes(&msgpack)), "{d}");
+    }
+}
