@@ -18,7 +18,7 @@ const FEW: usize = 64;
 const MOST_HOLDERS: usize = 16;
 /// Scoring takes time in the size of both elements, so none is scored against more than this many.
 const MOST_CANDIDATES: usize = 32;
-/// So many of an element's rarest values are combined in pairs.
+/// So many of an element's rarest common values are combined in pairs.
 const COMBINED_VALUES: usize = 4;
 
 #[derive(Debug, Default)]
@@ -142,6 +142,7 @@ fn index(description: &Description<'_>, words: &Words, left: &[Vec<Element>; 2])
         is_blurred[column] |= is_blurred[description.columns[column as u32].parent as usize];
     }
     let sum = |facts: &[Fact]| facts.iter().fold(0_u64, |sum, fact| sum.wrapping_add(fact.key));
+    let shared = common_to_both(description, left);
     let mut index = Vec::new();
     for &element in left.iter().flatten() {
         let mut file = |key: u64, is_outline: bool| index.push(Entry { key, element, is_outline });
@@ -155,7 +156,7 @@ fn index(description: &Description<'_>, words: &Words, left: &[Vec<Element>; 2])
         file(whole, true);
         columns.for_each(|own| file(whole.wrapping_sub(sum(own)), true));
 
-        let common = values.iter().filter(|fact| fact.holders as usize > MOST_HOLDERS);
+        let common = values.iter().filter(|fact| is_common(fact) && shared.binary_search(&fact.key).is_ok());
         let mut rarest: SmallVec<[(u32, u64); 16]> = common.map(|fact| (fact.holders, fact.key)).collect();
         rarest.sort_unstable();
         rarest.truncate(COMBINED_VALUES);
@@ -168,4 +169,22 @@ fn index(description: &Description<'_>, words: &Words, left: &[Vec<Element>; 2])
     index.sort_unstable();
     index.dedup();
     index
+}
+
+fn is_common(fact: &Fact) -> bool {
+    fact.holders as usize > MOST_HOLDERS
+}
+
+/// The keys, sorted, of the common values that both sides hold. To combine any other, such as one
+/// that was edited away everywhere, would find nobody.
+fn common_to_both(description: &Description<'_>, left: &[Vec<Element>; 2]) -> Vec<u64> {
+    let [mut before, after] = left.each_ref().map(|side| {
+        let values = side.iter().flat_map(|&element| description.values.of(element));
+        let mut keys: Vec<u64> = values.filter(|fact| is_common(fact)).map(|fact| fact.key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    });
+    before.retain(|key| after.binary_search(key).is_ok());
+    before
 }

@@ -243,3 +243,28 @@ fn hard_case_text_outweighs_the_number_that_really_identifies() {
         &[r#"Update b[host="one"].port: 1 -> 2"#, r#"Update b[host="two"].port: 2 -> 1"#],
     );
 }
+
+#[test]
+fn elements_that_only_two_values_identify_pair_although_their_rarest_values_are_edited_away() {
+    const HOSTS: usize = 40;
+    const ZONES: usize = 20;
+    let names = ["host", "alias", "note", "owner", "zone", "network"];
+    let schema = schema(blocks("set", names.iter().map(|&name| (name, "string")).collect()), json!([]));
+    let element = |index: usize, is_edited: bool| {
+        let (host, zone) = (index / ZONES, index % ZONES);
+        let text = |name: &str| match name {
+            "note" | "owner" if is_edited => "edited".into(),
+            "zone" | "network" => format!("{name}{zone}"),
+            _ => format!("{name}{host}"),
+        };
+        names.iter().map(|&name| (name, text(name))).collect::<Json>()
+    };
+    let [before, after] = [false, true].map(|is_edited| {
+        value(
+            &schema,
+            json!({"b": (0..HOSTS * ZONES).map(|index| element(index, is_edited)).collect::<Json>()}),
+        )
+    });
+    let diff = setwise::diff(&before, &after).unwrap();
+    assert_eq!(diff.changes().filter(|change| change.op() == setwise::Op::Update).count(), 2 * HOSTS * ZONES);
+}
