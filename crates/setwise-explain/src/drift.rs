@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use setwise_model::Step;
 use setwise_reconcile::Op;
 use setwise_report::json::without_nulls;
 use setwise_report::{Change, Value};
 use setwise_wire::plan::Section;
 
+use crate::address::{split_key, top_level};
 use crate::inputs::{Inputs, Scanned};
 use crate::{Action, Bearing, Resource, Review, Verdict};
 
@@ -38,12 +38,8 @@ pub(crate) fn relate(review: &mut Review, inputs: &Inputs<'_>) {
         let position = planned.get(&(drift.plan, &*drift.address)).copied();
         let own = position.map(|index| &review.resources[index]);
         // A reference to a resource with `count` has no key.
-        let holder =
-            drift.address.strip_suffix(']').and_then(|rest| rest.rsplit_once('[')).map(|split| split.0);
-        let references = [Some(&*drift.address), holder]
-            .into_iter()
-            .flatten()
-            .filter_map(|address| referred.get(&(drift.plan, address)));
+        let holders = [&*drift.address, split_key(&drift.address).0];
+        let references = holders.into_iter().filter_map(|address| referred.get(&(drift.plan, address)));
         let is_referred = |name: Option<&str>| {
             references.clone().any(|names| name.is_none() || names.contains(&None) || names.contains(&name))
         };
@@ -54,10 +50,6 @@ pub(crate) fn relate(review: &mut Review, inputs: &Inputs<'_>) {
         drift.bearing = Some(bearing);
         undone_by.into_iter().for_each(|index| review.resources[index].undoes_drift = true);
     }
-}
-
-fn top_level(path: &[Step]) -> Option<&str> {
-    if let Some(Step::Field(name)) = path.first() { Some(name) } else { None }
 }
 
 /// Also whether the planned change undoes any of the drift.

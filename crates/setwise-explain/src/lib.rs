@@ -12,6 +12,7 @@
 //! ranking, works on the findings, in near-linear time.
 
 mod action;
+mod address;
 mod authorship;
 mod budget;
 mod context;

@@ -146,10 +146,10 @@ pub fn edits<'a>(prior: View<'a>, patch: View<'a>, reveal: bool) -> Vec<Edit<'a>
         names: &mut Vec<&'a str>,
         found: &mut Vec<Edit<'a>>,
     ) {
-        let is_veiled = value.kind() == Kind::Map && value.is_sensitive() && !reveal;
+        let hides_its_keys = value.kind() == Kind::Map && value.is_sensitive() && !reveal;
         // The attributes of a new resource are still edits of their own.
         let merges = value.has_names() && (names.is_empty() || prior.is_some_and(View::has_names));
-        if merges && !is_veiled {
+        if merges && !hides_its_keys {
             for (name, child) in value.named().filter(|(_, child)| child.kind() != Kind::Absent) {
                 names.push(name);
                 collect(prior.and_then(|prior| prior.get(name)), child, reveal, names, found);

@@ -161,6 +161,19 @@ fn drift_follows_the_plan_and_is_brief_unless_the_plan_depends_on_it() {
 }
 
 #[test]
+fn a_reference_to_a_whole_resource_makes_the_drift_of_each_instance_relevant_whatever_its_key() {
+    let keys = ["[0]", r#"["a"]"#, r#"["a[b"]"#, r#"["a[0]"]"#, r#"["a\"["]"#];
+    let drift = keys.map(|key| edit(&format!("read{key}"), json!({"size": 1}), json!({"size": 2})));
+    let relevant = json!([{"resource": "acme_thing.read", "attribute": ["size"]}]);
+    let report = sandbox(vec![edit("other", json!({"size": 3}), json!({"size": 4}))])
+        .with_plan_keys(json!({"resource_drift": drift, "relevant_attributes": relevant}))
+        .report("");
+    for (index, key) in keys.iter().enumerate() {
+        assert_eq!(report["drift"][index]["bearing"], "relevant", "{key}");
+    }
+}
+
+#[test]
 fn an_address_that_matches_nothing_is_named() {
     let unchanged = resource("steady", &["no-op"], json!({}), json!({}), json!({}));
     let output = sandbox(vec![unchanged])

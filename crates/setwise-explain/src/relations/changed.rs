@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 
-use setwise_model::{Kind, Shape, Step, View};
+use setwise_model::{Kind, Shape, View};
 
+use crate::address::top_level;
 use crate::inputs::{Entry, Inputs, Read, Scanned};
 use crate::{Action, Resource};
 
@@ -96,8 +97,4 @@ impl Instance<'_> {
     pub(super) fn forcing(&self) -> impl Iterator<Item = &str> {
         self.entry.resource.change.replace_paths.iter().filter_map(|path| top_level(path))
     }
-}
-
-pub(super) fn top_level(path: &[Step]) -> Option<&str> {
-    if let Some(Step::Field(name) | Step::Key(name)) = path.first() { Some(name) } else { None }
 }

@@ -3,7 +3,6 @@
 //! Both look at the whole plan, whatever was selected. Both only advise, so what cannot be read
 //! here is left without advice.
 
-mod address;
 mod causes;
 mod changed;
 mod mentions;

@@ -12,8 +12,8 @@ use setwise_model::{Kind, View};
 use setwise_wire::plan::Wiring;
 
 use super::Map;
-use super::address::{modules, names, scope, split_key};
 use super::changed::Changed;
+use crate::address::{modules, names, scope, split_key};
 
 /// Through more variables and outputs in a row than this, a value counts as a local does.
 const DEEPEST: usize = 48;

@@ -10,9 +10,9 @@ use setwise_wire::plan::{Resource, Wiring, without_keys};
 use super::Search;
 use super::graph::NodeId;
 use crate::Action;
+use crate::address::{modules, scope, top_level};
 use crate::relations::Map;
-use crate::relations::address::{modules, scope};
-use crate::relations::changed::{Changed, top_level};
+use crate::relations::changed::Changed;
 use crate::relations::references::listed;
 
 /// All addresses but those of `prior` are without keys, as dependencies are.

@@ -13,9 +13,10 @@ use std::collections::BTreeMap;
 
 use setwise_report::{Change, Folded};
 
-use super::changed::{Changed, Instance, top_level};
+use super::changed::{Changed, Instance};
 use super::references::References;
 use super::{Map, Set};
+use crate::address::top_level;
 use crate::{Action, Item, Review};
 use dependencies::Dependencies;
 use graph::{Graph, NodeId};

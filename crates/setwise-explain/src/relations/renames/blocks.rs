@@ -6,7 +6,7 @@ use setwise_wire::Mode;
 use setwise_wire::plan::Section;
 
 use super::Move;
-use crate::relations::address::{modules, split_key};
+use crate::address::{modules, split_key};
 use crate::relations::changed::Changed;
 use crate::relations::{Map, Set};
 

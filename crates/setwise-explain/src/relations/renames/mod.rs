@@ -17,9 +17,9 @@ use std::collections::BTreeMap;
 
 use setwise_wire::Mode;
 
-use super::address::split_key;
 use super::changed::Changed;
 use super::references::References;
+use crate::address::split_key;
 use crate::{Action, Review};
 use pairs::Hint;
 use pointers::Pointers;

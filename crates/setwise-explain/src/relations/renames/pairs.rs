@@ -10,7 +10,7 @@ use super::likeness::{self, Part};
 use super::pointers::Pointers;
 use super::{Batch, Origin, Origins, RenameKind};
 use crate::Action;
-use crate::relations::address::scope;
+use crate::address::scope;
 use crate::relations::changed::{Changed, Instance};
 use crate::relations::mentions::for_each_scalar;
 use crate::relations::{Map, Set};

@@ -1,9 +1,10 @@
-//! The parts of an address or a reference.
+//! The parts of an address, a reference or a path.
 
+use setwise_model::Step;
 use setwise_wire::plan::instance_keys;
 
 /// Where each name of an address ends, with its keys: `module.a["x.y"].t.n` has four.
-pub(super) fn name_ends(address: &str) -> impl Iterator<Item = usize> {
+pub(crate) fn name_ends(address: &str) -> impl Iterator<Item = usize> {
     let mut keys = instance_keys(address).peekable();
     let dots = address.match_indices('.').map(|(at, _)| at).filter(move |&at| {
         while keys.next_if(|key| key.end <= at).is_some() {}
@@ -13,27 +14,32 @@ pub(super) fn name_ends(address: &str) -> impl Iterator<Item = usize> {
 }
 
 /// The names of an address, each with its keys.
-pub(super) fn names(address: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn names(address: &str) -> impl Iterator<Item = &str> {
     name_ends(address).scan(0, |start, end| Some(&address[std::mem::replace(start, end + 1)..end]))
 }
 
 /// An address without its last key, and that key with its brackets. It is empty if none ends the address.
-pub(super) fn split_key(address: &str) -> (&str, &str) {
+pub(crate) fn split_key(address: &str) -> (&str, &str) {
     let last = address.ends_with(']').then(|| instance_keys(address).last()).flatten();
     address.split_at(last.map_or(address.len(), |key| key.start))
 }
 
 /// The module instances around an address, from the outermost.
-pub(super) fn modules(address: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn modules(address: &str) -> impl Iterator<Item = &str> {
     let calls = names(address).step_by(2).take_while(|&name| name == "module");
     calls.zip(name_ends(address).skip(1).step_by(2)).map(|(_, end)| &address[..end])
 }
 
 /// The module instance in which a resource or a module call is written, with a dot after it. It is
 /// empty for the root module.
-pub(super) fn scope(address: &str) -> &str {
+pub(crate) fn scope(address: &str) -> &str {
     let around = modules(address).filter(|module| module.len() < address.len()).last();
     &address[..around.map_or(0, |module| module.len() + 1)]
+}
+
+/// The attribute of a resource that a path begins with.
+pub(crate) fn top_level(path: &[Step]) -> Option<&str> {
+    if let Some(Step::Field(name) | Step::Key(name)) = path.first() { Some(name) } else { None }
 }
 
 #[cfg(test)]
