@@ -75,6 +75,7 @@ impl<'p> Authorship<'p> {
             };
             let new: HashSet<_, ahash::RandomState> = self
                 .scanned
+                .plan
                 .resources
                 .iter()
                 .filter(is_new)
@@ -86,7 +87,7 @@ impl<'p> Authorship<'p> {
 
     fn is_changing(&self, address: &str) -> bool {
         let changing = self.changing.get_or_init(|| {
-            let planned = self.scanned.resources.iter().filter(|(section, resource)| {
+            let planned = self.scanned.plan.resources.iter().filter(|(section, resource)| {
                 *section == Section::Changes && !resource.change.is(&["no-op"])
             });
             planned.map(|(_, resource)| without_keys(&resource.address).into_owned()).collect()

@@ -18,7 +18,7 @@ type ByAddress<'a, T> = HashMap<(usize, &'a str), T, ahash::RandomState>;
 
 /// No plan says that it is refresh-only. Any other lists even the resources that do not change.
 pub(crate) fn is_refresh_only(scanned: &Scanned<'_>) -> bool {
-    scanned.resources.iter().all(|(section, _)| *section == Section::Drift)
+    scanned.plan.resources.iter().all(|(section, _)| *section == Section::Drift)
 }
 
 /// Sets the bearing of all drift, and says which planned changes undo some.

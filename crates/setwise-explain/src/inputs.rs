@@ -21,7 +21,6 @@ pub(crate) struct Scanned<'a> {
     pub(crate) name: String,
     pub(crate) input: Input,
     pub(crate) plan: Plan<'a>,
-    pub(crate) resources: Vec<(Section, Resource<'a>)>,
     pub(crate) schemas: Schemas,
     /// The positions of the resources that have marks of sensitivity, by address.
     marked: HashMap<String, Vec<usize>, ahash::RandomState>,
@@ -88,7 +87,7 @@ impl<'a> Inputs<'a> {
     /// Every resource that the plans list, changed or not.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.plans.iter().enumerate().flat_map(|(plan, scanned)| {
-            scanned.resources.iter().map(move |(section, resource)| Entry {
+            scanned.plan.resources.iter().map(move |(section, resource)| Entry {
                 plan,
                 section: *section,
                 resource,
@@ -149,9 +148,8 @@ impl<'a> Scanned<'a> {
         input: Input,
         request: &Request<'_>,
     ) -> std::result::Result<Self, Failure> {
-        let mut resources: Vec<(Section, Resource<'_>)> = Vec::new();
-        let plan = Plan::scan(text, |section, resource| resources.push((section, resource)));
-        let plan = plan.map_err(|error| input.fails(error))?;
+        let plan = Plan::scan(text).map_err(|error| input.fails(error))?;
+        let resources = &plan.resources;
         let own = (request.catalog.is_none() && plan.holds_schemas).then(|| Catalog::scan(text));
         let own = own.transpose().map_err(|error| input.fails(error))?;
         // What does not change may still say which values are secrets.
@@ -173,7 +171,7 @@ impl<'a> Scanned<'a> {
                 positions.push(index);
             }
         }
-        Ok(Self { name, input, plan, resources, schemas, marked })
+        Ok(Self { name, input, plan, schemas, marked })
     }
 
     pub(crate) fn schema(&self, resource: &Resource<'_>) -> Option<&Known> {
@@ -183,7 +181,7 @@ impl<'a> Scanned<'a> {
     /// The same resource in the other section, if it has marks there.
     fn marked_counterpart(&self, entry: Entry<'_>) -> impl Iterator<Item = &Resource<'a>> {
         let positions = self.marked.get(&*entry.resource.address).into_iter().flatten();
-        let listed = positions.map(|&index| &self.resources[index]);
+        let listed = positions.map(|&index| &self.plan.resources[index]);
         listed.filter(move |(section, _)| *section != entry.section).map(|(_, resource)| resource)
     }
 

@@ -71,48 +71,57 @@ pub fn explain(request: &Request<'_>) -> Result<Review, Failure> {
     let is_shown = |entry: &Entry<'_>| {
         action::is_worth_showing(entry.resource) && request.selects(&entry.resource.address)
     };
-    let shown: Vec<Entry<'_>> = inputs.entries().filter(is_shown).collect();
-    let examined = in_batches(&shown, |batch| {
-        let mut examiner = examiner();
-        batch.iter().map(|&entry| examiner.resource(entry)).collect::<Result<Vec<Examined>, Failure>>()
-    })?;
-
-    let mut review = Review::default();
-    let planned = shown.iter().filter(|entry| entry.section == Section::Changes).count();
-    review.resources.reserve_exact(planned);
-    review.drift.reserve_exact(shown.len() - planned);
     let mut fallbacks = outline::Fallbacks::default();
-    for (entry, Examined { resource, fallback }) in shown.iter().zip(examined.into_iter().flatten()) {
-        fallbacks.add(entry.resource, fallback);
-        if entry.section == Section::Changes { &mut review.resources } else { &mut review.drift }
-            .push(resource);
-    }
+    let mut examine = |section: Section| {
+        let shown: Vec<Entry<'_>> =
+            inputs.entries().filter(|entry| entry.section == section && is_shown(entry)).collect();
+        let examined = map_all_with(&shown, examiner, |examiner, &entry| examiner.resource(entry));
+        let findings = examined.into_iter().enumerate().map(|(index, examined)| {
+            let Examined { resource, fallback } = examined?;
+            fallbacks.add(shown[index].resource, fallback);
+            Ok(resource)
+        });
+        findings.collect::<Result<Vec<Resource>, Failure>>()
+    };
+    let mut review = Review {
+        drift: examine(Section::Drift)?,
+        resources: examine(Section::Changes)?,
+        ..Review::default()
+    };
     outline::fill(&mut review, request, &inputs, &examiner(), fallbacks)?;
     drift::relate(&mut review, &inputs);
-    relations::add(&mut review, request, &inputs, |entry| Some(examiner().resource(entry).ok()?.resource));
-    review.items = rank::items(&review.resources, groups::find(&review.resources));
-    relations::put_roots_first(&mut review);
+    let resources = &review.resources;
+    let (relations, items) = both(
+        resources.len(),
+        || {
+            relations::find(resources, request, &inputs, |entry| {
+                Some(examiner().resource(entry).ok()?.resource)
+            })
+        },
+        || rank::items(resources, groups::find(resources)),
+    );
+    review.items = items;
+    relations.record(&mut review);
     review.breaches = gate::breaches(&review, request);
     Ok(review)
 }
 
-/// The results of `work` on batches of the items, in order. The first failure wins.
-fn in_batches<I: Sync, T: Send, E: Send>(
-    items: &[I],
-    work: impl Fn(&[I]) -> Result<T, E> + Sync,
-) -> Result<Vec<T>, E> {
-    if items.len() <= BATCH {
-        return Ok(vec![work(items)?]);
-    }
-    items.par_chunks(BATCH).map(&work).collect::<Vec<_>>().into_iter().collect()
-}
-
 /// `work` on each item, in order.
 fn map_all<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    map_all_with(items, || (), |(), item| work(item))
+}
+
+/// The same, with scratch space that the items of a batch share.
+fn map_all_with<I: Sync, S, T: Send>(
+    items: &[I],
+    scratch: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, &I) -> T + Sync,
+) -> Vec<T> {
     if items.len() <= BATCH {
-        return items.iter().map(work).collect();
+        let mut scratch = scratch();
+        return items.iter().map(|item| work(&mut scratch, item)).collect();
     }
-    items.par_iter().with_min_len(BATCH).map(&work).collect()
+    items.par_iter().with_min_len(BATCH).with_max_len(2 * BATCH).map_init(&scratch, &work).collect()
 }
 
 /// Does two things that each concern so many items, at once if they are many.

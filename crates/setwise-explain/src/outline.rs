@@ -114,8 +114,13 @@ fn plan(scanned: &Scanned<'_>, inputs: &Inputs<'_>, examiner: &Examiner<'_>) -> 
 
 fn has_match(scanned: &Scanned<'_>, pattern: &str) -> bool {
     let plan = &scanned.plan;
-    let resources =
-        scanned.resources.iter().map(|(_, resource)| resource).chain(&plan.prior).chain(&plan.invocations);
+    let resources = scanned
+        .plan
+        .resources
+        .iter()
+        .map(|(_, resource)| resource)
+        .chain(&plan.prior)
+        .chain(&plan.invocations);
     let mut addresses =
         resources.map(|resource| &resource.address).chain(plan.deferred.iter().map(|(address, _)| address));
     addresses.any(|address| selects(pattern, address))

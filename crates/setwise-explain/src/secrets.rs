@@ -11,7 +11,7 @@ use setwise_model::{Error, ErrorKind, Kind, Shape, Type, View, limits};
 use setwise_wire::plan::{Change, Resource, Values, instance_keys, without_keys};
 
 use crate::inputs::Scanned;
-use crate::{Failure, Input, in_batches};
+use crate::{Failure, Input, map_all};
 
 /// A shorter secret, such as `true` or `admin`, would be found in unrelated values.
 const SHORTEST: usize = 8;
@@ -108,20 +108,18 @@ fn gather_plan(scanned: &Scanned<'_>, found: &mut Found) -> Result<(), Failure> 
     let may_hold_one = |resource: &&Resource<'_>| {
         resource.change.has_marks() || scanned.schema(resource).is_some_and(|known| known.has_secrets)
     };
-    let listed = scanned.resources.iter().map(|(_, resource)| resource);
+    let listed = scanned.plan.resources.iter().map(|(_, resource)| resource);
     let holders: Vec<_> = listed.chain(&plan.prior).chain(&plan.invocations).filter(may_hold_one).collect();
-    let batches = in_batches(&holders, |batch| {
+    let own = map_all(&holders, |resource| {
+        // What cannot be read may hold a secret that others copy, even if it is not shown.
+        let read = scanned
+            .read(resource)
+            .map_err(|error| input.fails_at(&without_keys(&resource.address), &error))?;
         let mut found = Found::new();
-        for resource in batch {
-            // What cannot be read may hold a secret that others copy, even if it is not shown.
-            let read = scanned
-                .read(resource)
-                .map_err(|error| input.fails_at(&without_keys(&resource.address), &error))?;
-            read.sides().into_iter().for_each(|side| collect(side, false, &mut found));
-        }
+        read.sides().into_iter().for_each(|side| collect(side, false, &mut found));
         Ok(found)
-    })?;
-    found.extend(batches.into_iter().flatten());
+    });
+    own.into_iter().try_for_each(|own| own.map(|own| found.extend(own)))?;
     let outputs = plan.outputs.iter().map(|(name, change)| (&**name, change));
     let earlier = plan.prior_secrets.iter().map(|change| ("of the prior state", change));
     for (name, change) in outputs.chain(earlier).filter(|(_, change)| change.has_marks()) {

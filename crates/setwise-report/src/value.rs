@@ -158,7 +158,9 @@ pub fn value(view: View<'_>, is_block: bool, verbosity: Verbosity) -> Value {
                 value: value(field, false, verbosity),
                 role: role(field),
             };
-            Value::Block(kept.map(attribute).collect())
+            let mut attributes = Vec::with_capacity(kept.clone().count());
+            attributes.extend(kept.map(attribute));
+            Value::Block(attributes)
         }
     }
 }

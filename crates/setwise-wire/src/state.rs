@@ -55,14 +55,14 @@ pub fn scan(text: &str) -> Result<Vec<Instance<'_>>> {
 }
 
 /// Each list is limited, but a state has a list of lists.
-fn add<'a>(instances: &mut Vec<Instance<'a>>, instance: Instance<'a>) -> Result<()> {
-    instances.push(instance);
+fn add<'a>(instances: &mut Vec<impl From<Instance<'a>>>, instance: Instance<'a>) -> Result<()> {
+    instances.push(instance.into());
     limits::check_entries(instances.len())
 }
 
 pub(crate) fn shown_module<'a>(
     json: &mut Cursor<'a>,
-    instances: &mut Vec<Instance<'a>>,
+    instances: &mut Vec<impl From<Instance<'a>>>,
     depth: usize,
 ) -> Result<()> {
     let depth = limits::deeper(depth + 1)?;

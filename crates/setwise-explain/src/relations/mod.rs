@@ -11,7 +11,6 @@ mod renames;
 
 use setwise_wire::plan::Section;
 
-pub(crate) use causes::put_roots_first;
 pub use renames::{Move, Rename, RenameKind};
 
 use crate::action::is_worth_showing;
@@ -23,15 +22,32 @@ use references::References;
 type Map<K, V> = std::collections::HashMap<K, V, ahash::RandomState>;
 type Set<K> = std::collections::HashSet<K, ahash::RandomState>;
 
-/// Adds the renames and the causes. `examine` gives the findings on a resource that was not selected.
-pub(crate) fn add(
-    review: &mut Review,
+#[derive(Default)]
+pub(crate) struct Relations {
+    effects: Vec<causes::Effect>,
+    /// For each plan.
+    renames: Vec<renames::Found>,
+}
+
+impl Relations {
+    /// The review must have its items, since a root moves ahead of what it causes.
+    pub(crate) fn record(self, review: &mut Review) {
+        self.effects.into_iter().for_each(|effect| effect.record(review));
+        self.renames.into_iter().for_each(|found| found.record(review));
+        causes::put_roots_first(review);
+    }
+}
+
+/// `examine` gives the findings on a resource that is not among the selected `resources`.
+pub(crate) fn find(
+    resources: &[Resource],
     request: &Request<'_>,
     inputs: &Inputs<'_>,
     examine: impl Fn(Entry<'_>) -> Option<Resource> + Sync,
-) {
-    if review.resources.is_empty() {
-        return;
+) -> Relations {
+    let mut relations = Relations::default();
+    if resources.is_empty() {
+        return relations;
     }
     let is_planned =
         |entry: &Entry<'_>| entry.section == Section::Changes && is_worth_showing(entry.resource);
@@ -40,13 +56,12 @@ pub(crate) fn add(
     let unselected = crate::map_all(&others, |&entry| examine(entry));
 
     let mut by_plan: Vec<Vec<_>> = inputs.plans.iter().map(|_| Vec::new()).collect();
-    for (position, (entry, findings)) in selected.into_iter().zip(&review.resources).enumerate() {
+    for (position, (entry, findings)) in selected.into_iter().zip(resources).enumerate() {
         by_plan[entry.plan].push((entry, findings, Some(position)));
     }
     for (entry, findings) in others.into_iter().zip(&unselected) {
         by_plan[entry.plan].extend(findings.as_ref().map(|findings| (entry, findings, None)));
     }
-    let (mut causes, mut renames) = (Vec::new(), Vec::new());
     for (plan, instances) in by_plan.iter().enumerate() {
         // Each reads the values that it needs, so they share nothing.
         let find_causes = || {
@@ -58,9 +73,8 @@ pub(crate) fn add(
             renames::find(&changed, &mut References::new(&changed))
         };
         let (effects, renamed) = crate::both(instances.len(), find_causes, find_renames);
-        causes.extend(effects);
-        renames.push(renamed);
+        relations.effects.extend(effects);
+        relations.renames.push(renamed);
     }
-    causes.into_iter().for_each(|effect| effect.record(review));
-    renames.into_iter().for_each(|found| found.record(review));
+    relations
 }

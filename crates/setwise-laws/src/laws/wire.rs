@@ -56,8 +56,9 @@ pub fn plans_round_trip(bytes: &[u8]) {
     let after = generate::edited(dice, &case.spec, &before, Palette::UNKNOWNS);
     [&before, &after].into_iter().for_each(|value| case.note(value));
     let plan = documents::plan(&documents::change(&case.spec, &["update"], [&before, &after], true), false);
-    let mut read = Vec::new();
-    Plan::scan(&plan, |_, resource| read.push(resource.change.values(&case.shape, None).unwrap())).unwrap();
+    let resources = Plan::scan(&plan).unwrap().resources;
+    let read: Vec<_> =
+        resources.iter().map(|(_, resource)| resource.change.values(&case.shape, None).unwrap()).collect();
     let read: Vec<_> =
         read.iter().map(|values| (case.tree(&values.before), case.tree(&values.after))).collect();
     assert_eq!(read, vec![(before, after); 2]);

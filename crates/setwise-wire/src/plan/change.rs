@@ -100,14 +100,6 @@ impl<'a> Resource<'a> {
         Ok((!is_ephemeral).then_some(resource))
     }
 
-    /// An instance of the prior state, as the earlier side of a change.
-    pub(super) fn of_state(instance: Instance<'a>) -> Self {
-        let Instance { address, mode, type_name, provider, value, sensitive_values, depends_on, .. } =
-            instance;
-        let change = Change::of_state(value, sensitive_values);
-        Self { address: address.into(), mode, type_name, provider, change, depends_on, ..Self::default() }
-    }
-
     /// For a resource of the prior state, the resources that it depends on, however indirectly.
     /// Planning has brought them up to date with the configuration. None if they cannot be read.
     pub fn depends_on(&self) -> Vec<Cow<'a, str>> {
@@ -134,6 +126,16 @@ impl<'a> Resource<'a> {
     }
 }
 
+/// An instance of the prior state, as the earlier side of a change.
+impl<'a> From<Instance<'a>> for Resource<'a> {
+    fn from(instance: Instance<'a>) -> Self {
+        let Instance { address, mode, type_name, provider, value, sensitive_values, depends_on, .. } =
+            instance;
+        let change = Change::of_state(value, sensitive_values);
+        Self { address: address.into(), mode, type_name, provider, change, depends_on, ..Self::default() }
+    }
+}
+
 impl<'a> Change<'a> {
     pub(super) fn scan(json: &mut Cursor<'a>) -> Result<Self> {
         let (mut change, mut has_actions) = (Self::default(), false);
@@ -141,6 +143,7 @@ impl<'a> Change<'a> {
             match &**key {
                 "actions" => {
                     has_actions = true;
+                    change.actions.reserve_exact(1);
                     json.list(|json| json.string().map(|action| change.actions.push(action)))?;
                 }
                 "before" => change.before = json.skip()?,

@@ -21,7 +21,8 @@ impl<'a> Expressions<'a> {
     }
 
     fn get(&self) -> &Result<Arena> {
-        self.read.get_or_init(|| Box::new(read(self.json, Shape::dynamic(), Reading::Terraform)))
+        // It is kept to the end, and a clone has no spare capacity.
+        self.read.get_or_init(|| Box::new(read(self.json, Shape::dynamic(), Reading::Terraform).clone()))
     }
 }
 

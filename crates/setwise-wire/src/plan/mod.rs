@@ -29,9 +29,11 @@ pub enum Section {
 /// The address of a check or condition, and the messages of its instances.
 pub type FailedCheck<'a> = (Cow<'a, str>, Vec<Cow<'a, str>>);
 
-/// A plan, but for its resources.
+/// A plan, whose values are not read yet.
 #[derive(Debug, Default)]
 pub struct Plan<'a> {
+    /// Each resource that it lists, changed or not, in the order of the document.
+    pub resources: Vec<(Section, Resource<'a>)>,
     /// The root module's outputs, by name.
     pub outputs: Vec<(Cow<'a, str>, Change<'a>)>,
     /// The address of each change that must wait for a later plan, and why.
@@ -62,15 +64,14 @@ pub struct Plan<'a> {
 #[derive(Default)]
 struct Part<'a> {
     plan: Plan<'a>,
-    resources: Vec<(Section, Resource<'a>)>,
     has_version: bool,
     /// It has a key that no other document of Terraform's has.
     is_plan: bool,
 }
 
 impl<'a> Plan<'a> {
-    /// Scans a plan, and hands over its resources in order. A large one takes two threads.
-    pub fn scan(text: &'a str, mut found: impl FnMut(Section, Resource<'a>)) -> Result<Self> {
+    /// Scans a plan. A large one takes two threads.
+    pub fn scan(text: &'a str) -> Result<Self> {
         let mut json = Cursor::new(Span::new(text));
         // In Terraform's order of sections, this one begins near the middle.
         let halfway = || {
@@ -89,22 +90,22 @@ impl<'a> Plan<'a> {
                 "not a plan: expected the output of `terraform show -json PLANFILE`",
             ));
         }
-        let mut plan = Self::default();
-        for part in parts {
-            part.resources.into_iter().for_each(|(section, resource)| found(section, resource));
-            plan.absorb(part.plan);
-        }
+        let [mut plan, rest] = parts.map(|part| part.plan);
+        plan.absorb(rest);
         plan.outputs.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(plan)
     }
 
     fn absorb(&mut self, other: Self) {
+        self.resources.extend(other.resources);
         self.outputs.extend(other.outputs);
         self.deferred.extend(other.deferred);
         self.invocations.extend(other.invocations);
         self.failed_checks.extend(other.failed_checks);
         self.relevant.extend(other.relevant);
-        self.prior.extend(other.prior);
+        if self.prior.is_empty() {
+            self.prior = other.prior;
+        }
         self.prior_secrets.extend(other.prior_secrets);
         self.is_inapplicable |= other.is_inapplicable;
         self.holds_schemas |= other.holds_schemas;
@@ -117,7 +118,7 @@ impl<'a> Plan<'a> {
 impl<'a> Part<'a> {
     #[expect(clippy::ptr_arg, reason = "the signature is the relay's")]
     fn visit(&mut self, json: &mut Cursor<'a>, key: &Cow<'a, str>) -> Result<()> {
-        let Self { plan, resources, has_version, is_plan } = self;
+        let Self { plan, has_version, is_plan } = self;
         *is_plan |= matches!(
             &**key,
             "resource_changes"
@@ -129,7 +130,7 @@ impl<'a> Part<'a> {
         );
         let mut section = |json: &mut Cursor<'a>, section: Section| {
             json.list(|json| {
-                resources.extend(Resource::scan(json)?.map(|resource| (section, resource)));
+                plan.resources.extend(Resource::scan(json)?.map(|resource| (section, resource)));
                 Ok(())
             })
         };
@@ -196,12 +197,7 @@ fn relevant<'a>(json: &mut Cursor<'a>) -> Result<(Cow<'a, str>, Vec<Step>)> {
 
 fn prior_values<'a>(json: &mut Cursor<'a>, plan: &mut Plan<'a>) -> Result<()> {
     json.record(|json, key| match &**key {
-        "root_module" => {
-            let mut instances = Vec::new();
-            state::shown_module(json, &mut instances, 0)?;
-            plan.prior.extend(instances.into_iter().map(Resource::of_state));
-            Ok(())
-        }
+        "root_module" => state::shown_module(json, &mut plan.prior, 0),
         "outputs" => json.record(|json, _| {
             let (mut value, mut mark) = (Span::default(), Span::default());
             json.record(|json, key| match &**key {

@@ -9,8 +9,6 @@ mod dependencies;
 mod graph;
 mod sources;
 
-use std::collections::BTreeMap;
-
 use setwise_report::{Change, Folded};
 
 use super::changed::{Changed, Instance};
@@ -44,7 +42,14 @@ struct Nodes<'c> {
     computed: NodeId,
     /// That it changes at all.
     whole: NodeId,
-    attributes: BTreeMap<&'c str, (NodeId, Vec<&'c Change>)>,
+    /// Those that change, by name.
+    attributes: Vec<Attribute<'c>>,
+}
+
+struct Attribute<'c> {
+    name: &'c str,
+    node: NodeId,
+    changes: Vec<&'c Change>,
 }
 
 struct Search<'s, 'c> {
@@ -87,23 +92,25 @@ pub(super) fn find<'c>(changed: &'c Changed<'c>, references: &mut References<'c>
 
 impl<'c> Nodes<'c> {
     fn new(number: usize, instance: &'c Instance<'c>, graph: &mut Graph) -> Self {
-        let mut attributes: BTreeMap<&str, (NodeId, Vec<&Change>)> = BTreeMap::new();
         let changes = instance.findings.differences.changes();
-        for change in changes.filter(|change| change.folded != Some(Folded::RepeatsTags)) {
-            if let Some(name) = top_level(&change.path) {
-                attributes
-                    .entry(name)
-                    .or_insert_with(|| (graph.add(Some(number)), Vec::new()))
-                    .1
-                    .push(change);
-            }
-        }
+        let mut named: Vec<(&str, &Change)> = changes
+            .filter(|change| change.folded != Some(Folded::RepeatsTags))
+            .filter_map(|change| Some((top_level(&change.path)?, change)))
+            .collect();
+        named.sort_by_key(|(name, _)| *name);
+        let attribute = |own: &[(&'c str, &'c Change)]| Attribute {
+            name: own[0].0,
+            node: graph.add(Some(number)),
+            changes: own.iter().map(|(_, change)| *change).collect(),
+        };
+        let attributes = named.chunk_by(|a, b| a.0 == b.0).map(attribute).collect();
         Self { computed: graph.add(Some(number)), whole: graph.add(Some(number)), attributes }
     }
 
     /// The node for the value of an attribute.
     fn of(&self, name: &str) -> NodeId {
-        self.attributes.get(name).map_or(self.computed, |(node, _)| *node)
+        let position = self.attributes.binary_search_by_key(&name, |attribute| attribute.name);
+        position.map_or(self.computed, |position| self.attributes[position].node)
     }
 }
 
@@ -111,8 +118,7 @@ impl<'c> Search<'_, 'c> {
     fn link(&mut self, number: usize) {
         let instance = &self.changed.instances[number];
         let Nodes { computed, whole, ref attributes } = self.nodes[number];
-        let attributes: Vec<(&'c str, NodeId)> =
-            attributes.iter().map(|(name, own)| (*name, own.0)).collect();
+        let count = attributes.len();
         self.graph.link(whole, [computed]);
         if instance.action() == Action::Read {
             return self.link_read(number);
@@ -122,8 +128,10 @@ impl<'c> Search<'_, 'c> {
         if is_triggered {
             self.link_to_any_dependency(number);
         }
-        for (name, node) in attributes {
-            self.link_attribute(number, name, node);
+        for position in 0..count {
+            let Attribute { name, node, ref changes } = self.nodes[number].attributes[position];
+            let sources = self.sources_of(number, name, &changes.clone());
+            self.graph.link(node, sources);
             self.graph.link(whole, [node]);
             if instance.action() == Action::Update || (forcing.contains(name) && !is_triggered) {
                 self.graph.link(computed, [node]);
@@ -133,7 +141,7 @@ impl<'c> Search<'_, 'c> {
 }
 
 /// Moves each root ahead of the first item that it causes.
-pub(crate) fn put_roots_first(review: &mut Review) {
+pub(super) fn put_roots_first(review: &mut Review) {
     let mut places = vec![0; review.resources.len()];
     for (place, item) in review.items.iter().enumerate() {
         item.members.iter().for_each(|&member| places[member] = place);

@@ -26,17 +26,16 @@ pub(super) struct Sources {
 }
 
 impl<'c> Search<'_, 'c> {
-    pub(super) fn link_attribute(&mut self, number: usize, name: &'c str, node: NodeId) {
+    pub(super) fn sources_of(&mut self, number: usize, name: &'c str, changes: &[&Change]) -> Vec<NodeId> {
         let instance = &self.changed.instances[number];
-        let changes = self.nodes[number].attributes[name].1.clone();
         let is_pending = changes.iter().any(|change| change.after.any(&|part| *part == Value::Unknown))
             || (changes.iter().any(|change| change.sensitive)
                 && instance.pending(Some(name)).next().is_some());
         if !is_pending && !instance.has_references() {
-            return;
+            return Vec::new();
         }
         let reach = self.references.of_attribute(number, name);
-        let mut found = self.repeated_edits(&reach, &changes);
+        let mut found = self.repeated_edits(&reach, changes);
         if is_pending {
             let old = instance.before().get(name);
             let mut unknowns = self.unknowns(&reach, old);
@@ -45,7 +44,7 @@ impl<'c> Search<'_, 'c> {
             }
             found.extend(unknowns);
         }
-        self.graph.link(node, found);
+        found
     }
 
     /// Where there is a choice of instances, those whose old values the attribute held. Else the
@@ -152,8 +151,8 @@ impl<'c> Search<'_, 'c> {
             let edits = candidates.into_iter().flat_map(|at| {
                 let Member { instance, attribute, .. } = group.members[at];
                 let read = self.nodes[instance].attributes.iter();
-                let read = read.filter(move |(name, _)| attribute.is_none_or(|wanted| wanted == **name));
-                read.flat_map(|(_, (node, edits))| edits.iter().map(|edit| (*node, *edit)))
+                let read = read.filter(move |own| attribute.is_none_or(|wanted| wanted == own.name));
+                read.flat_map(|own| own.changes.iter().map(|edit| (own.node, *edit)))
             });
             found.extend(edits.take(MOST_EDITS).filter(|(_, edit)| repeats(edit)).map(|(node, _)| node));
         }

@@ -29,7 +29,7 @@ pub(super) fn cover<'a>(changed: &Changed<'a>, renames: &[(usize, &'a str, &'a s
     let scanned = changed.scanned();
     // How many objects the state has in each holder, and the holders that the configuration fills.
     let census = LazyCell::new(|| {
-        let planned = scanned.resources.iter().filter(|(section, _)| *section == Section::Changes);
+        let planned = scanned.plan.resources.iter().filter(|(section, _)| *section == Section::Changes);
         let planned = planned.map(|(_, resource)| resource).filter(|resource| resource.mode == Mode::Managed);
         let existing = planned.clone().filter(|resource| !resource.change.is(&["create"]));
         // A plan with `-target` lists only some.
