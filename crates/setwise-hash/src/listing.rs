@@ -9,7 +9,9 @@ use crate::{Hasher, order_key};
 const INDEX_BITS: u32 = 26;
 const _: () = assert!(limits::NODES <= 1 << INDEX_BITS);
 /// Fewer are sorted faster by comparison alone.
-const FEWEST_DEALT: usize = 256;
+const FEWEST_DEALT: usize = 512;
+/// The bits of one round of dealing. Its buckets stay in the fastest cache.
+const DIGIT_BITS: u32 = 11;
 
 /// An element's order key, and then its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,8 +31,9 @@ impl Listed {
     }
 }
 
-/// The first of each code among the `elements` of `holder`, in order.
-pub(crate) fn of(hasher: &Hasher<'_>, holder: View<'_>, elements: &[Node]) -> Result<Vec<Listed>> {
+/// The first of each code among the members of `holder`, in order.
+pub(crate) fn of(hasher: &Hasher<'_>, holder: View<'_>) -> Result<Vec<Listed>> {
+    let elements = holder.arena().children(holder.node());
     let mut listed = sorted(hashed_in_parts(hasher, holder, elements)?);
     listed.dedup_by_key(|listed| listed.key());
     Ok(listed)
@@ -69,26 +72,30 @@ fn hashed(hasher: &Hasher<'_>, holder: View<'_>, first: usize, elements: &[Node]
     Ok(listed)
 }
 
-/// Codes are spread evenly, so dealing them into buckets by their leading bits leaves little to compare.
+/// Codes are spread evenly, so a radix sort of their two leading digits leaves little to compare.
 fn sorted(mut listed: Vec<Listed>) -> Vec<Listed> {
     if listed.len() < FEWEST_DEALT {
         listed.sort_unstable();
         return listed;
     }
-    let bits = (listed.len().ilog2() - 2).min(16);
-    let bucket = |listed: &Listed| (listed.0 >> (u64::BITS - bits)) as usize;
-    let mut ends = vec![0_u32; 1 << bits];
-    listed.iter().for_each(|listed| ends[bucket(listed)] += 1);
-    ends.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
-    let mut dealt = vec![Listed(0); listed.len()];
-    for listed in &listed {
-        let end = &mut ends[bucket(listed)];
-        dealt[*end as usize] = *listed;
-        *end += 1;
+    let [second, first] = [2, 1].map(|digits| u64::BITS - digits * DIGIT_BITS);
+    let mut spare = vec![Listed(0); listed.len()];
+    deal(&listed, &mut spare, second);
+    deal(&spare, &mut listed, first);
+    let ties = listed.chunk_by_mut(|a, b| a.0 >> second == b.0 >> second);
+    ties.filter(|tie| tie.len() > 1).for_each(<[Listed]>::sort_unstable);
+    listed
+}
+
+/// A stable sort by the digit at `shift`.
+fn deal(from: &[Listed], to: &mut [Listed], shift: u32) {
+    let mut next = [0_u32; 1 << DIGIT_BITS];
+    let digit = |listed: &Listed| (listed.0 >> shift) as usize % (1 << DIGIT_BITS);
+    from.iter().for_each(|listed| next[digit(listed)] += 1);
+    next.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
+    for listed in from {
+        let place = &mut next[digit(listed)];
+        to[*place as usize] = *listed;
+        *place += 1;
     }
-    ends.iter().fold(0, |start, &end| {
-        dealt[start..end as usize].sort_unstable();
-        end as usize
-    });
-    dealt
 }

@@ -41,7 +41,7 @@ impl<'a> Set<'a> {
             .take(1)
             .try_for_each(|first| hasher.require_own(first).map_err(|e| e.at_index(0)))?;
         let (arena, nodes) = (collection.arena(), collection.arena().children(collection.node()));
-        let listed = listing::of(&hasher, collection, nodes)?;
+        let listed = listing::of(&hasher, collection)?;
         let entry = |listed: &Listed| Entry {
             arena,
             node: nodes[listed.index()].marked(collection.is_sensitive()),

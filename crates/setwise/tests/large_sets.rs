@@ -10,7 +10,7 @@ fn schema() -> Schema {
 
 #[test]
 fn a_set_of_any_size_is_listed_by_its_codes_as_text_without_repeats() {
-    for size in [0, 1, 16, 17, 255, 256, 4096, 4097, 20_000] {
+    for size in [0, 1, 16, 17, 590, 600, 4096, 4097, 20_000] {
         let member = |n: usize| (n % 7 != 3).then(|| format!("member-{}", n % (1 + size * 9 / 10)));
         let members: Vec<Option<String>> = (0..size).map(member).collect();
         let mut expected: Vec<u32> =
