@@ -20,6 +20,9 @@ const POSITION_BITS: u32 = 27;
 /// A longer text is a document or a key, and is either equal or different.
 const LONGEST_WORDED: usize = 1024;
 
+/// The spelling of a fact whose key covers its letter case. All others are below it.
+const CASE_COUNTS: u8 = 128;
+
 /// What kind of thing a fact is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sort {
@@ -35,7 +38,7 @@ pub(crate) enum Sort {
 /// A value, or a word of one, in a column of an element.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fact {
-    /// The hash of its column and its value, whatever the letter case.
+    /// The hash of its column and its value, whatever the letter case unless [`Self::case_counts`].
     pub(crate) key: u64,
     pub(crate) column: ColumnId,
     pub(crate) element: Element,
@@ -46,6 +49,13 @@ pub(crate) struct Fact {
     /// Differs, most likely, where the letter case does.
     pub(crate) spelling: u8,
     pub(crate) sort: Sort,
+}
+
+impl Fact {
+    /// Whether letter case is all that tells its value from another element's.
+    pub(crate) fn case_counts(&self) -> bool {
+        self.spelling == CASE_COUNTS
+    }
 }
 
 /// The facts of some elements.
@@ -89,7 +99,8 @@ impl Facts {
             Kind::String => {
                 let text = canonical_text(leaf.value);
                 let folded = fold_case(&text);
-                let spelling = if folded == text { 0 } else { 1 | hash_bytes(0, text.as_bytes()) as u8 };
+                let cased = || 1 + (hash_bytes(0, text.as_bytes()) % u64::from(CASE_COUNTS - 1)) as u8;
+                let spelling = if folded == text { 0 } else { cased() };
                 let sort = match folded.as_bytes() {
                     _ if leaf.role == Role::Hint => Sort::Hint,
                     _ if columns[leaf.column].naming == Naming::Name => Sort::Text,
@@ -147,7 +158,7 @@ impl Facts {
         index.sort_unstable();
         let position = |entry: &u64| (entry & ((1 << POSITION_BITS) - 1)) as usize;
         let [later, settled] = [open[0], open[0] + open[1]].map(|element| self.starts[element] as usize);
-        let mut sole: Vec<u64> = Vec::new();
+        let (mut sole, mut twins): (Vec<u64>, Vec<usize>) = (Vec::new(), Vec::new());
         for run in index.chunk_by(|a, b| (a ^ b) >> POSITION_BITS == 0).filter(|run| run.len() > 1) {
             let before = run.partition_point(|entry| position(entry) < later);
             let after = run[before..].partition_point(|entry| position(entry) < settled);
@@ -157,7 +168,18 @@ impl Facts {
             let holders = (run.len() - before.min(after)) as u32;
             if holders > 1 {
                 run.iter().for_each(|entry| self.all[position(entry)].holders = holders);
+                let (open, paired) = run.split_at(before + after);
+                let differ_in_case = |side: &[u64]| {
+                    are_distinct(side.iter().chain(paired).map(|entry| self.all[position(entry)].spelling))
+                };
+                if differ_in_case(&open[..before]) && differ_in_case(&open[before..]) {
+                    twins.extend(run.iter().map(position));
+                }
             }
+        }
+        if !twins.is_empty() {
+            self.tell_apart(&twins);
+            return self.count(open);
         }
         // In this order the facts of two elements are fetched together.
         sole.sort_unstable();
@@ -168,6 +190,15 @@ impl Facts {
         pairs.sort_unstable();
         pairs.dedup();
         pairs
+    }
+
+    /// Where one side holds both `Admin` and `admin`, they are two values.
+    fn tell_apart(&mut self, twins: &[usize]) {
+        for &at in twins {
+            let fact = &mut self.all[at];
+            (fact.key, fact.spelling, fact.holders) = (mix(fact.key, fact.spelling.into()), CASE_COUNTS, 1);
+        }
+        self.all.sort_unstable_by_key(|fact| (fact.element, fact.column, fact.key));
     }
 
     /// A hash of all of an element's facts, by which to choose it whatever its position.
@@ -199,6 +230,15 @@ impl Facts {
         let everyone = log2(2 * self.population + 1);
         100 * (everyone - log2(2 * fact.holders)).max(0) / (everyone - log2(2))
     }
+}
+
+fn are_distinct(mut spellings: impl Iterator<Item = u8>) -> bool {
+    let mut seen = 0_u128;
+    spellings.all(|spelling| {
+        let earlier = seen;
+        seen |= 1_u128.checked_shl(spelling.into()).unwrap_or(0);
+        seen != earlier
+    })
 }
 
 /// The base 2 logarithm in hundredths, straight between powers of two.

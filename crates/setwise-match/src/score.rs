@@ -69,7 +69,10 @@ impl Scorer {
             if mass == 0 {
                 return;
             }
-            let near = self.words.as_ref().map_or(0, |words| nearness(words, pair, column));
+            // Words have no letter case, so they would call such twins the same.
+            let are_twins = || own.iter().all(|facts| facts.iter().any(Fact::case_counts));
+            let words = self.words.as_ref().filter(|_| !are_twins());
+            let near = words.map_or(0, |words| nearness(words, pair, column));
             tab.differences += 1;
             tab.points -= mass * worth.differs * (100 - near.max(worth.churn)) / 100;
             // Members that only came or went resemble nothing, and dispute nothing.

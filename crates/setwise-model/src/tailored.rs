@@ -35,7 +35,7 @@ pub struct Case {
 }
 
 impl Condition {
-    fn admits(&self, key: &str, member: View<'_>) -> bool {
+    fn admits(&self, key: &str, member: View<'_>, or_unknown: bool) -> bool {
         match self {
             Self::Key { pattern, refuses_array } => {
                 matches_pattern(pattern, key) && !(*refuses_array && member.is_sequence())
@@ -45,6 +45,10 @@ impl Condition {
             Self::Holds(pattern) => pattern.iter().all(|(route, wanted)| {
                 let mut found = false;
                 member.visit_along(route, &mut |value, arrived| {
+                    // A policy holds its one action or resource as a set.
+                    let is_sole = value.kind() == Kind::Set && value.count() == 1;
+                    let value = if is_sole { value.child(0) } else { value };
+                    found |= or_unknown && value.is_unknown();
                     found |= arrived
                         && (value.is_scalar() || value.is_null())
                         && value.scalar_meaning() == View::root(wanted, value.shape()).scalar_meaning();
@@ -91,6 +95,11 @@ impl Shape {
         self.clone()
     }
 
+    /// The shape that stands for the members of a map or sequence that this one describes.
+    fn below(&self) -> &Self {
+        self.member().or(self.rules().inner.as_ref()).unwrap_or(self)
+    }
+
     /// Whether two shapes describe one place of one schema, perhaps for different members.
     pub fn is_same_place(&self, other: &Self) -> bool {
         let places = || self.rules().place.as_ref().zip(other.rules().place.as_ref());
@@ -102,16 +111,44 @@ impl<'a> View<'a> {
     /// The shape of a member of a collection whose shape is `tailored`.
     #[inline(never)]
     pub(crate) fn member_shape(self, key: &str, member: Node) -> &'a Shape {
-        let shape = self.shape();
-        let below = |shape: &'a Shape| shape.member().or(shape.rules().inner.as_ref()).unwrap_or(shape);
-        let holder = match (self.kind() == Kind::Map, shape.flags.is_content) {
-            (false, true) => return shape,
-            (true, false) if shape.is_schemaless() => below(shape),
-            _ => shape,
-        };
-        let member = Self::new(self.arena(), below(holder), member);
-        let admits = |case: &&Case| case.conditions.iter().all(|condition| condition.admits(key, member));
+        let Some(holder) = self.holder_of_cases() else { return self.shape() };
+        let member = Self::new(self.arena(), holder.below(), member);
+        let admits = |case: &&Case| case.conditions.iter().all(|held| held.admits(key, member, false));
         holder.rules().cases.iter().find(admits).map_or(member.shape(), |case| &case.shape)
+    }
+
+    /// `None` for an array in dynamic content, whose members are that content again.
+    fn holder_of_cases(self) -> Option<&'a Shape> {
+        let shape = self.shape();
+        match (self.kind() == Kind::Map, shape.flags.is_content) {
+            (false, true) => None,
+            (true, false) if shape.is_schemaless() => Some(shape.below()),
+            _ => Some(shape),
+        }
+    }
+
+    /// Whether the member at `index` lacks `shape` only because a value that a `where` tests is unknown.
+    pub fn may_take_shape(self, index: usize, shape: &Shape) -> bool {
+        let key = if self.kind() == Kind::Map { self.name(index) } else { "" };
+        let member = self.child(index);
+        let cases = self.holder_of_cases().filter(|_| !std::ptr::eq(member.shape(), shape));
+        cases.is_some_and(|holder| {
+            let mut own = holder.rules().cases.iter().filter(|case| std::ptr::eq(&case.shape, shape));
+            own.any(|case| case.conditions.iter().all(|held| held.admits(key, member, true)))
+        })
+    }
+
+    /// Whether a rule's path spells out this key of a map, with no `*`.
+    pub fn has_rule_naming(self, key: &str) -> bool {
+        let cases = self.holder_of_cases().map_or(&[][..], |holder| &holder.rules().cases);
+        let mut conditions = cases.iter().flat_map(|case| &case.conditions);
+        conditions.any(|held| matches!(held, Condition::Key { pattern, .. } if &**pattern == key))
+    }
+
+    /// The same value under the rules of another shape of its place.
+    #[must_use]
+    pub fn under(self, shape: &'a Shape) -> Self {
+        Self::new(self.arena(), shape, self.node())
     }
 
     /// The entry of a map that has this key, or else an absent one with the rules of that key.

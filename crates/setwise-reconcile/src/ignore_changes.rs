@@ -53,9 +53,30 @@ enum Judged<'a> {
 struct Walk<'a> {
     comparer: Comparer<'a>,
     ledger: Ledger<'a>,
+    /// Inside an element for which a `where` held, and tests a value that is now unknown.
+    is_pending: bool,
 }
 
 impl<'a> Walk<'a> {
+    /// [`Self::place`] for the child of `config` at `index`.
+    fn child(
+        &mut self,
+        out: &mut Builder,
+        earlier: Earlier<'a>,
+        (config, index): (View<'a>, usize),
+        judged: Judged<'a>,
+    ) -> Result<Node> {
+        let (mut child, was_pending) = (config.child(index), self.is_pending);
+        if let Earlier::Known(prior) = earlier
+            && config.may_take_shape(index, prior.value.shape())
+        {
+            (child, self.is_pending) = (child.under(prior.value.shape()), true);
+        }
+        let node = self.place(out, earlier, child, judged.of_child(config, index));
+        self.is_pending = was_pending;
+        node
+    }
+
     fn place(
         &mut self,
         out: &mut Builder,
@@ -88,10 +109,15 @@ impl<'a> Walk<'a> {
         let node = match earlier {
             // Under a `where`, the rule must hold for the element as it was, too.
             Earlier::Known(prior) if is_ignored && prior.value.shape().flags.ignores_changes => {
-                if !prior.carries && !self.comparer.same(Lens::EXACT, prior.value, config) {
+                let mut differs = || !self.comparer.same(Lens::EXACT, prior.value, config);
+                if !prior.carries && differs() {
                     self.ledger.withhold();
+                    out.copy(config)?
+                } else if self.is_pending && differs() {
+                    if config.shape().is_block_collection() { out.copy(config)? } else { Node::UNKNOWN }
+                } else {
+                    out.copy(if prior.carries { prior.value } else { config })?
                 }
-                out.copy(if prior.carries { prior.value } else { config })?
             }
             Earlier::Undecided if is_ignored && !config.shape().is_block_collection() => Node::UNKNOWN,
             Earlier::None => out.copy(config)?,
@@ -121,10 +147,10 @@ impl<'a> Walk<'a> {
             _ => None,
         };
         let partners = self.partners(prior, config);
-        out.rebuild(config, |out, index, child| {
+        out.rebuild(config, |out, index, _| {
             let earlier = if matches!(earlier, Earlier::Undecided) { earlier } else { partners[index] };
             let entered = self.ledger.enter();
-            let node = self.place(out, earlier, child, judged.of_child(config, index));
+            let node = self.child(out, earlier, (config, index), judged);
             self.ledger.leave(entered, prior, config, index);
             node
         })
@@ -176,10 +202,13 @@ impl<'a> Walk<'a> {
         for (key, before, after) in zip_named(prior.value, config) {
             let holder = if after.is_some() { config } else { prior.value };
             let index = holder.position(key).unwrap_or_default();
-            let value = after.unwrap_or_else(|| config.entry(key));
-            let earlier = Partner { value: before.unwrap_or_else(|| prior.value.entry(key)), ..prior };
+            let value = before.unwrap_or_else(|| prior.value.entry(key));
+            let earlier = Earlier::Known(Partner { value, ..prior });
             let entered = self.ledger.enter();
-            let node = self.place(out, Earlier::Known(earlier), value, judged.of_child(holder, index))?;
+            let node = match after {
+                Some(_) => self.child(out, earlier, (config, index), judged)?,
+                None => self.place(out, earlier, config.entry(key), judged.of_child(holder, index))?,
+            };
             self.ledger.leave(entered, Some(prior), holder, index);
             if node.kind() != Kind::Absent {
                 children.extend([out.string(key)?, node]);
@@ -196,14 +225,17 @@ impl<'a> Walk<'a> {
         let Some((earlier, later)) = prior.value.document().zip(config.document()) else {
             return out.copy(config);
         };
-        let (mut walk, mut kept) = (Walk::default(), Builder::sized_for(later.root()));
+        let mut walk = Walk { is_pending: self.is_pending, ..Walk::default() };
+        let mut kept = Builder::sized_for(later.root());
         let inside = Earlier::Known(Partner { value: earlier.root(), ..prior });
         let root = walk.place(&mut kept, inside, later.root(), Judged::Never)?;
         self.ledger.absorb(walk.ledger);
-        write_back(
-            out,
-            &Rewritten { value: kept.finish(root), prior: (prior.value, &earlier), later: (config, &later) },
-        )
+        let value = kept.finish(root);
+        // No text can hold an unknown.
+        if View::root(&value, later.root().shape()).holds_unknown() {
+            return Ok(Node::UNKNOWN);
+        }
+        write_back(out, &Rewritten { value, prior: (prior.value, &earlier), later: (config, &later) })
     }
 }
 

@@ -20,7 +20,9 @@ impl<'a> Comparer<'a> {
     /// Whether `lens` sees no difference between two values of one shape.
     #[inline]
     pub fn same(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
-        if (a.shape().flags.interpreted || b.shape().flags.interpreted) && !lens.spelling {
+        if !std::ptr::eq(a.shape(), b.shape()) && a.shape().is_same_place(b.shape()) {
+            self.same_under_both(lens, a, b)
+        } else if (a.shape().flags.interpreted || b.shape().flags.interpreted) && !lens.spelling {
             self.same_interpreted(lens, a, b)
         } else if a.kind() != b.kind() {
             lens.sees_nothing_in(a) && lens.sees_nothing_in(b)
@@ -29,6 +31,13 @@ impl<'a> Comparer<'a> {
         } else {
             a.count() == b.count() && self.same_children(lens, a, b)
         }
+    }
+
+    /// Where a `where` gives two values different rules, a difference needs the excuse of both.
+    #[cold]
+    #[inline(never)]
+    fn same_under_both(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+        self.same(lens, a, b.under(a.shape())) && self.same(lens, a.under(b.shape()), b)
     }
 
     pub(crate) fn same_children(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {

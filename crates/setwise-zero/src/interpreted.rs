@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use setwise_model::{Kind, View};
+use setwise_model::{Kind, View, zip_named};
 
 use crate::{Comparer, Lens, hash_bytes, mix};
 
@@ -26,7 +26,10 @@ pub(crate) fn is_nothing(lens: Lens, view: View<'_>) -> bool {
         Kind::Map => shown(lens, view).next().is_none(),
         _ => view.is_sequence() && view.count() == 0,
     };
-    let is_implied = |implied| Comparer::default().same_content(Lens::MEANING, view, implied);
+    let is_implied = |implied| {
+        let mut comparer = Comparer::default();
+        comparer.same_content(Lens::MEANING, view, implied) || comparer.fits_as_sets(view, implied)
+    };
     (is_empty && !view.shape().flags.zero_distinct) || view.implied().is_some_and(is_implied)
 }
 
@@ -54,6 +57,30 @@ impl<'a> Comparer<'a> {
         match (lens.sees_nothing_in(a), lens.sees_nothing_in(b)) {
             (false, false) => self.same_content(lens, a, b),
             (a, b) => a && b,
+        }
+    }
+
+    /// Whether a value is the one that a rule gives for its place.
+    pub fn fits(&mut self, value: View<'a>, given: View<'a>) -> bool {
+        let given = given.under(value.shape());
+        self.same(Lens::MEANING, value, given) || self.fits_as_sets(value, given)
+    }
+
+    /// Where no schema gives a type, a rule has no way to write a set, such as a policy's actions.
+    /// It gives the members in a list, or the only one by itself.
+    fn fits_as_sets(&mut self, value: View<'a>, given: View<'a>) -> bool {
+        match (value.kind(), given.kind()) {
+            _ if !value.shape().is_schemaless() => false,
+            (Kind::Set, Kind::List) => {
+                value.count() == given.count()
+                    && value.children().all(|x| given.children().any(|y| self.fits(x, y)))
+                    && given.children().all(|y| value.children().any(|x| self.fits(x, y)))
+            }
+            (Kind::Set, _) => value.count() == 1 && self.fits(value.child(0), given),
+            (Kind::Map, Kind::Map) => {
+                zip_named(value, given).all(|(_, x, y)| x.zip(y).is_some_and(|(x, y)| self.fits(x, y)))
+            }
+            _ => false,
         }
     }
 

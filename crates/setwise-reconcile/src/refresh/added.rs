@@ -1,7 +1,7 @@
 //! What the server adds: elements that `ignore` describes, and `extra` keys.
 
 use setwise_model::{Shape, View, matches_pattern};
-use setwise_zero::{Comparer, Lens};
+use setwise_zero::Comparer;
 
 /// Whether an `ignore` rule describes the element, or may once its unknowns are known.
 pub(super) fn is_implicit<'a>(
@@ -15,7 +15,7 @@ pub(super) fn is_implicit<'a>(
             let mut found = false;
             element.visit_along(route, &mut |value, arrived| {
                 found |= (or_unknown && value.holds_unknown())
-                    || (arrived && comparer.same(Lens::MEANING, value, View::root(wanted, value.shape())));
+                    || (arrived && comparer.fits(value, View::root(wanted, value.shape())));
             });
             found
         })

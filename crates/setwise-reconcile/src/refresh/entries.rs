@@ -5,7 +5,7 @@ use setwise_zero::Lens;
 
 use super::Walk;
 use super::added::is_extra;
-use super::local::is_all_local;
+use super::local::is_local_entry;
 use crate::partners::Partner;
 
 impl<'a> Walk<'a> {
@@ -30,7 +30,7 @@ impl<'a> Walk<'a> {
             let entered = self.ledger.enter();
             let node = match (before.and_then(partner), after) {
                 (Some(before), None) if vanishes(before.value) => out.copy(before.value)?,
-                (Some(before), None) if is_all_local(before.value) => {
+                (Some(before), None) if is_local_entry(earlier, key, before.value) => {
                     self.carry(out, before, remote.entry(key))?
                 }
                 (_, None) => Node::ABSENT,

@@ -15,7 +15,15 @@ pub(super) fn is_masked(remote: View<'_>) -> bool {
 /// Whether the API would return nothing of this value, and so may leave it out.
 pub(super) fn is_all_local(prior: View<'_>) -> bool {
     prior.shape().rules().local
-        || (prior.kind() == Kind::Map && prior.count() > 0 && prior.children().all(is_all_local))
+        || (prior.kind() == Kind::Map
+            && prior.count() > 0
+            && prior.named().all(|(key, entry)| is_local_entry(prior, key, entry)))
+}
+
+/// The same for an entry of `map`. Under a key that only a `*` stands for, an entry that merely
+/// holds `local` values is one item among many, and has been deleted if it is missing.
+pub(super) fn is_local_entry(map: View<'_>, key: &str, entry: View<'_>) -> bool {
+    entry.shape().rules().local || (map.has_rule_naming(key) && is_all_local(entry))
 }
 
 /// A copy of a `local` value. State holds no unknown, so one becomes what the API gave in its

@@ -48,7 +48,10 @@ impl<'a> Walk<'a> {
         in_output: bool,
     ) -> Result<Node> {
         let shape = remote.shape();
-        let prior = prior.filter(|prior| !prior.value.is_unknown());
+        // Under a `where`, the rules that count are those of the element as the API has it now.
+        let prior = prior
+            .filter(|prior| !prior.value.is_unknown())
+            .map(|prior| Partner { value: prior.value.under(shape), ..prior });
         let in_output = in_output || shape.flags.output;
         let is_closed = shape.is_schemaless() && !shape.flags.tailored;
         let has_entries =

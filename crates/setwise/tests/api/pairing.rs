@@ -268,3 +268,23 @@ fn elements_that_only_two_values_identify_pair_although_their_rarest_values_are_
     let diff = setwise::diff(&before, &after).unwrap();
     assert_eq!(diff.changes().filter(|change| change.op() == setwise::Op::Update).count(), 2 * HOSTS * ZONES);
 }
+
+#[test]
+fn names_that_differ_only_in_case_keep_their_own_passwords() {
+    let types = json!({"name": "string", "role": "string", "password": "string"});
+    let schema = schema(blocks("set", types), json!([{"path": "b.password", "local": true}]));
+    let users = |users: &[(&str, &str, Option<&str>)]| {
+        let user = |&(name, role, password): &(&str, &str, Option<&str>)| json!({"name": name, "role": role, "password": password});
+        value(&schema, json!({"b": users.iter().map(user).collect::<Json>()}))
+    };
+    let prior =
+        users(&[("TOKEN", "reader", Some("1")), ("token", "writer", Some("2")), ("z", "owner", Some("3"))]);
+    for expected in [
+        &[("TOKEN", "writer", Some("1")), ("token", "reader", Some("2")), ("z", "owner", Some("3"))][..],
+        &[("TOKEN", "writer", Some("1")), ("z", "owner", Some("3"))],
+    ] {
+        let remote: Vec<_> = expected.iter().map(|&(name, role, _)| (name, role, None)).collect();
+        let refreshed = setwise::refresh(&prior, &users(&remote)).unwrap();
+        assert_eq!(changes(&users(expected), &refreshed), [""; 0]);
+    }
+}

@@ -102,3 +102,21 @@ fn it_reaches_into_a_document_whose_arrays_have_keys() {
         "{warnings:?}"
     );
 }
+
+#[test]
+fn a_value_is_planned_unknown_until_its_where_is_decided() {
+    let rules = "{ path = 'env', key = 'name' }, { path = 'env.value', where = { kind = 'build' }, ignore_changes = true }";
+    let mut block = resource("set", false);
+    block["block_types"]["env"]["block"]["attributes"]["kind"] = json!({"type": "string", "optional": true});
+    let variable = |kind: &Json, value: &Json| json!([{"name": "a", "kind": kind, "value": value}]);
+    let (build, plain, unknown) = (json!("build"), json!("plain"), json!({"$unknown": true}));
+    let (old, new) = (json!("41"), json!("0"));
+    for (kind, configured, expected) in
+        [(&build, &new, &old), (&plain, &new, &new), (&unknown, &new, &unknown), (&unknown, &old, &old)]
+    {
+        assert_eq!(
+            planned(&block, rules, "env", variable(&build, &old), variable(kind, configured)),
+            (variable(kind, expected), vec![])
+        );
+    }
+}

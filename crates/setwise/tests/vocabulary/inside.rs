@@ -5,14 +5,14 @@ use serde_json::{Value as Json, json};
 use crate::{as_json, attributes, schema, value};
 
 /// What `refresh` makes of the attribute `v`.
-fn refreshed(kind: Json, rules: &str, prior: Json, remote: Json) -> Json {
+pub fn refreshed(kind: Json, rules: &str, prior: Json, remote: Json) -> Json {
     let schema = schema(&attributes(json!({"v": kind})), rules);
     let [prior, remote] = [prior, remote].map(|side| value(&schema, &json!({"v": side})));
     as_json(&setwise::refresh(&prior, &remote).unwrap())["v"].take()
 }
 
 /// The same for a JSON string, given and returned as what it holds.
-fn refreshed_json(rules: &str, prior: Json, remote: Json) -> Json {
+pub fn refreshed_json(rules: &str, prior: Json, remote: Json) -> Json {
     let rules = format!("{rules}, {{ path = 'v', compare = 'json' }}");
     let text = refreshed(json!("string"), &rules, prior.to_string().into(), remote.to_string().into());
     text.as_str().unwrap().parse().unwrap()

@@ -2,6 +2,7 @@
 
 mod ignore_changes;
 mod inside;
+mod reach;
 mod recorded;
 mod refusals;
 mod spellings;
