@@ -2,6 +2,8 @@
 //!
 //! Counting is one sort, which reads memory in order however large the collection is.
 
+use std::collections::BTreeSet;
+
 use std::ops::Range;
 
 use setwise_model::{Kind, Naming};
@@ -19,9 +21,6 @@ const POSITION_BITS: u32 = 27;
 
 /// A longer text is a document or a key, and is either equal or different.
 const LONGEST_WORDED: usize = 1024;
-
-/// The spelling of a fact whose key covers its letter case. All others are below it.
-const CASE_COUNTS: u8 = 128;
 
 /// What kind of thing a fact is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,16 +45,11 @@ pub(crate) struct Fact {
     pub(crate) holders: u32,
     /// How many values it shares its attribute with, itself included.
     pub(crate) siblings: u16,
-    /// Differs, most likely, where the letter case does.
-    pub(crate) spelling: u8,
+    /// A hash of its text with the letter case, or zero if that is all lower.
+    pub(crate) spelling: u32,
+    /// Letter case is all that tells its value from another element's.
+    pub(crate) case_counts: bool,
     pub(crate) sort: Sort,
-}
-
-impl Fact {
-    /// Whether letter case is all that tells its value from another element's.
-    pub(crate) fn case_counts(&self) -> bool {
-        self.spelling == CASE_COUNTS
-    }
 }
 
 /// The facts of some elements.
@@ -77,9 +71,19 @@ impl Facts {
     }
 
     #[inline]
-    fn add(&mut self, leaf: &Leaf<'_>, key: u64, spelling: u8, sort: Sort) {
+    fn add(&mut self, leaf: &Leaf<'_>, key: u64, spelling: u32, sort: Sort) {
         let (element, siblings) = (self.starts.len() as u32 - 1, leaf.siblings.min(u16::MAX.into()) as u16);
-        self.all.push(Fact { key, column: leaf.column, element, holders: 1, siblings, spelling, sort });
+        let column = leaf.column;
+        self.all.push(Fact {
+            key,
+            column,
+            element,
+            holders: 1,
+            siblings,
+            spelling,
+            case_counts: false,
+            sort,
+        });
     }
 
     /// Adds a leaf's value to the next element.
@@ -99,8 +103,7 @@ impl Facts {
             Kind::String => {
                 let text = canonical_text(leaf.value);
                 let folded = fold_case(&text);
-                let cased = || 1 + (hash_bytes(0, text.as_bytes()) % u64::from(CASE_COUNTS - 1)) as u8;
-                let spelling = if folded == text { 0 } else { cased() };
+                let spelling = if folded == text { 0 } else { 1 | hash_bytes(0, text.as_bytes()) as u32 };
                 let sort = match folded.as_bytes() {
                     _ if leaf.role == Role::Hint => Sort::Hint,
                     _ if columns[leaf.column].naming == Naming::Name => Sort::Text,
@@ -167,12 +170,18 @@ impl Facts {
             }
             let holders = (run.len() - before.min(after)) as u32;
             if holders > 1 {
-                run.iter().for_each(|entry| self.all[position(entry)].holders = holders);
+                let mut has_capitals = false;
+                for entry in run {
+                    let fact = &mut self.all[position(entry)];
+                    fact.holders = holders;
+                    has_capitals |= fact.spelling != 0 && !fact.case_counts;
+                }
                 let (open, paired) = run.split_at(before + after);
                 let differ_in_case = |side: &[u64]| {
-                    are_distinct(side.iter().chain(paired).map(|entry| self.all[position(entry)].spelling))
+                    let mut seen = BTreeSet::new();
+                    side.iter().chain(paired).all(|entry| seen.insert(self.all[position(entry)].spelling))
                 };
-                if differ_in_case(&open[..before]) && differ_in_case(&open[before..]) {
+                if has_capitals && differ_in_case(&open[..before]) && differ_in_case(&open[before..]) {
                     twins.extend(run.iter().map(position));
                 }
             }
@@ -196,7 +205,7 @@ impl Facts {
     fn tell_apart(&mut self, twins: &[usize]) {
         for &at in twins {
             let fact = &mut self.all[at];
-            (fact.key, fact.spelling, fact.holders) = (mix(fact.key, fact.spelling.into()), CASE_COUNTS, 1);
+            (fact.key, fact.case_counts, fact.holders) = (mix(fact.key, fact.spelling.into()), true, 1);
         }
         self.all.sort_unstable_by_key(|fact| (fact.element, fact.column, fact.key));
     }
@@ -230,15 +239,6 @@ impl Facts {
         let everyone = log2(2 * self.population + 1);
         100 * (everyone - log2(2 * fact.holders)).max(0) / (everyone - log2(2))
     }
-}
-
-fn are_distinct(mut spellings: impl Iterator<Item = u8>) -> bool {
-    let mut seen = 0_u128;
-    spellings.all(|spelling| {
-        let earlier = seen;
-        seen |= 1_u128.checked_shl(spelling.into()).unwrap_or(0);
-        seen != earlier
-    })
 }
 
 /// The base 2 logarithm in hundredths, straight between powers of two.

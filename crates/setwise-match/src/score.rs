@@ -70,7 +70,7 @@ impl Scorer {
                 return;
             }
             // Words have no letter case, so they would call such twins the same.
-            let are_twins = || own.iter().all(|facts| facts.iter().any(Fact::case_counts));
+            let are_twins = || own.iter().all(|facts| facts.iter().any(|fact| fact.case_counts));
             let words = self.words.as_ref().filter(|_| !are_twins());
             let near = words.map_or(0, |words| nearness(words, pair, column));
             tab.differences += 1;

@@ -274,17 +274,24 @@ fn names_that_differ_only_in_case_keep_their_own_passwords() {
     let types = json!({"name": "string", "role": "string", "password": "string"});
     let schema = schema(blocks("set", types), json!([{"path": "b.password", "local": true}]));
     let users = |users: &[(&str, &str, Option<&str>)]| {
-        let user = |&(name, role, password): &(&str, &str, Option<&str>)| json!({"name": name, "role": role, "password": password});
-        value(&schema, json!({"b": users.iter().map(user).collect::<Json>()}))
+        let users = users.iter().map(|user| json!({"name": user.0, "role": user.1, "password": user.2}));
+        value(&schema, json!({"b": users.collect::<Json>()}))
     };
-    let prior =
-        users(&[("TOKEN", "reader", Some("1")), ("token", "writer", Some("2")), ("z", "owner", Some("3"))]);
-    for expected in [
-        &[("TOKEN", "writer", Some("1")), ("token", "reader", Some("2")), ("z", "owner", Some("3"))][..],
-        &[("TOKEN", "writer", Some("1")), ("z", "owner", Some("3"))],
-    ] {
-        let remote: Vec<_> = expected.iter().map(|&(name, role, _)| (name, role, None)).collect();
-        let refreshed = setwise::refresh(&prior, &users(&remote)).unwrap();
-        assert_eq!(changes(&users(expected), &refreshed), [""; 0]);
+    // Every spelling of the word but one, each against that one.
+    for capitals in (0..256).filter(|&capitals| capitals != 1) {
+        let spell = |(at, letter): (usize, char)| {
+            if capitals >> at & 1 == 1 { letter.to_ascii_uppercase() } else { letter }
+        };
+        let twin: String = "operator".char_indices().map(spell).collect();
+        let owner = ("z", "owner", Some("3"));
+        let prior = users(&[("Operator", "reader", Some("1")), (&twin, "writer", Some("2")), owner]);
+        for expected in [
+            &[("Operator", "writer", Some("1")), (&twin, "reader", Some("2")), owner][..],
+            &[("Operator", "writer", Some("1")), owner],
+        ] {
+            let remote: Vec<_> = expected.iter().map(|&(name, role, _)| (name, role, None)).collect();
+            let refreshed = setwise::refresh(&prior, &users(&remote)).unwrap();
+            assert_eq!(changes(&users(expected), &refreshed), [""; 0], "{twin}");
+        }
     }
 }
