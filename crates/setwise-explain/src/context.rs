@@ -38,6 +38,10 @@ pub(crate) fn add(describer: Describer<'_>, diff: &Diff<'_>, entries: &[&Entry<'
             continue;
         }
         let Some(element @ [_, after]) = element_around(diff, entry) else { continue };
+        // It has nothing to show, and would share its place in `wanted` with the next element.
+        if after.count() == 0 {
+            continue;
+        }
         let is_repeated =
             repeats.get(&(&change.attribute, entry.after.text())).is_some_and(|&count| count >= REPEATS);
         let is_readable = is_repeated

@@ -12,7 +12,8 @@ use crate::Lens;
 /// values are borrowed.
 #[derive(Debug, Default)]
 pub struct Comparer<'a> {
-    pub(crate) fingerprints: HashMap<(usize, usize, Lens), u64, ahash::RandomState>,
+    /// By arena, position and shape: under a `where`, one value is seen with two shapes.
+    pub(crate) fingerprints: HashMap<([usize; 3], Lens), u64, ahash::RandomState>,
     values: PhantomData<fn(View<'a>) -> View<'a>>,
 }
 

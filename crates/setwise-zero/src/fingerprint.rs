@@ -84,7 +84,8 @@ impl<'a> Comparer<'a> {
             }),
             // Each level of a nested collection asks again for what lies below it.
             Kind::List | Kind::Set if view.count() > 1 && !view.child(0).is_scalar() => {
-                let key = (std::ptr::from_ref(view.arena()).addr(), view.node().start(), lens);
+                let (arena, shape) = (std::ptr::from_ref(view.arena()), std::ptr::from_ref(view.shape()));
+                let key = ([arena.addr(), view.node().start(), shape.addr()], lens);
                 if let Some(&known) = self.fingerprints.get(&key) {
                     return known;
                 }

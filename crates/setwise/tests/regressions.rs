@@ -235,3 +235,15 @@ fn lookalikes_pair_alike_in_json_and_in_msgpack() {
         assert_eq!((indexes(&json).len(), indexes(&json)), (2, indexes(&msgpack)), "{d}");
     }
 }
+
+#[test]
+fn lookalikes_in_a_list_follow_their_stable_ids() {
+    let list = r#""l": {"optional": true, "nested_type": {"nesting_mode": "list", "attributes": {
+        "token": {"type": "string", "optional": true}, "id": {"type": "string", "computed": true}}}}"#;
+    let local = r#"{"path": "l.token", "local": true}"#;
+    let prior = r#"{"l": [{"id": "1", "token": "a"}, {"id": "2", "token": "b"}]}"#;
+    let schema = schema(list, &format!(r#"{local}, {{"path": "l.id", "stable": true}}"#));
+    let [prior, remote] = read(&schema, [prior, r#"{"l": [{"id": "2"}, {"id": "1"}]}"#]);
+    let refreshed = setwise::refresh(&prior, &remote).unwrap();
+    assert_eq!(refreshed.to_json(), r#"{"l":[{"id":"2","token":"b"},{"id":"1","token":"a"}]}"#);
+}

@@ -154,3 +154,12 @@ fn every_format_has_the_same_verdict_and_the_same_reasons() {
     );
     assert_eq!(report["check_messages"][0]["messages"][0], "Keep logs for 90 days.");
 }
+
+#[test]
+fn an_emptied_element_does_not_take_the_context_of_the_next() {
+    let block = attributes(json!({"routes": ["list", ["map", "string"]]}));
+    let routes = |first: Json, to: &str| json!({"routes": [first, {"hop": "2", "via": "edge", "to": to}]});
+    let change = update(routes(json!({"hop": "1"}), "east"), routes(json!({}), "west"), json!({}));
+    let text = Sandbox::with_resources(block, json!([change])).explain("");
+    assert!(text.contains(r#""east" -> "west"  # hop="2", via="edge""#), "{text}");
+}

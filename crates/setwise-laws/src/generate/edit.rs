@@ -71,10 +71,20 @@ fn shuffle(dice: &mut Dice<'_>, members: &mut [Tree]) {
 
 /// An equivalent value, which differs in whatever equivalence ignores.
 pub(crate) fn respelled(dice: &mut Dice<'_>, spec: &Spec, value: &Tree) -> Tree {
+    respelled_but(dice, spec, value, &|_| false)
+}
+
+/// The same, leaving alone the computed-only attributes that are `kept`.
+pub(crate) fn respelled_but(
+    dice: &mut Dice<'_>,
+    spec: &Spec,
+    value: &Tree,
+    kept: &dyn Fn(&Spec) -> bool,
+) -> Tree {
     let mut maker = Maker { dice, palette: Palette::KNOWN, room: MOST_NODES / 2 };
     spec.rewritten(value, &mut |spec, part| match part {
         _ if maker.dice.one_in(3) => {}
-        _ if spec.is_ignored() => *part = maker.any(spec),
+        _ if spec.is_ignored() && !kept(spec) => *part = maker.any(spec),
         Tree::Null if !spec.distinct => *part = spec.zero(),
         _ if !spec.distinct && spec.is_zero(part) => *part = Tree::Null,
         Tree::Set(members) => shuffle(maker.dice, members),

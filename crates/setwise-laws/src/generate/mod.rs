@@ -10,7 +10,7 @@ mod value;
 
 use arbitrary::Unstructured;
 
-pub(crate) use edit::{blurred, edited, respelled, shuffled};
+pub(crate) use edit::{blurred, edited, respelled, respelled_but, shuffled};
 pub(crate) use rules::add_rules;
 pub(crate) use schema::{resource, sdk_set};
 pub(crate) use value::{Palette, value};
