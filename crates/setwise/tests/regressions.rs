@@ -247,3 +247,16 @@ fn lookalikes_in_a_list_follow_their_stable_ids() {
     let refreshed = setwise::refresh(&prior, &remote).unwrap();
     assert_eq!(refreshed.to_json(), r#"{"l":[{"id":"2","token":"b"},{"id":"1","token":"a"}]}"#);
 }
+
+#[test]
+fn a_masked_value_follows_its_id_although_a_lookalike_returns_the_same_value() {
+    let schema = set_of(
+        r#""token": {"type": "string", "optional": true}, "id": {"type": "string", "computed": true}"#,
+        r#"{"path": "s.token", "mask": "***"}"#,
+    );
+    let tokens = |first: &str, second: &str| {
+        format!(r#"{{"s":[{{"id":"1","token":"{first}"}},{{"id":"2","token":"{second}"}}]}}"#)
+    };
+    let [prior, remote] = read(&schema, [&tokens("a", "b"), &tokens("b", "***")]);
+    assert_eq!(setwise::refresh(&prior, &remote).unwrap().to_json(), tokens("b", "b"));
+}

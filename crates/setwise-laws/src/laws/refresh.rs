@@ -30,8 +30,10 @@ pub fn keeps_what_did_not_change(bytes: &[u8]) {
             .any(|(name, _)| name.is_some_and(|name| spec.member(0).named(name).is_ignored()))
     };
     if !prior.holds_unknown() && !case.spec.any(&looks_deeper) {
-        // A `stable` id that another look-alike held says that the two changed places.
-        let remote = generate::respelled_but(dice, &case.spec, &prior, &|spec| spec.rule.stable);
+        // An id that another look-alike held says that the two changed places, which shows in the
+        // order of a list and in which of them is masked.
+        let has_masks = case.spec.any(&|spec| spec.rule.mask);
+        let remote = generate::respelled_but(dice, &case.spec, &prior, &|spec| spec.rule.stable || has_masks);
         let configurable = |value: &Tree| {
             let blank = &mut |spec: &Spec, part: &mut Tree| {
                 if spec.is_ignored() {
