@@ -127,8 +127,13 @@ fn for_c(inputs: &[(&[u8], u32)]) -> Vec<SetwiseInput> {
 ///
 /// The library has filled the buffer, and it has not been freed.
 unsafe fn take(status: i32, mut buffer: SetwiseBuffer) -> Answer {
-    // SAFETY: the caller's promise.
-    let bytes = unsafe { std::slice::from_raw_parts(buffer.data, buffer.len) }.to_vec();
+    assert_eq!(buffer.data.is_null(), buffer.len == 0, "a buffer is null exactly if it is empty");
+    let bytes = if buffer.data.is_null() {
+        Vec::new()
+    } else {
+        // SAFETY: the caller's promise.
+        unsafe { std::slice::from_raw_parts(buffer.data, buffer.len) }.to_vec()
+    };
     // SAFETY: the same.
     unsafe { setwise_buffer_free(&mut buffer) };
     if status == SETWISE_OK { Ok(bytes) } else { Err(bytes) }
