@@ -101,6 +101,7 @@ pub fn explain(request: &Request<'_>) -> Result<Review, Failure> {
         || rank::items(resources, groups::find(resources)),
     );
     review.items = items;
+    budget.spend(relations.bytes()).map_err(|error| Input::Plan(0).fails(error))?;
     relations.record(&mut review);
     review.breaches = gate::breaches(&review, request);
     Ok(review)

@@ -154,3 +154,36 @@ fn a_long_chain_has_one_root_and_a_cycle_ends() {
     );
     assert_eq!(causes(&cycle.sandbox(), "").as_object().unwrap().len(), 1);
 }
+
+#[test]
+fn a_value_that_many_resources_share_leads_only_to_the_dependency() {
+    let shared = |plan: Wired, n: usize| {
+        let sides = (json!({"id": "zone-1", "name": "old"}), json!({"id": UNKNOWN, "name": "new"}));
+        plan.change(&format!("record.r{n}"), "delete,create:name", sides.0, sides.1)
+    };
+    let plan = (0..20).fold(Wired::default(), shared).root("topic.a").waits("alarm.x", "in zone-1");
+    let plan =
+        plan.depends("alarm.x", &["record.r7", "topic.a"]).refers("alarm.x", "target", &["local.zone"]);
+    assert_eq!(causes(&plan.sandbox(), ""), json!({"alarm.x": ["record.r7"]}));
+}
+
+#[test]
+fn an_output_leads_to_the_module_instance_in_which_its_resource_changes() {
+    let output = |resource: &str| json!({"expression": {"references": [format!("{resource}[0].id")]}});
+    let plan = Wired::default()
+        .root("module.m[0].queue.q[0]")
+        .root("module.m[1].topic.t[0]")
+        .module("m", json!({"module": {"outputs": {"queue": output("queue.q"), "topic": output("topic.t")}}}))
+        .waits("alarm.x", "digest")
+        .refers("alarm.x", "target", &["module.m.topic"]);
+    assert_eq!(causes(&plan.sandbox(), ""), json!({"alarm.x": ["module.m[1].topic.t[0]"]}));
+}
+
+#[test]
+fn causes_that_would_outgrow_the_output_limit_are_refused() {
+    let padding = "k".repeat(8000);
+    let roots = (0..100).fold(Wired::default(), |plan, n| plan.root(&format!("topic.t[\"{padding}{n}\"]")));
+    let plan = (0..400).fold(roots, |plan, n| plan.waits(&format!("alarm.x[{n}]"), "digest"));
+    let error = plan.refers("alarm.x", "target", &["topic.t"]).sandbox().exits(2, "explain plan.json");
+    assert!(error.contains("past the output size limit"), "{error}");
+}

@@ -11,37 +11,54 @@ use super::Map;
 const LONGEST: usize = 512;
 const MOST_HOLDERS: usize = 8;
 
+/// Looks for many texts at once.
+pub(super) struct TextFinder(Option<AhoCorasick>);
+
+impl TextFinder {
+    pub(super) fn may_identify(text: &str) -> bool {
+        (1..=LONGEST).contains(&text.len())
+    }
+
+    pub(super) fn new(texts: &[&str]) -> Self {
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(texts).ok();
+        Self((!texts.is_empty()).then(build).flatten())
+    }
+
+    /// The position of each text that the value mentions, once for each mention.
+    pub(super) fn within(&self, value: View<'_>) -> Vec<usize> {
+        let mut found = Vec::new();
+        if let Some(automaton) = &self.0 {
+            for_each_scalar(value, &mut |text| {
+                let whole =
+                    automaton.find_overlapping_iter(text).filter(|hit| stands_alone(text, hit.range()));
+                found.extend(whole.map(|hit| hit.pattern().as_usize()));
+            });
+        }
+        found
+    }
+}
+
 /// Texts, each with the resources that have it.
 pub(super) struct Mentions {
-    automaton: Option<AhoCorasick>,
+    finder: TextFinder,
     holders: Vec<Vec<usize>>,
 }
 
 impl Mentions {
     pub(super) fn new<'t>(texts: impl Iterator<Item = (&'t str, usize)>) -> Self {
         let mut by_text: Map<&str, Vec<usize>> = Map::default();
-        for (text, holder) in texts.filter(|(text, _)| (1..=LONGEST).contains(&text.len())) {
+        for (text, holder) in texts.filter(|(text, _)| TextFinder::may_identify(text)) {
             by_text.entry(text).or_default().push(holder);
         }
         by_text.values_mut().for_each(Vec::dedup);
         let (texts, holders): (Vec<&str>, _) =
             by_text.into_iter().filter(|(_, holders)| holders.len() <= MOST_HOLDERS).unzip();
-        let build =
-            || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&texts).ok();
-        Self { automaton: (!texts.is_empty()).then(build).flatten(), holders }
+        Self { finder: TextFinder::new(&texts), holders }
     }
 
     /// The holders of each text that the value mentions.
     pub(super) fn within(&self, value: View<'_>) -> Vec<&[usize]> {
-        let mut found = Vec::new();
-        if let Some(automaton) = &self.automaton {
-            for_each_scalar(value, &mut |text| {
-                let whole =
-                    automaton.find_overlapping_iter(text).filter(|hit| stands_alone(text, hit.range()));
-                found.extend(whole.map(|hit| &self.holders[hit.pattern().as_usize()][..]));
-            });
-        }
-        found
+        self.finder.within(value).into_iter().map(|text| &self.holders[text][..]).collect()
     }
 }
 

@@ -24,15 +24,21 @@ type Set<K> = std::collections::HashSet<K, ahash::RandomState>;
 
 #[derive(Default)]
 pub(crate) struct Relations {
-    effects: Vec<causes::Effect>,
+    /// For each plan.
+    causes: Vec<causes::Causes>,
     /// For each plan.
     renames: Vec<renames::Found>,
 }
 
 impl Relations {
+    /// Roughly what recording them adds to a review.
+    pub(crate) fn bytes(&self) -> usize {
+        self.causes.iter().map(causes::Causes::bytes).sum()
+    }
+
     /// The review must have its items, since a root moves ahead of what it causes.
     pub(crate) fn record(self, review: &mut Review) {
-        self.effects.into_iter().for_each(|effect| effect.record(review));
+        self.causes.into_iter().for_each(|causes| causes.record(review));
         self.renames.into_iter().for_each(|found| found.record(review));
         causes::put_roots_first(review);
     }
@@ -72,8 +78,8 @@ pub(crate) fn find(
             let changed = Changed::new(inputs, plan, instances);
             renames::find(&changed, &mut References::new(&changed))
         };
-        let (effects, renamed) = crate::both(instances.len(), find_causes, find_renames);
-        relations.effects.extend(effects);
+        let (causes, renamed) = crate::both(instances.len(), find_causes, find_renames);
+        relations.causes.push(causes);
         relations.renames.push(renamed);
     }
     relations

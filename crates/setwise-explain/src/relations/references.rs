@@ -13,14 +13,16 @@ use setwise_wire::plan::Wiring;
 
 use super::Map;
 use super::changed::Changed;
-use crate::address::{modules, names, scope, split_key};
+use crate::address::{modules, name_ends, names, scope, split_key};
 
 /// Through more variables and outputs in a row than this, a value counts as a local does.
 const DEEPEST: usize = 48;
 /// So does the rest of an expression that reads more resources, or has more references.
 const MOST_REFERENCES: usize = 256;
-/// Members that may be copied between groups, for each changed instance.
-const COPIES_PER_INSTANCE: usize = 256;
+/// Steps through the instances of module calls, for each changed instance. A step follows one reference
+/// or copies one member of a group.
+const STEPS_PER_INSTANCE: usize = 256;
+const STEPS_FOR_ANY_PLAN: usize = 1 << 17;
 
 /// What an expression may read.
 #[derive(Clone, Default)]
@@ -63,7 +65,7 @@ pub(super) struct References<'c> {
     index: Option<Index<'c>>,
     groups: Vec<Rc<Group<'c>>>,
     followed: Map<String, Reach>,
-    copies_left: usize,
+    steps_left: usize,
 }
 
 #[derive(Default)]
@@ -72,6 +74,8 @@ struct Index<'c> {
     instances: Map<&'c str, Vec<usize>>,
     /// The keyed instances of each module call that hold a change.
     calls: Map<&'c str, Vec<&'c str>>,
+    /// For a module call and a resource written in that module, the keyed instances of the call in which it changes.
+    callers: Map<(&'c str, &'c str), Vec<&'c str>>,
 }
 
 impl<'c> Index<'c> {
@@ -85,8 +89,32 @@ impl<'c> Index<'c> {
             for module in modules(resource).filter(|module| module.ends_with(']') && seen.insert(*module)) {
                 index.calls.entry(split_key(module).0).or_default().push(module);
             }
+            let (around, written) = resource.split_at(scope(resource).len());
+            if let Some(module) = around.strip_suffix('.').filter(|module| module.ends_with(']')) {
+                index.callers.entry((split_key(module).0, written)).or_default().push(module);
+            }
         }
         index
+    }
+
+    /// The instances of a module call in which these references may find a change. `None` if the call has no keys.
+    fn instances_to_search(&self, call: &str, references: &[&str]) -> Option<Vec<&'c str>> {
+        let all = self.calls.get(call)?;
+        // Any one instance shows whether the references pass through a local.
+        let mut found = vec![all[0]];
+        for reference in references {
+            let length = match names(reference).next() {
+                Some("var" | "module" | "each") => return Some(all.clone()),
+                Some("data") => 3,
+                _ => 2,
+            };
+            let resource =
+                name_ends(reference).nth(length - 1).map_or("", |end| split_key(&reference[..end]).0);
+            found.extend(self.callers.get(&(call, resource)).into_iter().flatten());
+        }
+        let mut seen = super::Set::default();
+        found.retain(|module| seen.insert(*module));
+        Some(found)
     }
 }
 
@@ -104,8 +132,8 @@ impl Reach {
 
 impl<'c> References<'c> {
     pub(super) fn new(changed: &'c Changed<'c>) -> Self {
-        let copies_left = COPIES_PER_INSTANCE * changed.instances.len();
-        Self { changed, index: None, groups: Vec::new(), followed: Map::default(), copies_left }
+        let steps_left = STEPS_FOR_ANY_PLAN + STEPS_PER_INSTANCE * changed.instances.len();
+        Self { changed, index: None, groups: Vec::new(), followed: Map::default(), steps_left }
     }
 
     pub(super) fn group(&self, number: usize) -> Rc<Group<'c>> {
@@ -219,26 +247,34 @@ impl<'c> References<'c> {
         Reach { groups: Vec::from_iter(group), ..Reach::default() }
     }
 
+    /// Whether so many steps are left, which it then takes.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.steps_left.checked_sub(steps).map(|left| self.steps_left = left).is_some()
+    }
+
     /// One output, or all, of one instance of a module, or of all.
     fn outputs(&mut self, call: &str, path: &[&'c str], depth: usize) -> Reach {
         let outputs = self.wiring(call, Wiring::Outputs);
         let wanted = path.first().map_or(outputs, |name| outputs?.get(bare(name)));
         let references = wanted.map(listed).unwrap_or_default();
         let is_loose = !matches!(path, [name] if !name.ends_with(']'));
-        let Some(instances) = self.index().calls.get(call).cloned() else {
+        let Some(instances) = self.index().instances_to_search(call, &references) else {
             let reach = self.of_references(&format!("{call}."), call, &references, depth);
             return Reach { is_loose: is_loose || reach.is_loose, ..reach };
         };
+        if !self.spend(instances.len() * references.len().max(1)) {
+            return Reach { is_opaque: true, ..Reach::default() };
+        }
         let (mut members, mut is_opaque) = (Vec::new(), false);
         for instance in instances {
             let reach = self.of_references(&format!("{instance}."), instance, &references, depth);
             is_opaque |= reach.is_opaque;
-            for own in reach.groups.iter().map(|&group| &self.groups[group].members) {
-                let Some(left) = self.copies_left.checked_sub(own.len()) else {
+            for group in reach.groups {
+                if !self.spend(self.groups[group].members.len()) {
                     return Reach { is_opaque: true, ..Reach::default() };
-                };
-                self.copies_left = left;
-                members.extend(own.iter().map(|member| Member { key: split_key(instance).1, ..*member }));
+                }
+                let own = self.groups[group].members.iter();
+                members.extend(own.map(|member| Member { key: split_key(instance).1, ..*member }));
             }
         }
         Reach { groups: vec![self.add_group(members)], is_loose, is_opaque, ..Reach::default() }

@@ -2,6 +2,7 @@
 //! the prior state lists, which also run through locals, `dynamic` blocks and `replace_triggered_by`.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use setwise_model::View;
 use setwise_wire::Mode;
@@ -9,11 +10,12 @@ use setwise_wire::plan::{Resource, Wiring, without_keys};
 
 use super::Search;
 use super::graph::NodeId;
+use super::old_values::OldValues;
 use crate::Action;
 use crate::address::{modules, scope, top_level};
-use crate::relations::Map;
 use crate::relations::changed::Changed;
 use crate::relations::references::listed;
+use crate::relations::{Map, Set};
 
 /// All addresses but those of `prior` are without keys, as dependencies are.
 pub(super) struct Dependencies<'c> {
@@ -26,7 +28,20 @@ pub(super) struct Dependencies<'c> {
     relevant: Map<Cow<'c, str>, Vec<Option<&'c str>>>,
     groups: Map<String, usize>,
     changes: Map<String, NodeId>,
+    /// For each resource or module call, the node for any change of what its `depends_on` names.
+    awaited: Map<String, NodeId>,
+    /// What the instance that was asked about last may read. Each of its changed attributes asks.
+    latest: Option<Rc<Readable>>,
+    old_values: Option<OldValues>,
     any_read_unknown: Option<NodeId>,
+}
+
+/// The changed resources that one instance depends on.
+struct Readable {
+    instance: usize,
+    groups: Set<usize>,
+    /// The one root of their unknowns, if there is only one.
+    only_root: NodeId,
 }
 
 /// Of a resource that is read in more ways, any attribute may be.
@@ -42,6 +57,9 @@ impl<'c> Dependencies<'c> {
             relevant: Map::default(),
             groups: Map::default(),
             changes: Map::default(),
+            awaited: Map::default(),
+            latest: None,
+            old_values: None,
             any_read_unknown: None,
         };
         for (number, instance) in changed.instances.iter().enumerate() {
@@ -84,14 +102,55 @@ impl<'c> Search<'_, 'c> {
         old: Option<View<'_>>,
         may_guess: bool,
     ) -> Vec<NodeId> {
-        let groups: Vec<usize> =
-            self.depended_on(number).iter().map(|resource| self.read_of(resource)).collect();
-        let mut found: Vec<NodeId> = groups.iter().flat_map(|&group| self.held(group, old)).collect();
+        let readable = self.readable(number);
+        let mut found = match old {
+            Some(old) if !readable.groups.is_empty() => self.all_old_values().within(old, &readable.groups),
+            _ => Vec::new(),
+        };
         if found.is_empty() && may_guess {
-            let all: Vec<NodeId> = groups.into_iter().map(|group| self.all_unknowns(group)).collect();
-            found.push(self.graph.guess(all));
+            found.push(readable.only_root);
         }
         found
+    }
+
+    fn readable(&mut self, instance: usize) -> Rc<Readable> {
+        if let Some(latest) = self.dependencies().latest.clone().filter(|latest| latest.instance == instance)
+        {
+            return latest;
+        }
+        let resources = self.depended_on(instance);
+        let groups: Vec<usize> = resources.iter().map(|resource| self.read_of(resource)).collect();
+        let only_root = self.only_root_of(&groups);
+        let readable = Rc::new(Readable { instance, groups: groups.into_iter().collect(), only_root });
+        Rc::clone(self.dependencies().latest.insert(readable))
+    }
+
+    fn only_root_of(&mut self, groups: &[usize]) -> NodeId {
+        let all: Vec<NodeId> = groups.iter().map(|&group| self.all_unknowns(group)).collect();
+        self.graph.guess(all)
+    }
+
+    /// One index for all changed resources, so that a value is not scanned again for each dependency.
+    fn all_old_values(&mut self) -> &OldValues {
+        let old_values = self.dependencies().old_values.take().unwrap_or_else(|| {
+            let groups = self.groups_of_resources(|_| true);
+            groups.iter().for_each(|&group| _ = self.all_unknowns(group));
+            self.old_values_of(&groups)
+        });
+        self.dependencies().old_values.insert(old_values)
+    }
+
+    /// The group of each changed resource whose action is wanted, in the order of their addresses.
+    fn groups_of_resources(&mut self, is_wanted: fn(Action) -> bool) -> Vec<usize> {
+        let changed = self.changed;
+        let wanted = self
+            .dependencies()
+            .instances
+            .iter()
+            .filter(|(_, all)| is_wanted(changed.instances[all[0]].action()));
+        let mut resources: Vec<Cow<'c, str>> = wanted.map(|(resource, _)| resource.clone()).collect();
+        resources.sort_unstable();
+        resources.iter().map(|resource| self.read_of(resource)).collect()
     }
 
     /// The group of a resource's instances, with the attributes that anything reads.
@@ -148,12 +207,9 @@ impl<'c> Search<'_, 'c> {
                 found.extend(self.unknowns(&reach, None));
             }
         }
-        let configuration = &self.changed.scanned().plan.configuration;
-        for holder in modules(instance.address).chain([instance.address]).filter(|_| waits_for_changes) {
-            for named in configuration.wiring(holder, Wiring::DependsOn).into_iter().flat_map(View::children)
-            {
-                found.push(self.any_change_of(&without_keys(&[scope(holder), named.text()].concat())));
-            }
+        if waits_for_changes {
+            let holders = modules(instance.address).chain([instance.address]);
+            found.extend(holders.map(|holder| self.awaited_by(&without_keys(holder))));
         }
         if found.is_empty() && !waits_for_changes {
             found.push(self.any_read_unknown());
@@ -161,21 +217,30 @@ impl<'c> Search<'_, 'c> {
         self.graph.link(self.nodes[number].computed, found);
     }
 
+    /// The node for any change of what a resource or module call `depends_on`. Its instances share it.
+    fn awaited_by(&mut self, holder: &str) -> NodeId {
+        if let Some(&node) = self.dependencies().awaited.get(holder) {
+            return node;
+        }
+        let named = self.changed.scanned().plan.configuration.wiring(holder, Wiring::DependsOn);
+        let changes: Vec<NodeId> = named
+            .into_iter()
+            .flat_map(View::children)
+            .map(|named| self.any_change_of(&without_keys(&[scope(holder), named.text()].concat())))
+            .collect();
+        let node = self.graph.join(changes);
+        self.dependencies().awaited.insert(holder.into(), node);
+        node
+    }
+
     /// The one root, if there is only one, of all the unknowns that anything in the plan reads. The
     /// prior state lacks a deferred read, and so its dependencies.
     fn any_read_unknown(&mut self) -> NodeId {
-        let changed = self.changed;
-        let known = self.dependencies();
-        if let Some(node) = known.any_read_unknown {
+        if let Some(node) = self.dependencies().any_read_unknown {
             return node;
         }
-        let managed =
-            known.instances.iter().filter(|(_, all)| changed.instances[all[0]].action() != Action::Read);
-        let mut resources: Vec<String> = managed.map(|(resource, _)| resource.to_string()).collect();
-        resources.sort_unstable();
-        let groups: Vec<usize> = resources.iter().map(|resource| self.read_of(resource)).collect();
-        let all: Vec<NodeId> = groups.into_iter().map(|group| self.all_unknowns(group)).collect();
-        let node = self.graph.guess(all);
+        let groups = self.groups_of_resources(|action| action != Action::Read);
+        let node = self.only_root_of(&groups);
         *self.dependencies().any_read_unknown.insert(node)
     }
 }

@@ -1,6 +1,6 @@
 //! Changes and their sources, and the roots that each leads back to.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A change names so many roots. Without a bound, a chain of them would take quadratic room.
 const MOST_ROOTS: usize = 100;
@@ -45,8 +45,8 @@ impl Graph {
     }
 
     /// For each node, its roots, ascending. A source that closes a cycle gives none.
-    pub(super) fn roots(&self) -> Vec<Rc<[usize]>> {
-        let mut roots: Vec<Rc<[usize]>> = vec![Rc::default(); self.nodes.len()];
+    pub(super) fn roots(&self) -> Vec<Arc<[usize]>> {
+        let mut roots: Vec<Arc<[usize]>> = vec![Arc::default(); self.nodes.len()];
         let mut is_entered = vec![false; self.nodes.len()];
         // A chain may be far longer than the call stack is deep.
         let mut stack: Vec<(NodeId, bool)> = (0..self.nodes.len()).rev().map(|node| (node, false)).collect();
@@ -63,7 +63,14 @@ impl Graph {
 }
 
 impl Node {
-    fn roots(&self, known: &[Rc<[usize]>]) -> Rc<[usize]> {
+    fn roots(&self, known: &[Arc<[usize]>]) -> Arc<[usize]> {
+        // Most nodes only pass on the roots of one source. Sharing that list saves a copy for each.
+        let mut lists = self.sources.iter().map(|&source| &known[source]).filter(|list| !list.is_empty());
+        if let Some(first) = lists.next().filter(|_| !self.is_guess)
+            && lists.all(|list| Arc::ptr_eq(list, first))
+        {
+            return Arc::clone(first);
+        }
         let mut roots: Vec<usize> =
             self.sources.iter().flat_map(|&source| &*known[source]).copied().collect();
         roots.sort_unstable();

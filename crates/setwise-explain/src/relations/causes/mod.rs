@@ -7,7 +7,10 @@
 
 mod dependencies;
 mod graph;
+mod old_values;
 mod sources;
+
+use std::sync::Arc;
 
 use setwise_report::{Change, Folded};
 
@@ -20,18 +23,30 @@ use dependencies::Dependencies;
 use graph::{Graph, NodeId};
 use sources::Sources;
 
-/// A selected resource that others make change.
-pub(super) struct Effect {
-    position: usize,
-    /// The address of each root, and its position if it is selected.
-    roots: Vec<(String, Option<usize>)>,
+/// The roots behind the selected resources of one plan.
+#[derive(Default)]
+pub(super) struct Causes {
+    /// The position of each selected resource that others make change, its instance's number, and its roots' numbers.
+    effects: Vec<(usize, usize, Arc<[usize]>)>,
+    /// By number, each root's address, and its position if it is selected.
+    roots: Map<usize, (String, Option<usize>)>,
 }
 
-impl Effect {
+impl Causes {
+    /// What recording them adds to a review. Each effect names all of its roots, so it can be far more than the plan.
+    pub(super) fn bytes(&self) -> usize {
+        let named = self.effects.iter().flat_map(|(_, _, roots)| roots.iter());
+        named.map(|root| self.roots[root].0.len() + size_of::<(String, usize)>()).sum()
+    }
+
     pub(super) fn record(self, review: &mut Review) {
-        for (address, root) in self.roots {
-            review.resources[self.position].caused_by.push(address);
-            root.into_iter().for_each(|root| review.resources[root].effects.push(self.position));
+        for (position, number, roots) in self.effects {
+            for (address, root) in roots.iter().filter(|&&root| root != number).map(|root| &self.roots[root])
+            {
+                review.resources[position].caused_by.push(address.clone());
+                root.iter().for_each(|&root| review.resources[root].effects.push(position));
+            }
+            review.resources[position].caused_by.sort_unstable();
         }
     }
 }
@@ -62,13 +77,13 @@ struct Search<'s, 'c> {
     dependencies: Option<Dependencies<'c>>,
 }
 
-pub(super) fn find<'c>(changed: &'c Changed<'c>, references: &mut References<'c>) -> Vec<Effect> {
+pub(super) fn find<'c>(changed: &'c Changed<'c>, references: &mut References<'c>) -> Causes {
     let instances = &changed.instances;
     let may_be_caused = |instance: &Instance<'_>| {
         matches!(instance.action(), Action::Update | Action::Read) || instance.action().replaces()
     };
     if instances.len() < 2 || !instances.iter().any(may_be_caused) {
-        return Vec::new();
+        return Causes::default();
     }
     let mut graph = Graph::default();
     let nodes =
@@ -80,14 +95,17 @@ pub(super) fn find<'c>(changed: &'c Changed<'c>, references: &mut References<'c>
         .for_each(|number| search.link(number));
 
     let roots = search.graph.roots();
-    let effect = |(number, instance): (usize, &Instance<'_>)| {
-        let others = roots[search.nodes[number].whole].iter().filter(|&&root| root != number);
-        let named = others.map(|&root| (instances[root].findings.address.clone(), instances[root].position));
-        let mut effect = Effect { position: instance.position?, roots: named.collect() };
-        effect.roots.sort_unstable();
-        (!effect.roots.is_empty()).then_some(effect)
-    };
-    instances.iter().enumerate().filter_map(effect).collect()
+    let mut causes = Causes::default();
+    for (number, instance) in instances.iter().enumerate() {
+        let own = &roots[search.nodes[number].whole];
+        let Some(position) = instance.position.filter(|_| **own != [number]) else { continue };
+        for &root in own.iter() {
+            let named = || (instances[root].findings.address.clone(), instances[root].position);
+            causes.roots.entry(root).or_insert_with(named);
+        }
+        causes.effects.push((position, number, Arc::clone(own)));
+    }
+    causes
 }
 
 impl<'c> Nodes<'c> {

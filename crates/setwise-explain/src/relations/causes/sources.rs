@@ -2,14 +2,16 @@
 
 use std::cell::OnceCell;
 
-use setwise_model::{Kind, View};
+use setwise_model::View;
 use setwise_report::json::without_nulls;
 use setwise_report::{Change, Value};
 
 use super::Search;
 use super::graph::NodeId;
+use super::old_values::OldValues;
 use crate::Action;
-use crate::relations::mentions::{Mentions, for_each_scalar, mentions};
+use crate::relations::Set;
+use crate::relations::mentions::mentions;
 use crate::relations::references::{Member, Reach};
 
 /// So many edits of what an attribute reads are compared with its own.
@@ -22,7 +24,7 @@ pub(super) struct Sources {
     all: NodeId,
     /// Those of new resources, which have no old value to be known by.
     new: NodeId,
-    old_values: OnceCell<Mentions>,
+    old_values: OnceCell<OldValues>,
 }
 
 impl<'c> Search<'_, 'c> {
@@ -87,27 +89,19 @@ impl<'c> Search<'_, 'c> {
     }
 
     /// The unknowns of a group whose old value is in `old`, and is no other member's.
-    pub(super) fn held(&mut self, number: usize, old: Option<View<'_>>) -> Vec<NodeId> {
-        let (group, changed) = (self.references.group(number), self.changed);
-        let sources = self.sources(number);
-        let index = || {
-            let mut texts = Vec::new();
-            for &at in &group.pending {
-                let Member { instance, attribute, .. } = group.members[at];
-                let instance = &changed.instances[instance];
-                for value in instance.pending(attribute).filter_map(|name| instance.before().get(name)) {
-                    if !value.is_null_or_zero() && value.kind() != Kind::Bool {
-                        for_each_scalar(value, &mut |text| texts.push((text, at)));
-                    }
-                }
-            }
-            Mentions::new(texts.into_iter())
-        };
-        let is_one = |holders: &&[usize]| {
-            holders.iter().all(|&at| group.members[at].instance == group.members[holders[0]].instance)
-        };
-        let mentioned = old.into_iter().flat_map(|old| sources.old_values.get_or_init(index).within(old));
-        mentioned.filter(is_one).filter_map(|holders| sources.nodes[holders[0]]).collect()
+    fn held(&mut self, number: usize, old: Option<View<'_>>) -> Vec<NodeId> {
+        self.sources(number);
+        let Some(old) = old else { return Vec::new() };
+        let old_values = self.sources[&number].old_values.get_or_init(|| self.old_values_of(&[number]));
+        old_values.within(old, &Set::from_iter([number]))
+    }
+
+    /// The groups must have had their sources made, as [`Self::all_unknowns`] does.
+    pub(super) fn old_values_of(&self, numbers: &[usize]) -> OldValues {
+        let groups: Vec<_> = numbers.iter().map(|&number| (number, self.references.group(number))).collect();
+        let with_nodes =
+            groups.iter().map(|(number, group)| (*number, &**group, &*self.sources[number].nodes));
+        OldValues::new(self.changed, with_nodes)
     }
 
     fn sources(&mut self, number: usize) -> &Sources {
