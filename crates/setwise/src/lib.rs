@@ -64,3 +64,9 @@ pub use schema::Schema;
 pub use setwise_model::Step;
 pub use spelling::Spelling;
 pub use value::{Value, ValueRef};
+
+/// Compiles and runs the Rust code of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

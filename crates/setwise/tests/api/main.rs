@@ -1,6 +1,7 @@
 //! Tests of the public API, as one binary so that it links once.
 
 mod custom_hashes;
+mod docs;
 mod five_reports;
 mod operations;
 mod pairing;
