@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use setwise_model::{Kind, Naming, Step, Syntax, Type, View};
+use setwise_model::{Kind, NameHint, Step, Syntax, Type, View};
 use setwise_reconcile::{Descent, Diff, Entry, Op};
 use setwise_report::words::inline;
 use setwise_report::{Attribute, Change, Differences, Role, Value, Verbosity, value};
@@ -103,7 +103,7 @@ pub(crate) fn of_resource(
     }
     unchanged(sides, verbosity, ROOM, |name, field, _| {
         let is_providers = field.shape().flags.computed
-            || (field.shape().is_schemaless() && Naming::of(name) == Naming::Reference);
+            || (field.shape().is_schemaless() && NameHint::of(name) == NameHint::Reference);
         !is_providers && field.kind() != Kind::Bool && name != "description"
     })
 }
@@ -126,7 +126,7 @@ fn element_around<'a>(diff: &Diff<'a>, entry: &Entry<'_>) -> Option<[View<'a>; 2
 
 fn has_name(element: View<'_>) -> bool {
     (0..element.count())
-        .any(|index| element.naming(index) >= Naming::Reference && !element.child(index).is_null_or_zero())
+        .any(|index| element.naming(index) >= NameHint::Reference && !element.child(index).is_null_or_zero())
 }
 
 fn is_range(text: &str) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use std::ops::Range;
 
-use setwise_model::{Kind, Naming};
+use setwise_model::{Kind, NameHint};
 use setwise_zero::{Comparer, Lens, canonical_text, fold_case, hash_bytes, mix, scalar_fingerprint};
 
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
@@ -94,7 +94,7 @@ impl Facts {
             // The lens says which members of a document count.
             Kind::String
                 if leaf.role == Role::Value
-                    && leaf.value.shape().flags.interpreted
+                    && leaf.value.shape().flags.compared_by_rule
                     && leaf.value.document().is_some() =>
             {
                 let document = Comparer::default().fingerprint(columns.lens, leaf.value);
@@ -106,7 +106,7 @@ impl Facts {
                 let spelling = if folded == text { 0 } else { 1 | hash_bytes(0, text.as_bytes()) as u32 };
                 let sort = match folded.as_bytes() {
                     _ if leaf.role == Role::Hint => Sort::Hint,
-                    _ if columns[leaf.column].naming == Naming::Name => Sort::Text,
+                    _ if columns[leaf.column].naming == NameHint::Name => Sort::Text,
                     b"true" | b"false" | b"0" | b"1" => Sort::Flag,
                     [_] | [_, _] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => Sort::Number,
                     _ => Sort::Text,

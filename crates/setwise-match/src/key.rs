@@ -38,10 +38,10 @@ pub fn key_of<'a>(comparer: &mut Comparer<'a>, collection: &Shape, element: View
             let flags = &part.shape().flags;
             is_known &= !(part.holds_unknown() || (part.is_null() && flags.computed));
             // SDKv2 reads an unset number as 0, but a required one was written.
-            is_set |= !(part.is_null_or_zero() || Lens::MEANING.sees_nothing_in(part))
-                || (flags.interpreted && part.implied().is_some())
+            is_set |= !(part.is_null_or_zero() || Lens::MEANING.counts_as_null(part))
+                || (flags.compared_by_rule && part.implied().is_some())
                 || (matches!(part.kind(), Kind::Int | Kind::Bool) && (flags.required || flags.zero_distinct));
-            if !Lens::MEANING.sees_nothing_in(part) {
+            if !Lens::MEANING.counts_as_null(part) {
                 sum = sum.wrapping_add(comparer.fingerprint(Lens::MEANING, part));
             }
         });

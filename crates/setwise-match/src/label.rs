@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use setwise_model::{Kind, Naming, Step, Type, View, push_quoted};
+use setwise_model::{Kind, NameHint, Step, Type, View, push_quoted};
 use setwise_zero::{Lens, canonical_text, fold_case, hash_bytes, mix, scalar_fingerprint};
 
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
@@ -85,7 +85,8 @@ pub fn labels(
 
 /// A lone element needs no label, but its name still helps a reader.
 fn has_name<'a>(mut elements: impl Iterator<Item = View<'a>>) -> bool {
-    elements.any(|element| (0..element.named().len()).any(|index| element.naming(index) >= Naming::Reference))
+    elements
+        .any(|element| (0..element.named().len()).any(|index| element.naming(index) >= NameHint::Reference))
 }
 
 /// The hash of a leaf's column and value. A name lasts through a change of letter case.
@@ -93,7 +94,7 @@ fn has_name<'a>(mut elements: impl Iterator<Item = View<'a>>) -> bool {
 fn part_key(columns: &Columns<'_>, leaf: &Leaf<'_>) -> u64 {
     let column = &columns[leaf.column];
     let value = match column.naming {
-        Naming::Name => {
+        NameHint::Name => {
             hash_bytes(leaf.value.kind() as u64, fold_case(&canonical_text(leaf.value)).as_bytes())
         }
         _ => scalar_fingerprint(Lens::MEANING, leaf.value),
@@ -116,7 +117,7 @@ impl<'a> Table<'a> {
             from.unwrap_or_else(|| before.count() + added.partition_point(|&i| Some(i) < to))
         };
         let mut table = Self {
-            columns: Columns::new(pairing.order(), Lens { withheld: false, ..Lens::MEANING }),
+            columns: Columns::new(pairing.order(), Lens { local_and_masked: false, ..Lens::MEANING }),
             parts: Vec::with_capacity(8 * before.count()),
             subjects: Vec::with_capacity(before.count() + added.len()),
             wanted: wanted.iter().map(subject_of).collect(),
@@ -188,14 +189,14 @@ impl<'a> Table<'a> {
     fn merit(&self, part: &Part<'a>) -> impl Ord + use<'a> {
         let column = &self.columns[part.column];
         let (is_name, is_short) =
-            (column.naming == Naming::Name, part.value.text().len() <= COMFORTABLE_LENGTH);
-        let hint = if column.depth == 1 { column.naming } else { Naming::Plain };
+            (column.naming == NameHint::Name, part.value.text().len() <= COMFORTABLE_LENGTH);
+        let hint = if column.depth == 1 { column.naming } else { NameHint::Plain };
         let kind = (part.value.kind() != Kind::Bool, part.value.kind() == Kind::String);
         (
             is_name,
             part.lasts,
             part.is_attribute,
-            hint >= Naming::Reference,
+            hint >= NameHint::Reference,
             is_short,
             hint,
             Reverse(column.depth),
@@ -218,15 +219,15 @@ impl<'a> Table<'a> {
                 let subject = self.wanted[slot];
                 let is_name = |part: &Part<'_>| {
                     self.columns[part.column].depth == 1
-                        && self.columns[part.column].naming >= Naming::Caption
+                        && self.columns[part.column].naming >= NameHint::Caption
                 };
                 let own = self.parts_of(subject).iter().filter(|part| {
                     part.sharing == 1
                         && !part.is_used
-                        && (part.lasts || self.columns[part.column].naming == Naming::Name || names_only)
+                        && (part.lasts || self.columns[part.column].naming == NameHint::Name || names_only)
                         && (!names_only
                             || (is_name(part)
-                                && (part.lasts || self.columns[part.column].naming > Naming::Caption)))
+                                && (part.lasts || self.columns[part.column].naming > NameHint::Caption)))
                 });
                 let best = own.max_by_key(|part| self.merit(part));
                 labels[slot].extend(best.map(|part| self.spell(part)));

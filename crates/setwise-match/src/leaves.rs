@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use setwise_model::{Kind, Naming, View};
+use setwise_model::{Kind, NameHint, View};
 use setwise_zero::{Lens, hash_bytes, mix};
 
 use crate::Order;
@@ -23,7 +23,7 @@ pub(crate) struct Column<'a> {
     pub(crate) hash: u64,
     pub(crate) depth: u32,
     /// `Name` only for an attribute of the element itself.
-    pub(crate) naming: Naming,
+    pub(crate) naming: NameHint,
     /// The schema says that it must be configured.
     pub(crate) is_required: bool,
     /// It is sensitive, `local` or masked, in some element.
@@ -80,7 +80,7 @@ impl<'a> Columns<'a> {
             name: "",
             hash: 0,
             depth: 0,
-            naming: Naming::Plain,
+            naming: NameHint::Plain,
             is_required: false,
             is_secret: false,
             first_field: ROOT,
@@ -116,12 +116,12 @@ impl<'a> Columns<'a> {
     #[inline]
     fn visit(&mut self, value: View<'a>, column: ColumnId, siblings: u32, leaves: &mut Vec<Leaf<'a>>) {
         let flags = &value.shape().flags;
-        if flags.withheld || flags.sensitive {
+        if flags.local_or_masked || flags.sensitive {
             self.columns[column as usize].is_secret = true;
         }
         let role = if value.is_unknown() || is_missing(value) {
             Role::Wildcard
-        } else if value.is_null_or_zero() || (flags.interpreted && self.lens.sees_nothing_in(value)) {
+        } else if value.is_null_or_zero() || (flags.compared_by_rule && self.lens.counts_as_null(value)) {
             return;
         } else if value.is_scalar() {
             Role::Value
@@ -182,9 +182,9 @@ impl<'a> Columns<'a> {
         }
     }
 
-    fn add(&mut self, parent: ColumnId, name: &'a str, hash: u64, naming: Naming) -> ColumnId {
+    fn add(&mut self, parent: ColumnId, name: &'a str, hash: u64, naming: NameHint) -> ColumnId {
         let depth = self[parent].depth + 1;
-        let naming = if depth > 1 { naming.min(Naming::Reference) } else { naming };
+        let naming = if depth > 1 { naming.min(NameHint::Reference) } else { naming };
         self.columns.push(Column {
             parent,
             name,
@@ -204,7 +204,7 @@ impl<'a> Columns<'a> {
             self.columns[parent as usize].first_field = self.columns.len() as ColumnId;
             for (slot, field) in object.shape().fields().iter().enumerate() {
                 let may_be_stale = field.shape.flags.computed && self.order != Order::Unordered;
-                let naming = if may_be_stale { field.naming.min(Naming::Reference) } else { field.naming };
+                let naming = if may_be_stale { field.naming.min(NameHint::Reference) } else { field.naming };
                 let id = self.add(parent, &field.name, mix(self[parent].hash, slot as u64), naming);
                 self.columns[id as usize].is_required = field.shape.flags.required;
             }
@@ -216,7 +216,7 @@ impl<'a> Columns<'a> {
         if self[parent].first_field == ROOT {
             self.columns[parent as usize].first_field = self.columns.len() as ColumnId;
             for position in 0..tuple.count() {
-                self.add(parent, "", mix(self[parent].hash, position as u64), Naming::Plain);
+                self.add(parent, "", mix(self[parent].hash, position as u64), NameHint::Plain);
             }
         }
         self[parent].first_field + index as ColumnId
@@ -238,7 +238,7 @@ impl<'a> Columns<'a> {
 fn is_missing(value: View<'_>) -> bool {
     let shape = value.shape();
     if value.is_null() {
-        shape.flags.computed || shape.flags.withheld
+        shape.flags.computed || shape.flags.local_or_masked
     } else {
         shape.rules.is_some()
             && value.kind() == Kind::String

@@ -32,8 +32,8 @@ impl Job<'_, '_> {
             lenses.push(Lens::EXACT);
             // An API that masks a value may also return it, and then it tells look-alikes apart.
             for wide in [outputs, lens] {
-                for withheld in [true].into_iter().chain((!lens.withheld).then_some(false)) {
-                    lenses.extend([true, false].map(|spelling| Lens { withheld, spelling, ..wide }));
+                for local_and_masked in [true].into_iter().chain((!lens.local_and_masked).then_some(false)) {
+                    lenses.extend([true, false].map(|spelling| Lens { local_and_masked, spelling, ..wide }));
                 }
             }
         } else {

@@ -18,7 +18,7 @@ pub enum Purpose {
 impl Purpose {
     /// Elements that are the same through this lens are look-alikes.
     pub fn lens(self) -> Lens {
-        Lens { withheld: self != Self::Refresh, ..Lens::MEANING }
+        Lens { local_and_masked: self != Self::Refresh, ..Lens::MEANING }
     }
 
     /// The computed-only attributes that both sides hold, and that follow their element. In a

@@ -3,7 +3,7 @@
 //! A column is *distinct* as far as every element has a value of its own in it. Of the distinct
 //! ones, that which the schema favours is taken for the *identity*.
 
-use setwise_model::Naming;
+use setwise_model::NameHint;
 
 use crate::BEFORE;
 use crate::describe::Description;
@@ -74,7 +74,7 @@ pub(crate) fn appraise(description: &Description<'_>) -> Vec<Worth> {
     let best = (0..).zip(&censuses).filter(|entry| entry.1.hints == 0).map(claim).max().unwrap_or(0);
     let worth = |entry @ (id, census): (ColumnId, &Census)| {
         let column = &description.columns[id];
-        let (distinct, is_name) = (census.distinct(elements), column.naming == Naming::Name);
+        let (distinct, is_name) = (census.distinct(elements), column.naming == NameHint::Name);
         let identity = distinct * claim(entry) / best.max(claim(entry)).max(1);
         let required = if column.is_required { 100 * census.texts / census.values.max(1) } else { 0 };
         Worth {
@@ -138,7 +138,7 @@ fn favour(columns: &Columns<'_>, id: ColumnId) -> Percent {
     product([
         only_if(!column.is_required, OPTIONAL),
         only_if(columns.ancestry(id).any(|id| columns[id].is_secret), SECRET),
-        only_if(column.naming == Naming::Name, NAME),
+        only_if(column.naming == NameHint::Name, NAME),
         only_if(column.name.ends_with("_id") || column.name.ends_with("_arn"), POINTER),
         only_if(is_caption(column), 0),
     ])
@@ -146,7 +146,7 @@ fn favour(columns: &Columns<'_>, id: ColumnId) -> Percent {
 
 /// A description or a `value` is edited freely, and identifies nothing.
 fn is_caption(column: &Column<'_>) -> bool {
-    column.naming == Naming::Caption || column.name == "value"
+    column.naming == NameHint::Caption || column.name == "value"
 }
 
 fn product(factors: impl IntoIterator<Item = Percent>) -> Percent {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::Declared;
+use crate::DeclaredType;
 
 /// Bytes after the last text, so that a short string can be copied with one fixed-size move.
 pub const TEXT_PADDING: usize = 32;
@@ -173,7 +173,7 @@ pub struct Arena {
     pub(crate) nodes: Vec<Node>,
     pub(crate) text: String,
     pub(crate) refinements: Vec<Refinement>,
-    pub(crate) dynamic_types: Vec<Arc<Declared>>,
+    pub(crate) dynamic_types: Vec<Arc<DeclaredType>>,
     pub(crate) root: Node,
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::arena::{FROM_FLOAT, NEGATIVE_ZERO};
-use crate::{Arena, Declared, Kind, Node, Refinement, Result, TEXT_PADDING, View, limits, number};
+use crate::{Arena, DeclaredType, Kind, Node, Refinement, Result, TEXT_PADDING, View, limits, number};
 
 /// An arena under construction.
 #[derive(Debug)]
@@ -114,7 +114,7 @@ impl Builder {
     }
 
     /// The node, remembering the type that its `dynamic` position declared.
-    pub fn typed(&mut self, node: Node, declared: &Arc<Declared>) -> Result<Node> {
+    pub fn typed(&mut self, node: Node, declared: &Arc<DeclaredType>) -> Result<Node> {
         let types = &mut self.arena.dynamic_types;
         let dynamic_type = match self.type_numbers.get(&declared.json) {
             Some(&known) => known,

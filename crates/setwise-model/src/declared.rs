@@ -4,14 +4,14 @@ use crate::{Shape, Type};
 
 /// A type that the wire declared for a `dynamic` position.
 #[derive(Debug)]
-pub struct Declared {
+pub struct DeclaredType {
     /// As it was written, so that it is written back unchanged.
     pub json: Box<str>,
     /// What that means.
     pub shape: Shape,
 }
 
-impl Declared {
+impl DeclaredType {
     /// Whether one value could have both types. A part that is `dynamic` in either may be anything.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.json == other.json || agree(&self.shape, &other.shape)

@@ -1,6 +1,6 @@
 //! A compiled schema: one tree for attributes, nested types and blocks alike.
 
-use crate::{Kind, Naming, Rules};
+use crate::{Kind, NameHint, Rules};
 
 /// What a place holds.
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ pub struct Flags {
     /// It is a list whose order means nothing.
     pub unordered: bool,
     /// The API does not return it (`local`), or may not (`mask`). Identity ignores it.
-    pub withheld: bool,
+    pub local_or_masked: bool,
     /// Its computed value lasts as long as its element.
     pub stable: bool,
     /// `propose` keeps its prior value.
@@ -88,16 +88,16 @@ pub struct Flags {
     /// It is a set whose prior elements Read need not be handed.
     pub read_ignores_prior: bool,
     /// It is an entry of a map, and its absence is the same as null.
-    pub may_vanish: bool,
+    pub absent_is_null: bool,
     /// It has a spelling, a document or an implied value, or entries that may: bytes alone do not
     /// say what it equals.
-    pub interpreted: bool,
+    pub compared_by_rule: bool,
     /// Its members' shapes depend on their keys or values.
-    pub tailored: bool,
+    pub has_member_rules: bool,
     /// It lies inside a dynamic value.
     pub in_dynamic: bool,
     /// It is the content of a dynamic place: the members of an array here have this same shape.
-    pub is_content: bool,
+    pub is_dynamic_content: bool,
     /// It is a whole resource that is known not to be SDKv2's, so Terraform refuses an invalid plan.
     pub plans_strictly: bool,
 }
@@ -119,17 +119,17 @@ impl Flags {
         zero_distinct: false,
         remote_zero_wins: false,
         unordered: false,
-        withheld: false,
+        local_or_masked: false,
         stable: false,
         ignores_changes: false,
         drops_phantoms: false,
         independent: false,
         read_ignores_prior: false,
-        may_vanish: false,
-        interpreted: false,
-        tailored: false,
+        absent_is_null: false,
+        compared_by_rule: false,
+        has_member_rules: false,
         in_dynamic: false,
-        is_content: false,
+        is_dynamic_content: false,
         plans_strictly: false,
     };
 
@@ -146,7 +146,7 @@ pub struct Field {
     /// The attribute's or block's name.
     pub name: Box<str>,
     /// What the name suggests.
-    pub naming: Naming,
+    pub naming: NameHint,
     /// Whether the name needs no quotes and no escapes.
     pub is_identifier: bool,
     /// What it holds.
@@ -156,7 +156,12 @@ pub struct Field {
 impl Field {
     /// A field of this name.
     pub fn new(name: &str, shape: Shape) -> Self {
-        Self { name: name.into(), naming: Naming::of(name), is_identifier: crate::is_identifier(name), shape }
+        Self {
+            name: name.into(),
+            naming: NameHint::of(name),
+            is_identifier: crate::is_identifier(name),
+            shape,
+        }
     }
 }
 
@@ -309,7 +314,7 @@ impl Shape {
     /// The rules that carry data.
     #[inline]
     pub fn rules(&self) -> &Rules {
-        self.rules.as_deref().unwrap_or(&crate::policy::NO_RULES)
+        self.rules.as_deref().unwrap_or(&crate::rules::NO_RULES)
     }
 
     /// The rules that carry data, to be changed.

@@ -52,13 +52,13 @@ pub struct Document {
 
 /// The value that a string holds.
 #[derive(Debug)]
-pub struct Opened<'a> {
+pub struct ParsedDocument<'a> {
     arena: Arena,
     document: &'a Document,
     is_sensitive: bool,
 }
 
-impl Opened<'_> {
+impl ParsedDocument<'_> {
     /// The value. It is a secret if the string is.
     pub fn root(&self) -> View<'_> {
         View::root(&self.arena, &self.document.shape).marked(self.is_sensitive)
@@ -71,19 +71,19 @@ impl Opened<'_> {
 }
 
 /// A bool, number or string in canonical form. All numbers have the kind [`Kind::Decimal`].
-pub type Spelled<'a> = (Kind, Cow<'a, str>);
+pub type CanonicalScalar<'a> = (Kind, Cow<'a, str>);
 
 impl<'a> View<'a> {
     /// The value in this string, if a rule says that it holds one and it does.
-    pub fn document(self) -> Option<Opened<'a>> {
+    pub fn document(self) -> Option<ParsedDocument<'a>> {
         let document = self.shape().rules().document.as_ref().filter(|_| self.kind() == Kind::String)?;
         let arena = (document.notation.parse)(&self.spelled().1)?;
-        Some(Opened { arena, document, is_sensitive: self.is_sensitive() })
+        Some(ParsedDocument { arena, document, is_sensitive: self.is_sensitive() })
     }
 
     /// A scalar as its `compare` rule has it. Where the schema leaves the type open, a numeric
     /// spelling makes `"500m"` the number 0.5.
-    pub fn spelled(self) -> Spelled<'a> {
+    pub fn spelled(self) -> CanonicalScalar<'a> {
         let kind = if self.kind() == Kind::Int { Kind::Decimal } else { self.kind() };
         let Some(spelling) = &self.shape().rules().spelling else { return (kind, self.text().into()) };
         let is_read = kind == Kind::String || (kind == Kind::Decimal && spelling.is_numeric());
@@ -98,7 +98,7 @@ impl<'a> View<'a> {
 
     /// What a scalar or a null means under its rules: `None` for null and all that is the same
     /// as null, else its canonical form. A document in it is taken as text.
-    pub fn scalar_meaning(self) -> Option<Spelled<'a>> {
+    pub fn scalar_meaning(self) -> Option<CanonicalScalar<'a>> {
         if self.is_null() {
             return None;
         }

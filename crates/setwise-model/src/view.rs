@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::arena::EMPTY;
-use crate::{Arena, Declared, Error, Kind, Naming, Node, Refinement, Shape, Type};
+use crate::{Arena, DeclaredType, Error, Kind, NameHint, Node, Refinement, Shape, Type};
 
 /// A borrowed value. Sensitivity is handed down: a child of a secret is a secret.
 #[derive(Clone, Copy, Debug)]
@@ -142,7 +142,7 @@ impl<'a> View<'a> {
 
     /// The type that the wire declared for this `dynamic` position.
     #[inline]
-    pub fn dynamic_type(self) -> Option<&'a Arc<Declared>> {
+    pub fn dynamic_type(self) -> Option<&'a Arc<DeclaredType>> {
         let index = usize::from(self.node.dynamic_type).checked_sub(1)?;
         self.arena.dynamic_types.get(index)
     }
@@ -153,8 +153,8 @@ impl<'a> View<'a> {
     pub fn child(self, index: usize) -> Self {
         let offset = if self.node.kind == Kind::Map { 2 * index + 1 } else { index };
         let node = self.arena.nodes[self.node.start() + offset];
-        let shape = if self.shape.flags.tailored {
-            self.tailored_shape(index, node)
+        let shape = if self.shape.flags.has_member_rules {
+            self.member_shape_at(index, node)
         } else {
             self.shape.child(index)
         };
@@ -164,7 +164,7 @@ impl<'a> View<'a> {
     /// Apart, so that [`Self::child`] is short enough to be inlined.
     #[cold]
     #[inline(never)]
-    fn tailored_shape(self, index: usize, child: Node) -> &'a Shape {
+    fn member_shape_at(self, index: usize, child: Node) -> &'a Shape {
         self.member_shape(if self.node.kind == Kind::Map { self.name(index) } else { "" }, child)
     }
 
@@ -194,11 +194,11 @@ impl<'a> View<'a> {
 
     /// What the name at `index` suggests. The keys of a map that is known to be one are data.
     #[inline]
-    pub fn naming(self, index: usize) -> Naming {
+    pub fn naming(self, index: usize) -> NameHint {
         match &self.shape.ty {
             Type::Object(fields) => fields[index].naming,
-            Type::Map(_) => Naming::Plain,
-            _ => Naming::of(self.name(index)),
+            Type::Map(_) => NameHint::Plain,
+            _ => NameHint::of(self.name(index)),
         }
     }
 

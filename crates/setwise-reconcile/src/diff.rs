@@ -188,7 +188,7 @@ impl<'a> Walk<'a> {
             // The fields of an object type have no flags, but nobody configures an `id` in one.
             let computed = flags.computed || (scope.computed && scope.is_id);
             self.report(place, Op::Update, computed.then_some(Noise::Computed), [a, b], scope);
-        } else if flags.interpreted
+        } else if flags.compared_by_rule
             && (a.count() == 0) != (b.count() == 0)
             && self.comparer.same(Lens::MEANING, a, b)
         {
@@ -269,7 +269,7 @@ impl<'a> Walk<'a> {
             (true, Some(_)) => Op::Remove,
         };
         let vanishes =
-            !scope.is_element && value.shape().flags.may_vanish && Lens::MEANING.sees_nothing_in(value);
+            !scope.is_element && value.shape().flags.absent_is_null && Lens::MEANING.counts_as_null(value);
         let noise = vanishes.then_some(if value.is_null_or_zero() { Noise::Zero } else { Noise::Spelling });
         self.report(place, op, noise, [before.unwrap_or(absent), after.unwrap_or(absent)], scope);
     }

@@ -1,13 +1,13 @@
 //! Turns a merged document back into a string.
 
-use setwise_model::{Arena, Builder, Node, Opened, Result, View};
+use setwise_model::{Arena, Builder, Node, ParsedDocument, Result, View};
 use setwise_zero::{Comparer, Lens};
 
 /// A value made of two documents, each with the string that holds it.
 pub(crate) struct Rewritten<'a> {
     pub(crate) value: Arena,
-    pub(crate) prior: (View<'a>, &'a Opened<'a>),
-    pub(crate) later: (View<'a>, &'a Opened<'a>),
+    pub(crate) prior: (View<'a>, &'a ParsedDocument<'a>),
+    pub(crate) later: (View<'a>, &'a ParsedDocument<'a>),
 }
 
 /// Either side's own text if the value is that side's, since a layout is worth keeping.

@@ -70,7 +70,7 @@ impl<'a> Walk<'a> {
         if let Earlier::Known(prior) = earlier
             && config.may_take_shape(index, prior.value.shape())
         {
-            (child, self.is_pending) = (child.under(prior.value.shape()), true);
+            (child, self.is_pending) = (child.with_shape(prior.value.shape()), true);
         }
         let node = self.place(out, earlier, child, judged.of_child(config, index));
         self.is_pending = was_pending;
@@ -242,7 +242,7 @@ impl<'a> Walk<'a> {
 /// Whether each is a map, or a null in place of one, whose keys have rules.
 fn has_ruled_keys(prior: View<'_>, config: View<'_>) -> bool {
     let sides = [prior, config];
-    config.shape().flags.tailored
+    config.shape().flags.has_member_rules
         && sides.iter().any(|side| side.kind() == Kind::Map)
         && sides.iter().all(|side| side.kind() == Kind::Map || side.is_null())
 }

@@ -65,7 +65,7 @@ pub(crate) fn element_partner<'a>(
 
 /// Whether its children are found by pairing.
 pub(crate) fn has_elements(value: View<'_>) -> bool {
-    value.is_sequence() && (value.shape().member().is_some() || value.shape().flags.tailored)
+    value.is_sequence() && (value.shape().member().is_some() || value.shape().flags.has_member_rules)
 }
 
 /// The child of `other` with the name or position of `holder`'s child at `index`.

@@ -1,6 +1,6 @@
 //! The steps of a rule's `path`.
 
-use setwise_model::{Result, Route, Shape, Turn, Type, is_identifier, limits};
+use setwise_model::{Result, Route, RouteStep, Shape, Type, is_identifier, limits};
 use setwise_wire::did_you_mean;
 
 use crate::invalid;
@@ -92,13 +92,13 @@ pub(crate) fn route<'s>(mut shape: &'s Shape, path: &str) -> Result<(Route, &'s 
             if step.text.contains('*') {
                 return Err(invalid(format!("`{path}` must name one attribute, so it cannot hold a `*`")));
             }
-            route.push(Turn::Key(step.text.into()));
+            route.push(RouteStep::Key(step.text.into()));
             shape = shape.child(0);
         } else if let Some(member) = shape.member() {
             shape = member;
         } else {
             let slot = field(shape, path, step.text)?;
-            route.push(Turn::Field(slot));
+            route.push(RouteStep::Field(slot));
             shape = shape.child(slot);
         }
     }

@@ -23,10 +23,10 @@ impl<'a> Comparer<'a> {
     pub fn same(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
         if !std::ptr::eq(a.shape(), b.shape()) && a.shape().is_same_place(b.shape()) {
             self.same_under_both(lens, a, b)
-        } else if (a.shape().flags.interpreted || b.shape().flags.interpreted) && !lens.spelling {
-            self.same_interpreted(lens, a, b)
+        } else if (a.shape().flags.compared_by_rule || b.shape().flags.compared_by_rule) && !lens.spelling {
+            self.same_by_rule(lens, a, b)
         } else if a.kind() != b.kind() {
-            lens.sees_nothing_in(a) && lens.sees_nothing_in(b)
+            lens.counts_as_null(a) && lens.counts_as_null(b)
         } else if a.is_scalar() {
             a.scalar_bytes() == b.scalar_bytes()
         } else {
@@ -38,7 +38,7 @@ impl<'a> Comparer<'a> {
     #[cold]
     #[inline(never)]
     fn same_under_both(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
-        self.same(lens, a, b.under(a.shape())) && self.same(lens, a.under(b.shape()), b)
+        self.same(lens, a, b.with_shape(a.shape())) && self.same(lens, a.with_shape(b.shape()), b)
     }
 
     pub(crate) fn same_children(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {

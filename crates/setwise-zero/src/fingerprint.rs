@@ -3,7 +3,7 @@
 use setwise_model::{Bound, Kind, Refinement, View};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::interpreted::{scalar_hash, shown};
+use crate::by_rule::{scalar_hash, shown};
 use crate::{Comparer, Lens};
 
 const NULL: u64 = 0x243f_6a88_85a3_08d3;
@@ -25,7 +25,7 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
 /// The fingerprint of a bool, number or string, telling its zero from null.
 #[inline(always)]
 pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
-    if view.shape().flags.interpreted && !lens.spelling {
+    if view.shape().flags.compared_by_rule && !lens.spelling {
         scalar_hash(lens, view)
     } else {
         hash_bytes(0, view.scalar_bytes()) ^ view.kind() as u64
@@ -62,7 +62,7 @@ impl<'a> Comparer<'a> {
     /// A hash of all that `lens` sees in the value.
     #[inline(always)]
     pub fn fingerprint(&mut self, lens: Lens, view: View<'a>) -> u64 {
-        let value = if lens.sees_nothing_in(view) {
+        let value = if lens.counts_as_null(view) {
             NULL
         } else if view.is_scalar() {
             scalar_fingerprint(lens, view)

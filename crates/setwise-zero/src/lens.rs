@@ -11,7 +11,7 @@ pub struct Lens {
     /// Which computed-only attributes count.
     pub outputs: Outputs,
     /// Whether `local` and masked attributes count.
-    pub withheld: bool,
+    pub local_and_masked: bool,
     /// Whether a fingerprint also covers what is no difference and can still reach a result,
     /// such as an unknown's refinements.
     pub notes: bool,
@@ -30,7 +30,8 @@ pub enum Outputs {
 
 impl Lens {
     /// Equivalence.
-    pub const MEANING: Self = Self { spelling: false, outputs: Outputs::None, withheld: true, notes: false };
+    pub const MEANING: Self =
+        Self { spelling: false, outputs: Outputs::None, local_and_masked: true, notes: false };
     /// Every difference, as Terraform compares.
     pub const EXACT: Self = Self { spelling: true, outputs: Outputs::All, ..Self::MEANING };
     /// For breaking ties.
@@ -40,7 +41,7 @@ impl Lens {
     #[inline]
     pub fn sees(self, field: &Shape) -> bool {
         let flags = &field.flags;
-        (self.withheld || !flags.withheld)
+        (self.local_and_masked || !flags.local_or_masked)
             && (!flags.output
                 || self.outputs == Outputs::All
                 || (self.outputs == Outputs::Stable && flags.stable))
@@ -48,9 +49,9 @@ impl Lens {
 
     /// Whether the value is null, or what counts as null: a zero, or an implied value.
     #[inline]
-    pub fn sees_nothing_in(self, view: View<'_>) -> bool {
-        if view.shape().flags.interpreted && !self.spelling {
-            return crate::interpreted::is_nothing(self, view);
+    pub fn counts_as_null(self, view: View<'_>) -> bool {
+        if view.shape().flags.compared_by_rule && !self.spelling {
+            return crate::by_rule::is_nothing(self, view);
         }
         view.is_null_or_zero() && (view.is_null() || (!self.spelling && !view.shape().flags.zero_distinct))
     }

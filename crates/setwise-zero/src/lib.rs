@@ -8,15 +8,15 @@
 //!
 //! Both take time linear in the size of the value, plus one sort for each set that is compared.
 
+mod by_rule;
 mod compare;
 mod fingerprint;
-mod interpreted;
 mod lens;
 mod prune;
 
+pub use by_rule::canonical_text;
 pub use compare::{Comparer, identical};
 pub use fingerprint::{hash_bytes, mix, scalar_fingerprint};
-pub use interpreted::canonical_text;
 pub use lens::{Lens, Outputs};
 pub use prune::prune;
 pub use setwise_model::fold_case;

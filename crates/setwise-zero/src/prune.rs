@@ -15,7 +15,7 @@ pub fn prune(value: View<'_>) -> Result<Arena> {
 fn pruned(out: &mut Builder, value: View<'_>) -> Result<Node> {
     let is_object = value.kind() == Kind::Object;
     out.rebuild(value, |out, _, child| {
-        let is_zero = child.is_null_or_zero() && Lens::MEANING.sees_nothing_in(child);
+        let is_zero = child.is_null_or_zero() && Lens::MEANING.counts_as_null(child);
         if is_object && is_zero && !child.shape().flags.required {
             Ok(Node::ABSENT)
         } else {

@@ -41,7 +41,13 @@ pub fn pair<'a>(before: ValueRef<'a>, after: ValueRef<'a>) -> Result<Pairing<'a>
     let mut comparer = Comparer::default();
     let pairing = setwise_match::pair(&mut comparer, Purpose::Diff, before, after);
     let unknown = before.is_unknown() || after.is_unknown();
-    Ok(Pairing { before, after, pairing, unknown, withholds: shape.any(&|shape| shape.flags.withheld) })
+    Ok(Pairing {
+        before,
+        after,
+        pairing,
+        unknown,
+        withholds: shape.any(&|shape| shape.flags.local_or_masked),
+    })
 }
 
 /// The result of [`pair`].

@@ -32,7 +32,7 @@ pub(super) enum Level {
     /// Terraform sees it as it is.
     Resource,
     /// Terraform sees it, and what differs inside the string is visited next.
-    Opened,
+    ParsedDocument,
     InDocument,
 }
 
@@ -138,7 +138,7 @@ fn visit_within(
         let level = match (above.is_empty(), &opened) {
             (false, Some(_)) => None,
             (false, None) => Some(Level::InDocument),
-            (true, Some(_)) => Some(Level::Opened),
+            (true, Some(_)) => Some(Level::ParsedDocument),
             (true, None) => Some(Level::Resource),
         };
         level.into_iter().for_each(|level| visit(&difference, level));

@@ -207,7 +207,7 @@ fn literal(value: View<'_>) -> Option<String> {
     const LONGEST: usize = 400;
     fn configurable(out: &mut Builder, value: View<'_>) -> Result<Node> {
         out.rebuild(value, |out, _, child| {
-            let is_unsaid = child.shape().flags.output || Lens::MEANING.sees_nothing_in(child);
+            let is_unsaid = child.shape().flags.output || Lens::MEANING.counts_as_null(child);
             if value.kind() == Kind::Object && is_unsaid {
                 Ok(Node::ABSENT)
             } else {

@@ -243,7 +243,7 @@ impl<'i> TypeChanges<'i> {
                 !self.known.is_sdk,
                 &mut |difference, level| {
                     changes.extend((level != Level::InDocument).then(|| difference.path()));
-                    if level != Level::Opened {
+                    if level != Level::ParsedDocument {
                         remainder.differences += 1;
                         visit(index, difference);
                     }

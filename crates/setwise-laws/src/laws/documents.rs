@@ -220,7 +220,7 @@ pub fn each_value_has_its_own_rule(bytes: &[u8]) {
         for (index, child) in holder.children().enumerate() {
             if holder.is_sequence() {
                 // An array in an array belongs to no place of its own, so its members are no elements.
-                let is_nested = holder.shape().flags.is_content;
+                let is_nested = holder.shape().flags.is_dynamic_content;
                 pending.push((child, keys.clone(), Some(if is_nested { holder } else { child })));
                 continue;
             }

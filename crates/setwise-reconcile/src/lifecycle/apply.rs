@@ -35,7 +35,7 @@ pub fn state_after_apply<'a>(
 }
 
 fn holds_withheld(shape: &Shape) -> bool {
-    shape.any(&|shape| shape.flags.withheld)
+    shape.any(&|shape| shape.flags.local_or_masked)
 }
 
 /// Makes the plan into what the result is expected to hold.
@@ -58,7 +58,7 @@ impl<'a> Expected<'a> {
     ) -> Result<Node> {
         let shape = planned.shape();
         let configured = configured.filter(|configured| !configured.is_null() || !shape.flags.computed);
-        if shape.flags.withheld && configured.is_none() {
+        if shape.flags.local_or_masked && configured.is_none() {
             return match applied.filter(|&applied| shape.rules().local && self.is_new(applied)) {
                 Some(applied) => out.copy(applied),
                 // Only the legacy type system lets a result depart from a known plan.
@@ -85,7 +85,7 @@ impl<'a> Expected<'a> {
     }
 
     fn note(&mut self, prior: View<'a>) {
-        if prior.shape().flags.withheld {
+        if prior.shape().flags.local_or_masked {
             let identity = self.identify(prior);
             self.known.insert(identity);
         }

@@ -145,5 +145,5 @@ impl<'a> Empties<'a> {
 fn empty_field(holder: View<'_>, index: usize) -> Option<(&str, bool)> {
     let child = holder.child(index);
     let is_attribute = holder.kind() == Kind::Object && !child.shape().is_block_collection();
-    (is_attribute && CONTENT.sees_nothing_in(child)).then(|| (holder.name(index), child.is_null()))
+    (is_attribute && CONTENT.counts_as_null(child)).then(|| (holder.name(index), child.is_null()))
 }

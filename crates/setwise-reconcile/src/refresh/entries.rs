@@ -22,8 +22,8 @@ impl<'a> Walk<'a> {
         let vanishes = |entry: View<'a>| {
             !in_output
                 && earlier.kind() == Kind::Map
-                && entry.shape().flags.may_vanish
-                && Lens::MEANING.sees_nothing_in(entry)
+                && entry.shape().flags.absent_is_null
+                && Lens::MEANING.counts_as_null(entry)
         };
         let mut children = Vec::new();
         for (key, before, after) in zip_named(earlier, remote) {

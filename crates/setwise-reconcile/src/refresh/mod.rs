@@ -51,24 +51,26 @@ impl<'a> Walk<'a> {
         // Under a `where`, the rules that count are those of the element as the API has it now.
         let prior = prior
             .filter(|prior| !prior.value.is_unknown())
-            .map(|prior| Partner { value: prior.value.under(shape), ..prior });
+            .map(|prior| Partner { value: prior.value.with_shape(shape), ..prior });
         let in_output = in_output || shape.flags.output;
-        let is_closed = shape.is_schemaless() && !shape.flags.tailored;
+        let is_closed = shape.is_schemaless() && !shape.flags.has_member_rules;
         let has_entries =
-            remote.kind() == Kind::Map && (shape.flags.tailored || !shape.rules().extra.is_empty());
+            remote.kind() == Kind::Map && (shape.flags.has_member_rules || !shape.rules().extra.is_empty());
         let is_whole = is_closed || (remote.count() == 0 && !has_entries);
         let node = match prior {
             Some(prior) if is_withheld(remote) || (remote.is_null() && is_all_local(prior.value)) => {
                 self.carry(out, prior, remote)?
             }
-            _ if in_output && !shape.any(&|inner| inner.flags.withheld) => out.copy(remote)?,
+            _ if in_output && !shape.any(&|inner| inner.flags.local_or_masked) => out.copy(remote)?,
             Some(prior) if remote.kind() == Kind::String && shape.rules().document.is_some() => {
                 self.document(out, prior, remote, in_output)?
             }
             _ if is_whole && in_output => out.copy(remote)?,
             Some(prior) if is_whole => self.choose(out, prior.value, remote)?,
             Some(prior)
-                if shape.flags.interpreted && prior.value.count() == 0 && self.keeps(prior.value, remote) =>
+                if shape.flags.compared_by_rule
+                    && prior.value.count() == 0
+                    && self.keeps(prior.value, remote) =>
             {
                 out.copy(prior.value)?
             }
@@ -160,8 +162,12 @@ impl<'a> Walk<'a> {
         remote: View<'a>,
         in_output: bool,
     ) -> Result<Node> {
-        let has_rules_inside =
-            remote.shape().rules().document.as_ref().is_some_and(|inside| inside.shape.flags.tailored);
+        let has_rules_inside = remote
+            .shape()
+            .rules()
+            .document
+            .as_ref()
+            .is_some_and(|inside| inside.shape.flags.has_member_rules);
         let opened = has_rules_inside.then(|| prior.value.document().zip(remote.document())).flatten();
         let Some((earlier, later)) = opened else {
             return if in_output { out.copy(remote) } else { self.choose(out, prior.value, remote) };

@@ -17,7 +17,7 @@ pub(super) fn narrow<'s>(
     if matches!(wanted, Condition::Key { pattern, refuses_array: false } if &**pattern == "*")
         && !holder.is_schemaless()
     {
-        holder.flags.tailored = true;
+        holder.flags.has_member_rules = true;
         return Ok(holder.members_mut().collect());
     }
     let mut split = |shape: &mut Shape, conditions: &[Condition]| {
@@ -51,7 +51,7 @@ pub(super) fn narrow<'s>(
         return Err(limits::exceeded("rule overlap", limits::CASES, "kinds of member"));
     }
     narrowed.append(&mut others);
-    holder.flags.tailored = true;
+    holder.flags.has_member_rules = true;
     holder.rules_mut().cases = narrowed;
     Ok(holder.rules_mut().cases[..count].iter_mut().map(|case| &mut case.shape).collect())
 }

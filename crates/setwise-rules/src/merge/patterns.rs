@@ -1,6 +1,6 @@
 //! The values that rules hold, read for the shape that they describe.
 
-use setwise_model::{Arena, Condition, Pattern, Result, Route, Shape, Turn, Type, View};
+use setwise_model::{Arena, Condition, Pattern, Result, Route, RouteStep, Shape, Type, View};
 use setwise_wire::json::{self, Cursor, Reading, Span};
 
 use crate::{invalid, path};
@@ -70,11 +70,11 @@ pub(super) fn condition(element: &Shape, json: &str) -> Result<Condition> {
 }
 
 /// The usual shape after each turn of a route.
-pub(super) fn along<'s>(element: &'s Shape, route: &[Turn]) -> impl Iterator<Item = &'s Shape> {
+pub(super) fn along<'s>(element: &'s Shape, route: &[RouteStep]) -> impl Iterator<Item = &'s Shape> {
     route.iter().scan(element, |shape, turn| {
         *shape = match turn {
-            Turn::Field(slot) => shape.innermost().child(*slot),
-            Turn::Key(key) => {
+            RouteStep::Field(slot) => shape.innermost().child(*slot),
+            RouteStep::Key(key) => {
                 let mut map = *shape;
                 while let Type::List(member) | Type::Set(member) = &map.ty {
                     map = member;

@@ -20,7 +20,7 @@ pub(super) enum Miss {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reached {
     /// Nowhere yet: its `where` needs a collection further out.
-    Homeless,
+    WhereUnplaced,
     /// Into arrays of a dynamic value. A value may have none, and then the `where` is further out.
     InArrays,
     Done,
@@ -43,12 +43,12 @@ pub(super) fn reach(
     allowance: &mut usize,
 ) -> Result<(), Miss> {
     let steps = path::steps(&rule.path).map_err(Miss::Invalid)?;
-    let mut walk = Walk { index, setting, allowance, homeless: None };
+    let mut walk = Walk { index, setting, allowance, where_error: None };
     let condition = rule.condition.as_deref().map_or(Where::None, Where::Wanted);
     let site = Site { path: &rule.path, is_entry: false, is_singled_out: false };
-    if walk.descend(root, &steps, condition, site)? == Reached::Homeless {
+    if walk.descend(root, &steps, condition, site)? == Reached::WhereUnplaced {
         let outside = || invalid("holds in the elements of a collection, but the path goes into none");
-        return Err(Miss::Unfit(walk.homeless.unwrap_or_else(outside).in_field("where")));
+        return Err(Miss::Unfit(walk.where_error.unwrap_or_else(outside).in_field("where")));
     }
     Ok(())
 }
@@ -58,7 +58,7 @@ struct Walk<'r> {
     setting: &'r Setting,
     allowance: &'r mut usize,
     /// Why the nearest collection could not take the `where`.
-    homeless: Option<Error>,
+    where_error: Option<Error>,
 }
 
 impl Walk<'_> {
@@ -88,7 +88,7 @@ impl Walk<'_> {
 
     fn arrive(&mut self, shape: &mut Shape, condition: Where<'_>, site: Site<'_>) -> Outcome {
         if matches!(condition, Where::Wanted(_)) {
-            return Ok(Reached::Homeless);
+            return Ok(Reached::WhereUnplaced);
         }
         // In another type, the same step may be an attribute to which the setting applies.
         let miss = if site.is_entry { Miss::Unfit } else { Miss::Invalid };
@@ -98,7 +98,7 @@ impl Walk<'_> {
 
     /// Records that the rule names this place, or something inside it that has no schema.
     fn note(&self, shape: &mut Shape, reached: Reached) -> Reached {
-        if reached != Reached::Homeless && !shape.rules().named_by.contains(&self.index) {
+        if reached != Reached::WhereUnplaced && !shape.rules().named_by.contains(&self.index) {
             shape.rules_mut().named_by.push(self.index);
         }
         reached
@@ -130,7 +130,7 @@ impl Walk<'_> {
                     return Err(Miss::Invalid(invalid(cause).in_field("where")));
                 }
                 (Ok(holds), None) => reached = self.placed(shape, &holds, rest, site)?,
-                (Err(error), _) => _ = self.homeless.get_or_insert(error),
+                (Err(error), _) => _ = self.where_error.get_or_insert(error),
             }
         }
         Ok(if is_key { self.note(shape, reached) } else { reached })
@@ -186,7 +186,7 @@ impl Walk<'_> {
         let members = narrow(holder, wanted, self.allowance).map_err(Miss::Invalid)?;
         best(members.into_iter().map(|member| {
             // A copy of content stands for itself at every depth, until it is opened.
-            if member.flags.is_content {
+            if member.flags.is_dynamic_content {
                 member.open();
             }
             self.descend(member, steps, condition, site)
@@ -214,5 +214,5 @@ fn best(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
             (_, outcome) => outcome,
         });
     }
-    best.unwrap_or(Ok(Reached::Homeless))
+    best.unwrap_or(Ok(Reached::WhereUnplaced))
 }

@@ -13,8 +13,8 @@ pub(super) fn seal(shape: &mut Shape, rules: &[Rule]) -> Result<()> {
             !shape.is_block_collection() && !View::root(implied, shape).is_null_or_zero();
     }
     if let Some(own) = &mut shape.rules {
-        let has_entries = shape.flags.tailored && matches!(shape.ty, Type::Map(_) | Type::Dynamic);
-        shape.flags.interpreted =
+        let has_entries = shape.flags.has_member_rules && matches!(shape.ty, Type::Map(_) | Type::Dynamic);
+        shape.flags.compared_by_rule =
             has_entries || own.spelling.is_some() || own.document.is_some() || own.implied.is_some();
         own.document.iter_mut().try_for_each(|document| seal(&mut document.shape, rules))?;
     }
@@ -28,8 +28,8 @@ pub(super) fn seal(shape: &mut Shape, rules: &[Rule]) -> Result<()> {
 
 fn check(shape: &Shape, rules: &[Rule]) -> Result<()> {
     let is_withheld = |element: &Shape, route: &Route| {
-        along(element, route).any(|passed| passed.flags.withheld)
-            || along(element, route).last().is_some_and(|last| last.any(&|inner| inner.flags.withheld))
+        along(element, route).any(|passed| passed.flags.local_or_masked)
+            || along(element, route).last().is_some_and(|last| last.any(&|inner| inner.flags.local_or_masked))
     };
     let not_returned = "a `local` or `mask` attribute, which the API does not return; name one that it does";
     if shape.rules().key.iter().any(|route| is_withheld(shape, route)) {

@@ -1,6 +1,6 @@
 //! What each key of a rule does to the shape that the rule names.
 
-use setwise_model::{Arena, Document, Result, Route, Shape, Syntax, Turn, Type, View, push_quoted};
+use setwise_model::{Arena, Document, Result, Route, RouteStep, Shape, Syntax, Type, View, push_quoted};
 use setwise_spelling::{Choice, Name};
 use setwise_wire::json::Span;
 use setwise_wire::mark_outputs;
@@ -42,12 +42,12 @@ pub(super) fn set(target: &mut Shape, setting: &Setting, site: Site<'_>) -> Resu
         Setting::Local(local) => {
             site.needs(is_named, "an attribute or block", target)?;
             target.rules_mut().local = *local;
-            target.flags.withheld = *local || target.innermost().rules().mask.is_some();
+            target.flags.local_or_masked = *local || target.innermost().rules().mask.is_some();
         }
         Setting::Implied(json) => {
             site.needs(is_named, "an attribute or a single block", target)?;
             target.rules_mut().implied = Some(implied(target, json, site)?);
-            target.flags.may_vanish = site.is_entry;
+            target.flags.absent_is_null = site.is_entry;
         }
         Setting::IgnoreChanges(ignored) => {
             site.needs(is_named, "an attribute or block", target)?;
@@ -156,7 +156,7 @@ fn set_zero(target: &mut Shape, distinct: bool, site: Site<'_>) {
     // A dynamic value takes only a rule that names it.
     target.flags.zero_distinct = distinct;
     let inside =
-        &mut |part: &mut Shape| (part.flags.zero_distinct, part.flags.may_vanish) = (distinct, !distinct);
+        &mut |part: &mut Shape| (part.flags.zero_distinct, part.flags.absent_is_null) = (distinct, !distinct);
     if let Some(document) = document_of(target) {
         document.open();
         document.members_mut().for_each(|content| for_each_part(content, inside));
@@ -165,7 +165,7 @@ fn set_zero(target: &mut Shape, distinct: bool, site: Site<'_>) {
         target.open();
         for_each_part(target, inside);
     }
-    target.flags.may_vanish = site.is_entry && (!distinct || target.rules().implied.is_some());
+    target.flags.absent_is_null = site.is_entry && (!distinct || target.rules().implied.is_some());
 }
 
 fn set_mask(target: &mut Shape, mask: &str, site: Site<'_>) -> Result<()> {
@@ -182,7 +182,7 @@ fn set_mask(target: &mut Shape, mask: &str, site: Site<'_>) -> Result<()> {
     } else {
         masked(target);
     }
-    target.flags.withheld = true;
+    target.flags.local_or_masked = true;
     Ok(())
 }
 
@@ -271,15 +271,15 @@ fn set_key(collection: &mut Shape, names: &[String]) -> Result<()> {
 }
 
 /// What identifies an element counts, even if only the provider sets it.
-fn count_in_equivalence(shape: &mut Shape, route: &[Turn]) {
+fn count_in_equivalence(shape: &mut Shape, route: &[RouteStep]) {
     if std::mem::take(&mut shape.flags.output) {
         shape.for_each_child(mark_outputs);
     }
     match (route.split_first(), &shape.ty) {
-        (Some((&Turn::Field(slot), rest)), Type::Object(_)) => {
+        (Some((&RouteStep::Field(slot), rest)), Type::Object(_)) => {
             count_in_equivalence(shape.field_mut(slot), rest)
         }
-        (Some((Turn::Key(_), rest)), Type::Map(_)) => {
+        (Some((RouteStep::Key(_), rest)), Type::Map(_)) => {
             shape.for_each_child(|entry| count_in_equivalence(entry, rest))
         }
         _ => shape.for_each_child(|child| count_in_equivalence(child, route)),

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use setwise_model::{
-    Arena, Bound, Builder, Declared, Error, ErrorKind, Field, Kind, Node, Refinement, Result, Shape, Type,
-    View, limits,
+    Arena, Bound, Builder, DeclaredType, Error, ErrorKind, Field, Kind, Node, Refinement, Result, Shape,
+    Type, View, limits,
 };
 
 use super::tokens::{Token, Tokens, malformed, utf8};
@@ -182,10 +182,14 @@ impl<'a> Reader<'a> {
         let (type_json, declared) = self.declaration(place)?;
         // Nothing else would bound a chain of dynamic values of dynamic type.
         let depth = if declared.is_schemaless() { limits::deeper(place.depth)? } else { place.depth };
-        self.of_type(position, Declared { json: type_json.into(), shape: declared }, Place { depth, ..place })
+        self.of_type(
+            position,
+            DeclaredType { json: type_json.into(), shape: declared },
+            Place { depth, ..place },
+        )
     }
 
-    fn of_type(&mut self, position: &Shape, declared: Declared, place: Place<'_>) -> Result<Node> {
+    fn of_type(&mut self, position: &Shape, declared: DeclaredType, place: Place<'_>) -> Result<Node> {
         let secret = place.secret || position.flags.sensitive;
         let value =
             self.value(&declared.shape, Place { secret, in_dynamic: true, declared: None, ..place })?;
@@ -198,7 +202,7 @@ impl<'a> Reader<'a> {
         let mut json = String::new();
         write_type(&mut json, declared);
         self.count_type(&json)?;
-        self.of_type(position, Declared { json: json.into(), shape: declared.clone() }, place)
+        self.of_type(position, DeclaredType { json: json.into(), shape: declared.clone() }, place)
     }
 
     /// A type as JSON, then a list or map of blocks.

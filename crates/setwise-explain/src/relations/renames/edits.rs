@@ -4,7 +4,7 @@
 //! which it can. So tags may differ, and other attributes only under a name that stays, unless
 //! something suggests that they say which object it is.
 
-use setwise_model::{Kind, Naming, View};
+use setwise_model::{Kind, NameHint, View};
 
 use super::likeness::fits;
 use super::pairs::HINT;
@@ -81,7 +81,7 @@ impl<'c> Edits<'c> {
             match *name {
                 _ if *name == HINT || self.forcing.contains(&(&stored.findings.type_name, name)) => false,
                 "tags" | "labels" => keeps_its_name || (keeps("Name") && keeps("name")),
-                _ if Naming::of(name) >= Naming::Reference || is_in_id || is_required => false,
+                _ if NameHint::of(name) >= NameHint::Reference || is_in_id || is_required => false,
                 _ => keeps_its_name && !name.split('_').any(|word| FIXED.contains(&word)),
             }
         };

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use setwise_model::{Kind, Naming, View};
+use setwise_model::{Kind, NameHint, View};
 
 use super::{Batch, Origin, Origins, RenameKind};
 use crate::Action;
@@ -125,7 +125,7 @@ impl<'c> Pointers<'c> {
         identifiers: &OnceCell<Mentions>,
     ) -> Option<Vec<usize>> {
         let old = old.filter(|value| !value.is_null_or_zero());
-        if pointer.is_doubtful && (old.is_none() || Naming::of(pointer.attribute) != Naming::Reference) {
+        if pointer.is_doubtful && (old.is_none() || NameHint::of(pointer.attribute) != NameHint::Reference) {
             return Some(Vec::new());
         }
         let old = old?;
@@ -169,7 +169,8 @@ impl<'c> Pointers<'c> {
 /// An account's number is in many values that point to nothing of that account's.
 fn identifies(name: &str, value: View<'_>) -> bool {
     let text = value.text();
-    let is_named = Naming::of(name) >= Naming::Reference && !text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_named =
+        NameHint::of(name) >= NameHint::Reference && !text.bytes().all(|byte| byte.is_ascii_digit());
     value.kind() == Kind::String
         && (name == "id" || is_named || text.len() >= DISTINCTIVE || text.contains('.'))
 }

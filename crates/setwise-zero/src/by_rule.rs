@@ -10,7 +10,7 @@ use crate::{Comparer, Lens, hash_bytes, mix};
 /// The text of a scalar, in the spelling that stands for all that are equivalent to it.
 #[inline]
 pub fn canonical_text(scalar: View<'_>) -> Cow<'_, str> {
-    if !scalar.shape().flags.interpreted {
+    if !scalar.shape().flags.compared_by_rule {
         return scalar.text().into();
     }
     scalar.document().map_or_else(|| scalar.spelled().1, |document| document.write(document.root()).into())
@@ -35,10 +35,11 @@ pub(crate) fn is_nothing(lens: Lens, view: View<'_>) -> bool {
 
 /// The entries of a map that take part.
 pub(crate) fn shown(lens: Lens, map: View<'_>) -> impl Iterator<Item = (&str, View<'_>)> {
-    let is_interpreted = map.shape().flags.interpreted && !lens.spelling;
+    let is_by_rule = map.shape().flags.compared_by_rule && !lens.spelling;
     map.named().filter(move |&(_, entry)| {
-        !is_interpreted
-            || (lens.sees(entry.shape()) && !(entry.shape().flags.may_vanish && lens.sees_nothing_in(entry)))
+        !is_by_rule
+            || (lens.sees(entry.shape())
+                && !(entry.shape().flags.absent_is_null && lens.counts_as_null(entry)))
     })
 }
 
@@ -53,8 +54,8 @@ pub(crate) fn scalar_hash(lens: Lens, scalar: View<'_>) -> u64 {
 
 impl<'a> Comparer<'a> {
     #[inline(never)]
-    pub(crate) fn same_interpreted(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
-        match (lens.sees_nothing_in(a), lens.sees_nothing_in(b)) {
+    pub(crate) fn same_by_rule(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
+        match (lens.counts_as_null(a), lens.counts_as_null(b)) {
             (false, false) => self.same_content(lens, a, b),
             (a, b) => a && b,
         }
@@ -62,7 +63,7 @@ impl<'a> Comparer<'a> {
 
     /// Whether a value is the one that a rule gives for its place.
     pub fn fits(&mut self, value: View<'a>, given: View<'a>) -> bool {
-        let given = given.under(value.shape());
+        let given = given.with_shape(value.shape());
         self.same(Lens::MEANING, value, given) || self.fits_as_sets(value, given)
     }
 

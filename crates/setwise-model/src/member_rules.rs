@@ -62,15 +62,15 @@ impl Condition {
 impl Shape {
     /// Gives a dynamic place a content of its own, so that rules can go on into it.
     pub fn open(&mut self) {
-        if !self.is_schemaless() || (self.flags.tailored && !self.flags.is_content) {
+        if !self.is_schemaless() || (self.flags.has_member_rules && !self.flags.is_dynamic_content) {
             return;
         }
         // Content that has no shapes below it stands for itself at every depth.
-        let mut rest = if self.flags.is_content { self.clone() } else { Self::dynamic().clone() };
-        (rest.flags.is_content, rest.flags.tailored) = (true, true);
+        let mut rest = if self.flags.is_dynamic_content { self.clone() } else { Self::dynamic().clone() };
+        (rest.flags.is_dynamic_content, rest.flags.has_member_rules) = (true, true);
         let mut content = rest.clone();
         content.rules_mut().inner = Some(rest);
-        (self.flags.is_content, self.flags.tailored) = (false, true);
+        (self.flags.is_dynamic_content, self.flags.has_member_rules) = (false, true);
         self.rules_mut().inner = Some(content);
     }
 
@@ -108,7 +108,7 @@ impl Shape {
 }
 
 impl<'a> View<'a> {
-    /// The shape of a member of a collection whose shape is `tailored`.
+    /// The shape of a member of a collection that has rules for only some members.
     #[inline(never)]
     pub(crate) fn member_shape(self, key: &str, member: Node) -> &'a Shape {
         let Some(holder) = self.holder_of_cases() else { return self.shape() };
@@ -120,7 +120,7 @@ impl<'a> View<'a> {
     /// `None` for an array in dynamic content, whose members are that content again.
     fn holder_of_cases(self) -> Option<&'a Shape> {
         let shape = self.shape();
-        match (self.kind() == Kind::Map, shape.flags.is_content) {
+        match (self.kind() == Kind::Map, shape.flags.is_dynamic_content) {
             (false, true) => None,
             (true, false) if shape.is_schemaless() => Some(shape.below()),
             _ => Some(shape),
@@ -147,7 +147,7 @@ impl<'a> View<'a> {
 
     /// The same value under the rules of another shape of its place.
     #[must_use]
-    pub fn under(self, shape: &'a Shape) -> Self {
+    pub fn with_shape(self, shape: &'a Shape) -> Self {
         Self::new(self.arena(), shape, self.node())
     }
 
@@ -156,19 +156,24 @@ impl<'a> View<'a> {
         self.get(key).unwrap_or_else(|| {
             let shape = self.shape();
             let map = Self::empty(shape, Kind::Map);
-            let entry =
-                if shape.flags.tailored { map.member_shape(key, Node::ABSENT) } else { shape.child(0) };
+            let entry = if shape.flags.has_member_rules {
+                map.member_shape(key, Node::ABSENT)
+            } else {
+                shape.child(0)
+            };
             Self::empty(entry, Kind::Absent).marked(self.is_sensitive())
         })
     }
 
     /// Calls `visit` on each value that `route` leads to, through any collections on the way. Where
     /// it ends early, at a null, an unknown or a scalar, `visit` gets that and `false`.
-    pub fn visit_along(self, route: &[Turn], visit: &mut impl FnMut(Self, bool)) {
+    pub fn visit_along(self, route: &[RouteStep], visit: &mut impl FnMut(Self, bool)) {
         match (route.split_first(), self.kind()) {
             (None, _) => visit(self, true),
-            (Some((&Turn::Field(slot), rest)), Kind::Object) => self.child(slot).visit_along(rest, visit),
-            (Some((Turn::Key(key), rest)), Kind::Map) => self.entry(key).visit_along(rest, visit),
+            (Some((&RouteStep::Field(slot), rest)), Kind::Object) => {
+                self.child(slot).visit_along(rest, visit)
+            }
+            (Some((RouteStep::Key(key), rest)), Kind::Map) => self.entry(key).visit_along(rest, visit),
             (Some(_), Kind::List | Kind::Set | Kind::Map) => {
                 self.children().for_each(|member| member.visit_along(route, visit));
             }
@@ -179,7 +184,7 @@ impl<'a> View<'a> {
 
 /// One step from an element toward one of its attributes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum RouteStep {
     /// Into the field at this position.
     Field(usize),
     /// Into the entry of this key.

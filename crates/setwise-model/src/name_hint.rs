@@ -2,7 +2,7 @@
 
 /// Ordered from the weakest hint to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Naming {
+pub enum NameHint {
     /// No hint.
     Plain,
     /// Written for people: it makes a good label, but may be reworded freely.
@@ -13,7 +13,7 @@ pub enum Naming {
     Name,
 }
 
-impl Naming {
+impl NameHint {
     /// The hint in an attribute's name.
     pub fn of(name: &str) -> Self {
         match name {

@@ -4,14 +4,14 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use crate::{Arena, Case, Document, Shape, Spelling, Turn, View};
+use crate::{Arena, Case, Document, RouteStep, Shape, Spelling, View};
 
 /// The positions of the fields that lead from an element to one of its attributes.
 /// Collections on the way are passed through.
 pub type Slots = Vec<usize>;
 
 /// As [`Slots`], but it may go on into maps and dynamic values.
-pub type Route = Vec<Turn>;
+pub type Route = Vec<RouteStep>;
 
 /// Values that an element must all hold in order to match.
 pub type Pattern = Vec<(Route, Arena)>;
