@@ -35,5 +35,5 @@ pub fn run(request: &Request<'_>, state: Option<&Source<'_>>) -> Result<Outcome,
         (false, true) => None,
     };
     let warnings = warning.into_iter().map(str::to_owned).collect();
-    Ok(Outcome { output: setwise_render::suggestions(&found), warnings, ..Outcome::default() })
+    Ok(Outcome { output: found.to_rules_file(), warnings, ..Outcome::default() })
 }

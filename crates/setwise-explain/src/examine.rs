@@ -107,7 +107,7 @@ impl<'e> Examiner<'e> {
             warnings,
             bearing: None,
             undoes_drift: false,
-            looks_perpetual: is_edit && crate::suggest::only_respells(&diff),
+            looks_perpetual: is_edit && crate::respelling::only_respells(&diff),
             caused_by: Vec::new(),
             effects: Vec::new(),
             leaves_by: None,

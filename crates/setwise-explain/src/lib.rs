@@ -29,12 +29,13 @@ mod rank;
 mod rarity;
 mod relations;
 mod request;
+mod respelling;
 mod review;
 mod schemas;
 mod secrets;
 mod state;
 mod strings;
-mod suggest;
+mod updates;
 mod warnings;
 mod written;
 
@@ -47,12 +48,14 @@ pub use gate::{Breach, Gate};
 pub use policies::Widening;
 pub use relations::{Move, Rename, RenameKind};
 pub use request::{Failure, Input, Request, Source};
+pub use respelling::is_widened_float;
 pub use review::{
     Attention, Bearing, Conclusion, Deferral, FailedCheck, Invocation, Item, Note, Output, Plan, Resource,
     Review, Verdict, Warning, WarningKind,
 };
+pub use secrets::Secrets;
 pub use state::survey_state;
-pub use suggest::{RealChange, Suggestion, Suggestions, suggest};
+pub use updates::{Update, UpdatedType, Updates, updates};
 
 use budget::Budget;
 use examine::{Examined, Examiner};

@@ -28,9 +28,9 @@ const HIDDEN: &str = "(sensitive)";
 
 type Found = BTreeSet<Vec<u8>>;
 
-/// The default hides nothing.
+/// The secrets to look for in other text. The default hides nothing.
 #[derive(Default)]
-pub(crate) struct Secrets {
+pub struct Secrets {
     automaton: Option<AhoCorasick>,
 }
 
@@ -48,14 +48,24 @@ impl Secrets {
                 )));
             }
         }
-        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&found);
-        let too_many =
-            |error| Input::Plan(0).fails(Error::new(ErrorKind::Limit, format!("too many secrets: {error}")));
+        Self::searching_for(&found).map_err(|error| Input::Plan(0).fails(error))
+    }
+
+    /// The sensitive parts of these values.
+    pub fn in_values<'v>(values: impl IntoIterator<Item = View<'v>>) -> Result<Self, Error> {
+        let mut found = Found::new();
+        values.into_iter().for_each(|value| collect(value, false, &mut found));
+        Self::searching_for(&found)
+    }
+
+    fn searching_for(found: &Found) -> Result<Self, Error> {
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(found);
+        let too_many = |error| Error::new(ErrorKind::Limit, format!("too many secrets: {error}"));
         Ok(Self { automaton: (!found.is_empty()).then(build).transpose().map_err(too_many)? })
     }
 
     /// Whether the text holds a secret, as it is or as JSON spells it, also inside other JSON.
-    pub(crate) fn appear_in(&self, text: &str) -> bool {
+    pub fn appear_in(&self, text: &str) -> bool {
         let Some(automaton) = self.automaton.as_ref().filter(|_| text.len() >= SHORTEST) else {
             return false;
         };

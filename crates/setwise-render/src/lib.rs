@@ -18,7 +18,6 @@ mod remarks;
 mod reports;
 mod resource;
 mod strings;
-mod suggestions;
 mod text;
 mod update;
 mod value;
@@ -29,7 +28,6 @@ use setwise_explain::Review;
 pub use moved::moved;
 pub use page::printable;
 pub use reports::{differences, json_value, sets, state_survey, texts, violations};
-pub use suggestions::suggestions;
 
 /// How a result is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

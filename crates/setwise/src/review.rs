@@ -22,9 +22,10 @@ use std::fmt;
 use setwise_explain::Source;
 pub use setwise_explain::{
     Action, Attention, Bearing, Breach, Conclusion, Deferral, FailedCheck, Gate, Input, Invocation, Item,
-    Move, Note, Output, Plan, RealChange, Rename, RenameKind, Resource, Review, Suggestion, Suggestions,
-    Summary, Verdict, Warning, WarningKind, Widening,
+    Move, Note, Output, Plan, Rename, RenameKind, Resource, Review, Summary, Verdict, Warning, WarningKind,
+    Widening,
 };
+pub use setwise_learn::{RealChange, Suggestion, Suggestions};
 pub use setwise_report::{
     Attribute, Change, Differences, Document, Folded, Hunk, Inside, Line, NoiseCount, Role, Value, Violation,
 };
@@ -103,8 +104,9 @@ impl<'a> Request<'a> {
     /// schemas. `state` is what the plan was made from, which shows what that apply stored.
     pub fn suggest(&self, state: Option<&str>) -> Result<Suggestions, Failure> {
         let state = state.map(within_limit).transpose().map_err(|error| Failure::new(Input::State, error))?;
-        setwise_explain::suggest(&self.checked()?, state)
-            .map_err(|failure| Failure::new(failure.input, failure.error))
+        let updates = setwise_explain::updates(&self.checked()?, state)
+            .map_err(|failure| Failure::new(failure.input, failure.error))?;
+        setwise_learn::suggest(updates).map_err(|error| Failure::new(Input::Plan(0), error))
     }
 
     /// With each plan within the size limit, and without a byte order mark.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use setwise_model::{Arena, Result, Shape, View};
+use setwise_explain::{Secrets, Update, UpdatedType};
+use setwise_model::{Result, Shape, View};
 use setwise_reconcile::lifecycle::prefer_remote_zeros;
 use setwise_reconcile::refresh;
 use setwise_rules::{self as rules, Fit, Rule, Setting};
@@ -12,8 +13,6 @@ use super::differences::{Difference, Level, visit_differences};
 use super::remedies::{Remedy, remedies};
 use super::spellings::Columns;
 use super::{Evidence, RealChange, Suggestion};
-use crate::schemas::Known;
-use crate::secrets::Secrets;
 
 /// Rules that are tried on one type. Each costs a `refresh` and a `diff` of its changing resources.
 const MOST_TRIALS: usize = 256;
@@ -21,9 +20,9 @@ const MOST_TRIALS: usize = 256;
 const MOST_DIFFERENCES: usize = 64;
 
 /// The changing resources of one type.
-pub(super) struct TypeChanges<'i> {
-    name: &'i str,
-    pub(super) known: &'i Known,
+pub(super) struct TypeChanges {
+    name: String,
+    is_sdk: bool,
     /// The type as it is around a provider.
     bare: Shape,
     resources: Vec<Changing>,
@@ -60,24 +59,23 @@ struct Trial {
     is_confirmed: bool,
 }
 
-impl<'i> TypeChanges<'i> {
-    pub(super) fn new(name: &'i str, known: &'i Known) -> Self {
-        let mut bare = known.shape.clone();
+impl TypeChanges {
+    pub(super) fn new(UpdatedType { name, shape: mut bare, is_sdk, resources }: UpdatedType) -> Self {
         bare.set_zero_distinct(false);
         prefer_remote_zeros(&mut bare);
-        Self { name, known, bare, resources: Vec::new() }
-    }
-
-    pub(super) fn add(&mut self, address: String, values: Values, stored: Option<&Arena>) {
-        let edited = stored.map(|stored| {
-            let mut edited = BTreeSet::new();
-            let sides = [stored, &values.after].map(|value| View::root(value, &self.bare));
-            visit_differences(sides, !self.known.is_sdk, &mut |found, _| {
-                edited.extend(found.steps.first().cloned())
+        let changing = |Update { address, values, stored }| {
+            let edited = stored.map(|stored| {
+                let mut edited = BTreeSet::new();
+                let sides = [&stored, &values.after].map(|value| View::root(value, &bare));
+                visit_differences(sides, !is_sdk, &mut |found, _| {
+                    edited.extend(found.steps.first().cloned())
+                });
+                edited
             });
-            edited
-        });
-        self.resources.push(Changing { address, values, edited });
+            Changing { address, values, edited }
+        };
+        let resources = resources.into_iter().map(changing).collect();
+        Self { name, is_sdk, bare, resources }
     }
 
     /// `is_clean`: the plan is taken to hold no real change.
@@ -218,7 +216,7 @@ impl<'i> TypeChanges<'i> {
         }
         let suggestion = |(Trial { remedy, is_confirmed }, addresses): (Trial, Vec<String>)| {
             Ok(Suggestion {
-                toml: rules::to_toml(&[Rule { resource: Some(self.name.into()), ..remedy.rule }])?,
+                toml: rules::to_toml(&[Rule { resource: Some(self.name.clone()), ..remedy.rule }])?,
                 addresses: addresses.into_iter().collect::<BTreeSet<_>>().into_iter().collect(),
                 hides: remedy.hides,
                 is_presumed: remedy.evidence != Evidence::Plain && !is_confirmed,
@@ -230,7 +228,7 @@ impl<'i> TypeChanges<'i> {
     /// Stores each configured value, reads the API's answer through the rules, and plans again.
     fn replay(&self, rules: &[Rule], visit: &mut dyn FnMut(usize, &Difference<'_>)) -> Result<Remainder> {
         let mut shape = self.bare.clone();
-        rules::merge(&mut shape, rules, Some(self.name), Fit::OneType)?;
+        rules::merge(&mut shape, rules, Some(&self.name), Fit::OneType)?;
         let mut remainder = Remainder { changes: Vec::new(), differences: 0, withholds: false };
         for (index, resource) in self.resources.iter().enumerate() {
             let [api, configured] =
@@ -240,7 +238,7 @@ impl<'i> TypeChanges<'i> {
             let mut changes = Vec::new();
             visit_differences(
                 [View::root(&stored.value, &shape), configured],
-                !self.known.is_sdk,
+                !self.is_sdk,
                 &mut |difference, level| {
                     changes.extend((level != Level::InDocument).then(|| difference.path()));
                     if level != Level::ParsedDocument {

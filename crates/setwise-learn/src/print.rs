@@ -1,14 +1,20 @@
 //! Suggested rules as a rules file, with what each hides in comments.
 
-use setwise_explain::Suggestions;
+use setwise_model::is_unprintable;
 
-use crate::printable;
+use crate::Suggestions;
 
 /// So many addresses are named above a rule.
 const MOST_NAMED: usize = 3;
 
-/// It has no header, so that it can be added to the end of another rules file.
-pub fn suggestions(found: &Suggestions) -> String {
+impl Suggestions {
+    /// The rules with their comments. It has no header, so that it can be added to the end of a rules file.
+    pub fn to_rules_file(&self) -> String {
+        rules_file(self)
+    }
+}
+
+fn rules_file(found: &Suggestions) -> String {
     let mut paragraphs = Vec::new();
     for rule in &found.rules {
         let (named, more) = rule.addresses.split_at(rule.addresses.len().min(MOST_NAMED));
@@ -43,4 +49,8 @@ pub fn suggestions(found: &Suggestions) -> String {
 /// A line break in an address would end the comment, and begin a rule.
 fn comment(lines: &[String]) -> String {
     lines.iter().map(|line| format!("# {}\n", printable(line))).collect()
+}
+
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }

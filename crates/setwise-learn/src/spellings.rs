@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use setwise_model::{Kind, Notation, Shape, Spelling, Type, View};
-use setwise_reconcile::{Diff, Op};
+use setwise_reconcile::Op;
 use setwise_rules::{Choice, Name, Setting};
 use setwise_spelling::{JSON, YAML, compile};
 
@@ -79,26 +79,6 @@ impl Columns {
             })
         })
     }
-}
-
-/// Whether there are changes, and each only respells a value.
-pub(crate) fn only_respells(diff: &Diff<'_>) -> bool {
-    let mut changes = diff.entries.iter().filter(|entry| entry.noise.is_none());
-    diff.has_changes() && changes.all(|change| is_respelling(change.before, change.after))
-}
-
-/// Whether a spelling that no edit is likely to mimic makes two scalars the same.
-fn is_respelling(api: View<'_>, configured: View<'_>) -> bool {
-    let mut texts = Texts::default();
-    if [api, configured].iter().all(|side| matches!(side.kind(), Kind::String | Kind::Decimal)) {
-        texts.add(0, api);
-        texts.add(1, configured);
-    }
-    texts
-        .candidates()
-        .iter()
-        .filter(|found| !matches!(found.choices[0], Choice::Split(_)))
-        .any(|found| texts.explained_by(found) > 0)
 }
 
 struct Candidate {
