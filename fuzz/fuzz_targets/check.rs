@@ -2,6 +2,6 @@
 
 #![no_main]
 
-use setwise_laws::laws::{check, let_panics_unwind};
+use setwise_laws::laws::check;
 
-libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| check::agrees_with_all_pairs(bytes));
+setwise_fuzz::fuzz_laws!(check::agrees_with_all_pairs);

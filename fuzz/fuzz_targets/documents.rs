@@ -2,12 +2,10 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, documents, let_panics_unwind, one_of};
+use setwise_laws::laws::documents;
 
-const LAWS: &[Law] = &[
+setwise_fuzz::fuzz_laws!(
     documents::have_one_equivalence,
     documents::refresh_hides_only_what_is_ruled,
     documents::each_value_has_its_own_rule,
-];
-
-libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));
+);

@@ -2,6 +2,6 @@
 
 #![no_main]
 
-use setwise_laws::laws::{hash, let_panics_unwind};
+use setwise_laws::laws::hash;
 
-libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| hash::equals_the_reference(bytes));
+setwise_fuzz::fuzz_laws!(hash::equals_the_reference);

@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, let_panics_unwind, lifecycle, one_of, propose, refresh};
+use setwise_laws::laws::{lifecycle, propose, refresh};
 
-const LAWS: &[Law] = &[
+setwise_fuzz::fuzz_laws!(
     refresh::never_masks_drift,
     refresh::keeps_what_did_not_change,
     propose::keeps_the_configuration,
@@ -12,6 +12,4 @@ const LAWS: &[Law] = &[
     propose::phantoms_never_survive,
     lifecycle::touches_only_what_rules_name,
     lifecycle::leaves_a_settled_resource_alone,
-];
-
-libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));
+);

@@ -2,8 +2,6 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, let_panics_unwind, one_of, wire};
+use setwise_laws::laws::wire;
 
-const LAWS: &[Law] = &[wire::msgpack_round_trips, wire::json_round_trips, wire::plans_round_trip];
-
-libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));
+setwise_fuzz::fuzz_laws!(wire::msgpack_round_trips, wire::json_round_trips, wire::plans_round_trip);

@@ -2,14 +2,12 @@
 
 #![no_main]
 
-use setwise_laws::laws::{Law, copies, let_panics_unwind, one_of, secrets};
+use setwise_laws::laws::{copies, secrets};
 
-const LAWS: &[Law] = &[
+setwise_fuzz::fuzz_laws!(
     secrets::never_reach_an_explanation,
     secrets::never_reach_a_command_output,
     secrets::never_reach_the_library_output,
     copies::are_hidden_everywhere,
     copies::a_mark_covers_every_version,
-];
-
-libfuzzer_sys::fuzz_target!(init: let_panics_unwind(), |bytes: &[u8]| one_of(LAWS, bytes));
+);

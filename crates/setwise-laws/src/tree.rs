@@ -140,20 +140,36 @@ impl Tree {
 
     /// As a value file has it.
     pub(crate) fn to_json(&self) -> String {
-        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        let mut json = Vec::new();
+        self.write_json(&mut json);
+        String::from_utf8(json).unwrap()
+    }
+
+    fn write_json(&self, json: &mut Vec<u8>) {
+        let separator = |index: usize| (index > 0).then_some(b',');
         match self {
-            Self::Null => "null".into(),
-            Self::Unknown(_) => r#"{"$unknown":true}"#.into(),
-            Self::Bool(value) => value.to_string(),
-            Self::Number(text) => text.clone(),
-            Self::Text(text) => quoted(text),
+            Self::Null => json.extend(b"null"),
+            Self::Unknown(_) => json.extend(br#"{"$unknown":true}"#),
+            Self::Bool(value) => serde_json::to_writer(json, value).unwrap(),
+            Self::Number(text) => json.extend(text.as_bytes()),
+            Self::Text(text) => serde_json::to_writer(json, text).unwrap(),
             Self::List(members) | Self::Set(members) => {
-                format!("[{}]", members.iter().map(Self::to_json).collect::<Vec<_>>().join(","))
+                json.push(b'[');
+                for (index, member) in members.iter().enumerate() {
+                    json.extend(separator(index));
+                    member.write_json(json);
+                }
+                json.push(b']');
             }
             Self::Map(entries) => {
-                let entries =
-                    entries.iter().map(|(key, entry)| format!("{}:{}", quoted(key), entry.to_json()));
-                format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
+                json.push(b'{');
+                for (index, (key, entry)) in entries.iter().enumerate() {
+                    json.extend(separator(index));
+                    serde_json::to_writer(&mut *json, key).unwrap();
+                    json.push(b':');
+                    entry.write_json(json);
+                }
+                json.push(b'}');
             }
         }
     }

@@ -15,18 +15,3 @@ pub mod secrets;
 pub mod shuffle;
 pub mod spelling;
 pub mod wire;
-
-/// A law.
-pub type Law = fn(&[u8]);
-
-/// Runs the law that the first byte chooses on the others.
-pub fn one_of(laws: &[Law], bytes: &[u8]) {
-    if let Some((&choice, rest)) = bytes.split_first() {
-        laws[usize::from(choice) % laws.len()](rest);
-    }
-}
-
-/// A failing law prints its case while it unwinds, and libFuzzer's panic hook aborts before that.
-pub fn let_panics_unwind() {
-    drop(std::panic::take_hook());
-}

@@ -16,7 +16,10 @@ pub(crate) fn is_compatible(spec: &Spec, planned: &Tree, applied: &Tree) -> bool
                 && (0..a.len()).all(|index| is_compatible(spec.member(index), &a[index], &b[index]))
         }
         (Tree::Map(a), Tree::Map(b)) => {
-            a.keys().eq(b.keys()) && a.keys().all(|name| is_compatible(spec.named(name), &a[name], &b[name]))
+            a.len() == b.len()
+                && a.iter()
+                    .zip(b)
+                    .all(|((name, x), (other, y))| name == other && is_compatible(spec.named(name), x, y))
         }
         (Tree::Set(a), Tree::Set(b)) => {
             let fits: Vec<Vec<bool>> =
