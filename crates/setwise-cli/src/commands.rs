@@ -34,7 +34,7 @@ pub enum Operation {
 
 /// A command and its inputs.
 #[derive(Debug)]
-pub struct Request<'a> {
+pub struct ValueSources<'a> {
     /// The command.
     pub operation: Operation,
     /// `--schema`
@@ -48,7 +48,7 @@ pub struct Request<'a> {
 }
 
 /// Runs a command on values.
-pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
+pub fn run(request: &ValueSources<'_>, look: Look) -> Result<Outcome, Failure> {
     let (Some(first), Some(last)) = (request.values.first(), request.values.last()) else {
         return Err(Failure::new("arguments", "no value was given"));
     };

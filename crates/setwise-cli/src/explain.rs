@@ -13,7 +13,7 @@ use crate::{Failure, Format, Look, Outcome, Source, mistaken};
 
 /// Plans and what goes with them.
 #[derive(Debug)]
-pub struct Request<'a> {
+pub struct PlanSources<'a> {
     /// The JSON of each.
     pub plans: Vec<Source<'a>>,
     /// `--schema`
@@ -26,7 +26,7 @@ pub struct Request<'a> {
     pub markdown_limit: usize,
 }
 
-/// The files of a [`Request`], with each saved plan read by its program.
+/// The files of a [`PlanSources`], with each saved plan read by its program.
 pub(crate) struct Files {
     plans: Vec<File>,
     schema: Option<File>,
@@ -52,8 +52,8 @@ impl Files {
         Ok(Self { plans, schema, rules })
     }
 
-    pub(crate) fn request<'a>(&'a self, args: &'a PlanArgs) -> Result<Request<'a>, Failure> {
-        Ok(Request {
+    pub(crate) fn request<'a>(&'a self, args: &'a PlanArgs) -> Result<PlanSources<'a>, Failure> {
+        Ok(PlanSources {
             plans: self.plans.iter().map(File::text).collect::<Result<_, _>>()?,
             schema: self.schema.as_ref().map(File::text).transpose()?,
             rules: self.rules.as_ref().map(File::text).transpose()?,
@@ -63,7 +63,7 @@ impl Files {
     }
 }
 
-impl Request<'_> {
+impl PlanSources<'_> {
     /// Runs `work` on the library's form of this request, and names the file of any failure.
     pub(crate) fn with<T>(
         &self,
@@ -93,17 +93,17 @@ impl Request<'_> {
 
 pub(crate) fn from_files(args: &ExplainArgs, look: Look) -> Result<Outcome, Failure> {
     let files = Files::read(&args.plan, args.rules.as_ref())?;
-    let request = Request { markdown_limit: args.max_bytes, ..files.request(&args.plan)? };
+    let request = PlanSources { markdown_limit: args.max_bytes, ..files.request(&args.plan)? };
     run_gated(&request, look, &args.gates, args.detailed_exitcode)
 }
 
 /// Reviews the plans. The outcome has found something if applying would do anything, or a plan failed.
-pub fn run(request: &Request<'_>, look: Look) -> Result<Outcome, Failure> {
+pub fn run(request: &PlanSources<'_>, look: Look) -> Result<Outcome, Failure> {
     run_gated(request, look, &Gates::default(), true)
 }
 
 fn run_gated(
-    request: &Request<'_>,
+    request: &PlanSources<'_>,
     look: Look,
     gates: &Gates,
     stops_any_change: bool,

@@ -93,7 +93,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
                 (File::read(&args.schema)?, args.rules.as_deref().map(File::read).transpose()?);
             let values: Vec<File> = paths.iter().map(|path| File::read(path)).collect::<Result<_, _>>()?;
             let values: Vec<_> = values.iter().map(File::text).collect::<Result<_, _>>()?;
-            let request = commands::Request {
+            let request = commands::ValueSources {
                 operation,
                 schema: schema.text()?,
                 type_name: args.type_name.as_deref(),

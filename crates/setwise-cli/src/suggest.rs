@@ -3,7 +3,7 @@
 use setwise::review::Input;
 
 use crate::args::SuggestArgs;
-use crate::explain::{Files, Request};
+use crate::explain::{Files, PlanSources};
 use crate::input::{File, check_one_stdin};
 use crate::{Failure, Format, Outcome, Source};
 
@@ -17,7 +17,7 @@ pub(crate) fn from_files(args: &SuggestArgs, format: Format) -> Result<Outcome, 
 }
 
 /// The rules file for the plans. Standard output is usually a file, so standard error says if it has no rule.
-pub fn run(request: &Request<'_>, state: Option<&Source<'_>>) -> Result<Outcome, Failure> {
+pub fn run(request: &PlanSources<'_>, state: Option<&Source<'_>>) -> Result<Outcome, Failure> {
     let found = request.with(|request| match request.suggest(state.map(|source| &*source.text)) {
         Err(failure) if !matches!(failure.input, Input::State | Input::Rules) => Err(failure),
         other => Ok(other),

@@ -288,7 +288,7 @@ fn the_deepest_plan_is_explained_on_a_stack_of_one_mebibyte() {
     let update = resource(&format!(r#""before": {}, "after": {}"#, deepest("old"), deepest("new")));
     let create = resource(&format!(r#""after": {}"#, deepest("made"))).replace("update", "create");
     let plan = Source { name: "in.json", text: plan_of(&[update, create].join(",")).into() };
-    let request = explain::Request {
+    let request = explain::PlanSources {
         plans: vec![plan],
         schema: None,
         rules: None,

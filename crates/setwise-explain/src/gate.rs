@@ -3,7 +3,7 @@
 use setwise_model::{Step, matches_pattern};
 use setwise_report::{Change, Value};
 
-use crate::{Action, Request, Resource, Review, Verdict};
+use crate::{Finding, Resource, Review, ReviewConfig};
 
 /// Something that a plan may be stopped for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,16 +53,16 @@ pub struct Breach {
     pub addresses: Vec<String>,
 }
 
-pub(crate) fn breaches(review: &Review, request: &Request<'_>) -> Vec<Breach> {
-    let mut gates = request.gates.clone();
+pub(crate) fn breaches(review: &Review, config: &ReviewConfig<'_>) -> Vec<Breach> {
+    let mut gates = config.gates.clone();
     gates.extend((!gates.is_empty()).then_some(Gate::Errored));
     gates.sort_unstable();
     gates.dedup();
     let breach = |gate: Gate| {
         let resources = if gate == Gate::Drift { &review.drift } else { &review.resources };
-        let stopped = resources.iter().filter(|resource| stops(gate, resource, &request.allowed));
+        let stopped = resources.iter().filter(|resource| stops(gate, resource, &config.allowed));
         let checks = review.plans.iter().flat_map(|plan| &plan.failed_checks).map(|check| &check.address);
-        let checks = checks.filter(|address| gate == Gate::Warning && request.selects(address));
+        let checks = checks.filter(|address| gate == Gate::Warning && config.selects(address));
         let plans =
             review.plans.iter().filter(|plan| gate == Gate::Errored && plan.errored).map(|plan| &plan.name);
         Breach {
@@ -79,23 +79,13 @@ pub(crate) fn breaches(review: &Review, request: &Request<'_>) -> Vec<Breach> {
 }
 
 fn stops(gate: Gate, resource: &Resource, allowed: &[&str]) -> bool {
-    let action = resource.action;
-    let is_edited = || {
-        resource.verdict == Verdict::Unexplained
-            || (resource.verdict.is_real()
-                && !resource.differences.changes().all(|change| is_allowed(change, allowed)))
+    let is_excused = |finding: Finding<'_>| {
+        matches!(finding, Finding::Update | Finding::Drift)
+            && !resource.action.destroys()
+            && resource.verdict.is_real()
+            && resource.differences.changes().all(|change| is_allowed(change, allowed))
     };
-    match gate {
-        Gate::Create | Gate::Update | Gate::Replace | Gate::Destroy if action == Action::Other => true,
-        Gate::Create => action == Action::Create,
-        Gate::Update => action == Action::Update && is_edited(),
-        Gate::Replace => action.replaces(),
-        Gate::Destroy => action.destroys(),
-        Gate::Drift => action.destroys() || is_edited(),
-        Gate::Warning => !resource.warnings.is_empty(),
-        Gate::Widening => !resource.widenings.is_empty(),
-        Gate::Errored => false,
-    }
+    resource.findings().any(|finding| finding.gates().contains(&gate) && !is_excused(finding))
 }
 
 fn is_allowed(change: &Change, allowed: &[&str]) -> bool {

@@ -1,4 +1,4 @@
-//! The plans of a request, scanned, with their schemas and their secrets.
+//! The plans of a review, scanned, with their schemas and their secrets.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use setwise_wire::{Catalog, Mode};
 
 use crate::schemas::{Known, Schemas};
 use crate::secrets::Secrets;
-use crate::{Failure, Input, Request, marks};
+use crate::{Failure, Input, ReviewConfig, marks};
 
 pub(crate) struct Inputs<'a> {
     pub(crate) plans: Vec<Scanned<'a>>,
@@ -60,12 +60,12 @@ impl<'i> Read<'i> {
 }
 
 impl<'a> Inputs<'a> {
-    pub(crate) fn open(request: &Request<'a>) -> std::result::Result<Self, Failure> {
+    pub(crate) fn open(config: &ReviewConfig<'a>) -> std::result::Result<Self, Failure> {
         let mut plans = Vec::new();
-        for (index, source) in request.plans.iter().enumerate() {
+        for (index, source) in config.plans.iter().enumerate() {
             let input = Input::Plan(index);
             let Some(lines) = one_to_a_line(source.text) else {
-                plans.push(Scanned::new(source.name.into(), source.text, input, request)?);
+                plans.push(Scanned::new(source.name.into(), source.text, input, config)?);
                 continue;
             };
             for (number, text) in lines {
@@ -74,12 +74,12 @@ impl<'a> Inputs<'a> {
                     _ => failure,
                 };
                 plans.push(
-                    Scanned::new(format!("{}:{number}", source.name), text, input, request)
+                    Scanned::new(format!("{}:{number}", source.name), text, input, config)
                         .map_err(on_its_line)?,
                 );
             }
         }
-        let reveal = request.verbosity.secrets;
+        let reveal = config.verbosity.secrets;
         let secrets = if reveal { Secrets::default() } else { Secrets::gather(&plans)? };
         Ok(Self { plans, secrets, reveal })
     }
@@ -146,18 +146,18 @@ impl<'a> Scanned<'a> {
         name: String,
         text: &'a str,
         input: Input,
-        request: &Request<'_>,
+        config: &ReviewConfig<'_>,
     ) -> std::result::Result<Self, Failure> {
         let plan = Plan::scan(text).map_err(|error| input.fails(error))?;
         let resources = &plan.resources;
-        let own = (request.catalog.is_none() && plan.holds_schemas).then(|| Catalog::scan(text));
+        let own = (config.catalog.is_none() && plan.holds_schemas).then(|| Catalog::scan(text));
         let own = own.transpose().map_err(|error| input.fails(error))?;
         // What does not change may still say which values are secrets.
         let all = resources.iter().map(|(_, resource)| resource).chain(&plan.prior);
         let types = all.map(|resource| (&*resource.type_name, resource.mode, &*resource.provider));
-        let schemas = match request.catalog {
-            Some(catalog) => Schemas::compile(Some((catalog, Input::Schema)), request.rules, types)?,
-            None => Schemas::compile(own.as_ref().map(|catalog| (catalog, input)), request.rules, types)?,
+        let schemas = match config.catalog {
+            Some(catalog) => Schemas::compile(Some((catalog, Input::Schema)), config.rules, types)?,
+            None => Schemas::compile(own.as_ref().map(|catalog| (catalog, input)), config.rules, types)?,
         };
         let mut marked: HashMap<String, Vec<usize>, _> = HashMap::default();
         for (index, (_, resource)) in

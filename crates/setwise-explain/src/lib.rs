@@ -15,20 +15,22 @@ mod action;
 mod address;
 mod authorship;
 mod budget;
+mod config;
 mod context;
 mod describe;
 mod drift;
 mod examine;
+mod finding;
 mod gate;
 mod groups;
 mod inputs;
 mod marks;
+mod names;
 mod outline;
 mod policies;
 mod rank;
 mod rarity;
 mod relations;
-mod request;
 mod respelling;
 mod review;
 mod schemas;
@@ -43,15 +45,16 @@ use rayon::prelude::*;
 use setwise_wire::plan::Section;
 
 pub use action::{Action, Summary};
+pub use config::{Failure, Input, ReviewConfig, Source};
 pub use describe::describe;
+pub use finding::{Finding, Warning, WarningKind};
 pub use gate::{Breach, Gate};
 pub use policies::Widening;
 pub use relations::{Move, Rename, RenameKind};
-pub use request::{Failure, Input, Request, Source};
 pub use respelling::is_widened_float;
 pub use review::{
     Attention, Bearing, Conclusion, Deferral, FailedCheck, Invocation, Item, Note, Output, Plan, Resource,
-    Review, Verdict, Warning, WarningKind,
+    Review, Verdict,
 };
 pub use secrets::Secrets;
 pub use state::survey_state;
@@ -64,15 +67,15 @@ use inputs::{Entry, Inputs};
 /// Fewer resources than this are not worth a second thread.
 const BATCH: usize = 64;
 
-/// Reviews the plans of a request as one.
-pub fn explain(request: &Request<'_>) -> Result<Review, Failure> {
-    let inputs = Inputs::open(request)?;
-    let budget = Budget::for_plans_of(request.plans.iter().map(|source| source.text.len()).sum());
+/// Reviews the plans of a review as one.
+pub fn explain(config: &ReviewConfig<'_>) -> Result<Review, Failure> {
+    let inputs = Inputs::open(config)?;
+    let budget = Budget::for_plans_of(config.plans.iter().map(|source| source.text.len()).sum());
     let authorship: Vec<_> = inputs.plans.iter().map(authorship::Authorship::new).collect();
-    let examiner = || Examiner::new(&inputs, &authorship, request.verbosity, &budget);
+    let examiner = || Examiner::new(&inputs, &authorship, config.verbosity, &budget);
 
     let is_shown = |entry: &Entry<'_>| {
-        action::is_worth_showing(entry.resource) && request.selects(&entry.resource.address)
+        action::is_worth_showing(entry.resource) && config.selects(&entry.resource.address)
     };
     let mut fallbacks = outline::Fallbacks::default();
     let mut examine = |section: Section| {
@@ -91,13 +94,13 @@ pub fn explain(request: &Request<'_>) -> Result<Review, Failure> {
         resources: examine(Section::Changes)?,
         ..Review::default()
     };
-    outline::fill(&mut review, request, &inputs, &examiner(), fallbacks)?;
+    outline::fill(&mut review, config, &inputs, &examiner(), fallbacks)?;
     drift::relate(&mut review, &inputs);
     let resources = &review.resources;
     let (relations, items) = both(
         resources.len(),
         || {
-            relations::find(resources, request, &inputs, |entry| {
+            relations::find(resources, config, &inputs, |entry| {
                 Some(examiner().resource(entry).ok()?.resource)
             })
         },
@@ -106,7 +109,7 @@ pub fn explain(request: &Request<'_>) -> Result<Review, Failure> {
     review.items = items;
     budget.spend(relations.bytes()).map_err(|error| Input::Plan(0).fails(error))?;
     relations.record(&mut review);
-    review.breaches = gate::breaches(&review, request);
+    review.breaches = gate::breaches(&review, config);
     Ok(review)
 }
 

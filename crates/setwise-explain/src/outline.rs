@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use setwise_wire::Mode;
 use setwise_wire::plan::{Resource, Section, without_keys};
 
+use crate::config::selects;
 use crate::examine::Examiner;
 use crate::inputs::{Fallback, Inputs, Scanned};
-use crate::request::selects;
-use crate::{Conclusion, Deferral, FailedCheck, Failure, Invocation, Note, Plan, Request, Review, drift};
+use crate::{
+    Conclusion, Deferral, FailedCheck, Failure, Invocation, Note, Plan, Review, ReviewConfig, drift,
+};
 
 /// The types that were read without a schema.
 #[derive(Default)]
@@ -49,7 +51,7 @@ impl<'p> Fallbacks<'p> {
 /// Adds all but the resources, which the review must have already.
 pub(crate) fn fill(
     review: &mut Review,
-    request: &Request<'_>,
+    config: &ReviewConfig<'_>,
     inputs: &Inputs<'_>,
     examiner: &Examiner<'_>,
     fallbacks: Fallbacks<'_>,
@@ -59,7 +61,7 @@ pub(crate) fn fill(
         review.summary.invoke += scanned.plan.invocations.len();
         review.rule_warnings.extend(scanned.schemas.rule_warnings());
         for (name, change) in &scanned.plan.outputs {
-            if !change.is(&["no-op"]) && request.selects(&format!("output.{name}")) {
+            if !change.is(&["no-op"]) && config.selects(&format!("output.{name}")) {
                 let output = examiner.output(index, name, change);
                 review
                     .outputs
@@ -72,8 +74,8 @@ pub(crate) fn fill(
     let planned = inputs.entries().filter(|entry| entry.section == Section::Changes);
     planned.for_each(|entry| review.summary.count(entry.resource));
     review.notes = fallbacks.into_notes(inputs);
-    review.notes.extend((!request.addresses.is_empty()).then_some(Note::Selection));
-    let unmatched = request
+    review.notes.extend((!config.addresses.is_empty()).then_some(Note::Selection));
+    let unmatched = config
         .addresses
         .iter()
         .filter(|pattern| !inputs.plans.iter().any(|scanned| has_match(scanned, pattern)));

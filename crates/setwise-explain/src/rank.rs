@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::rarity::{BIT, Rarity};
-use crate::{Action, Attention, Item, Resource};
+use crate::{Action, Attention, Finding, Item, Resource};
 
 /// The groups, ordered by the attention that they need, then the rarer first, then as planned.
 pub(crate) fn items(resources: &[Resource], groups: Vec<Vec<usize>>) -> Vec<Item> {
@@ -20,17 +20,12 @@ pub(crate) fn items(resources: &[Resource], groups: Vec<Vec<usize>>) -> Vec<Item
 }
 
 fn attention(resource: &Resource, is_unusual: bool) -> Attention {
-    if resource.action.destroys() {
-        Attention::Destroys
-    } else if !resource.warnings.is_empty() {
-        Attention::Warned
-    } else if !resource.widenings.is_empty() {
-        Attention::Widens
-    } else if !resource.verdict.is_real() || resource.action == Action::Read {
+    let as_a_change = if !resource.verdict.is_real() || resource.action == Action::Read {
         Attention::Quiet
     } else if is_unusual {
         Attention::Unusual
     } else {
         Attention::Ordinary
-    }
+    };
+    resource.findings().filter_map(Finding::rank).fold(as_a_change, Attention::min)
 }

@@ -3,7 +3,7 @@
 use setwise_model::Step;
 use setwise_report::{Attribute, Differences, Value};
 
-use crate::{Action, Breach, Move, Rename, Summary, Widening};
+use crate::{Action, Breach, Move, Rename, Summary, Warning, Widening};
 
 /// The findings on one or more plans.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ pub struct Review {
     pub renames: Vec<Rename>,
     /// The `moved` blocks for those of them that are no shift.
     pub moves: Vec<Move>,
-    /// The gates of the request that are not passed.
+    /// The gates that were asked for that are not passed.
     pub breaches: Vec<Breach>,
     /// The closing count, of everything, whatever was selected.
     pub summary: Summary,
@@ -172,9 +172,9 @@ pub struct Resource {
     pub caused_by: Vec<String>,
     /// The positions in [`Review::resources`] of those for which it is such a root.
     pub effects: Vec<usize>,
-    /// The position in [`Review::renames`] of the one that is from it.
+    /// If its object seems to move to another address, that rename's position in [`Review::renames`].
     pub leaves_by: Option<usize>,
-    /// Of the one that is to it.
+    /// If an object seems to move to this address, that rename's position in [`Review::renames`].
     pub arrives_by: Option<usize>,
 }
 
@@ -215,41 +215,6 @@ pub enum Bearing {
     Unrelated,
     /// It is only noise, which is neither listed nor counted unless all noise is asked for.
     Noise,
-}
-
-/// A risk that Terraform does not mention.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Warning {
-    /// Which risk.
-    pub kind: WarningKind,
-    /// Where, with names only.
-    pub attribute: String,
-    /// What may happen.
-    pub message: String,
-}
-
-/// The risks that a review warns of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WarningKind {
-    /// An SDKv2 provider may be handed an extra empty element.
-    Phantom,
-    /// A list element may take a value from the one that had its index before.
-    Inherited,
-    /// Two elements of a set get one SDK code.
-    Collision,
-}
-
-impl WarningKind {
-    /// Its name in every format.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Phantom => "phantom",
-            Self::Inherited => "inherited",
-            Self::Collision => "collision",
-        }
-    }
 }
 
 /// An output of a root module that changes.

@@ -11,7 +11,7 @@ use setwise_wire::{Mode, state};
 
 use crate::inputs::{Entry, Inputs};
 use crate::schemas::Known;
-use crate::{Action, Failure, Input, Request, Secrets};
+use crate::{Action, Failure, Input, ReviewConfig, Secrets};
 
 /// The changing resources of some plans.
 pub struct Updates {
@@ -45,21 +45,22 @@ pub struct Update {
     pub stored: Option<Arena>,
 }
 
-/// Reads the changing resources that a request selects. `state` says what was stored before their
-/// refresh, where a plan does not. The request's rules and verbosity play no part.
-pub fn updates(request: &Request<'_>, state: Option<&str>) -> Result<Updates, Failure> {
-    let inputs = Inputs::open(&Request { rules: None, verbosity: Verbosity::default(), ..request.clone() })?;
+/// Reads the changing resources that a config selects. `state` says what was stored before their
+/// refresh, where a plan does not. The config's rules and verbosity play no part.
+pub fn updates(config: &ReviewConfig<'_>, state: Option<&str>) -> Result<Updates, Failure> {
+    let inputs =
+        Inputs::open(&ReviewConfig { rules: None, verbosity: Verbosity::default(), ..config.clone() })?;
     if inputs.plans.iter().any(|plan| !plan.schemas.has_catalog) {
         let error = Error::new(ErrorKind::Schema, "a rule can be tried only with the schema");
         return Err(Input::Rules.fails(error));
     }
-    let (types, others) = sort_by_type(&inputs, request, state)?;
+    let (types, others) = sort_by_type(&inputs, config, state)?;
     Ok(Updates { types, others, secrets: inputs.secrets })
 }
 
 fn sort_by_type<'i>(
     inputs: &'i Inputs<'i>,
-    request: &Request<'_>,
+    config: &ReviewConfig<'_>,
     state: Option<&str>,
 ) -> Result<(Vec<UpdatedType>, Vec<String>), Failure> {
     let instances =
@@ -75,7 +76,7 @@ fn sort_by_type<'i>(
     for entry in inputs.entries().filter(|entry| entry.section == Section::Changes) {
         let resource = entry.resource;
         let action = Action::of(&resource.change);
-        if resource.mode == Mode::Data || action == Action::Nothing || !request.selects(&resource.address) {
+        if resource.mode == Mode::Data || action == Action::Nothing || !config.selects(&resource.address) {
             continue;
         }
         let address = inputs.secrets.address(&resource.address);

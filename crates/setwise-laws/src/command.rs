@@ -43,7 +43,7 @@ pub(crate) fn explain_part(
     addresses: &[String],
     look: Look,
 ) -> Printed {
-    let request = explain::Request {
+    let request = explain::PlanSources {
         plans: vec![source("plan.json", plan)],
         schema: schema.map(|text| source("schema.json", text)),
         rules: rules.map(|text| source("rules.json", text)),
@@ -63,7 +63,7 @@ pub(crate) fn run(
     values: &[&str],
     look: Look,
 ) -> Printed {
-    let request = commands::Request {
+    let request = commands::ValueSources {
         operation,
         schema: source("schema.json", schema),
         type_name: None,

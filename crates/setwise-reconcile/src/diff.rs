@@ -35,6 +35,18 @@ pub enum Op {
     },
 }
 
+impl Op {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Update => "update",
+            Self::Add => "add",
+            Self::Remove => "remove",
+            Self::Move { .. } => "move",
+        }
+    }
+}
+
 /// Why a difference is not a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -45,6 +57,17 @@ pub enum Noise {
     Computed,
     /// A `compare`, `ordered` or `implied` rule excuses it.
     Spelling,
+}
+
+impl Noise {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Zero => "zero",
+            Self::Computed => "computed",
+            Self::Spelling => "spelling",
+        }
+    }
 }
 
 /// One difference. The side that an added or removed value lacks is [`Kind::Absent`].

@@ -19,6 +19,16 @@ pub enum Cause {
     Text,
 }
 
+impl Cause {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crc => "crc",
+            Self::Text => "text",
+        }
+    }
+}
+
 /// Different elements that the SDK takes for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Collision {

@@ -93,8 +93,7 @@ fn merge_repeats<'a>(rows: Vec<Row<'a>>) -> Vec<Row<'a>> {
         path.iter().for_each(|step| if is_element(step) { edit.push('*') } else { step.push_to(&mut edit) });
         // The short form of a value leaves out zeros, so two edits could look alike in it.
         for value in [&change.before, &change.after].into_iter().filter(|_| change.after != Value::Unknown) {
-            edit.push(' ');
-            json::value(&mut edit, value);
+            edit.extend([" ", &json::to_string(&json::Value::from(value))]);
         }
         alike.entry(edit).or_default().push(index);
     }

@@ -116,7 +116,8 @@ fn of_unit(review: &Review, unit: &Unit<'_>, verb: &str, look: Look) -> Part {
             most => Sentence::default().quotes(most, named),
         });
     }
-    let warnings: usize = unit.members.iter().map(|member| member.warnings.len()).sum();
+    let findings = unit.members.iter().flat_map(|member| member.findings());
+    let warnings = findings.filter(|finding| finding.rank() == Some(Attention::Warned)).count();
     summary.extend((warnings > 0).then(|| Sentence::of(format!("**{}**", counted(warnings, "warning")))));
     let summary = Sentence::default().list("; ", usize::MAX, summary);
     // A heading alone says no more than the row.

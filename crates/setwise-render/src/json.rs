@@ -1,170 +1,271 @@
-//! A review as JSON.
+//! A review as JSON. `docs/json.md` describes each key.
 
-use setwise_explain::{Attention, Bearing, Plan, Resource, Review, Summary, Verdict};
-use setwise_report::{Object, json};
+use serde::Serialize;
+use setwise_explain::{self as explain, Attention, Item, Review};
+use setwise_report::json::{self, Change, Context, Differences, Value, Verbatim, is_false};
 
 use crate::markdown::Sentence;
 use crate::value::path_text;
-use crate::{outline, relations, write_all};
+use crate::{outline, write_all};
 
-pub(crate) fn write(review: &Review) -> String {
-    let mut out = String::new();
-    Object::write(&mut out, |object| {
-        object.text("format_version", "1.0");
-        let mut attention = vec![None; review.resources.len()];
-        for item in &review.items {
-            item.members.iter().for_each(|&member| attention[member] = Some(item.attention));
-        }
-        for (key, resources, attention) in
-            [("resources", &review.resources, &attention[..]), ("drift", &review.drift, &[])]
-        {
-            let numbered: Vec<(usize, &Resource)> = resources.iter().enumerate().collect();
-            let written = write_all(&numbered, |&(index, own)| {
-                let mut out = String::new();
-                Object::write(&mut out, |object| {
-                    resource(object, review, own, attention.get(index).copied().flatten())
-                });
-                out
-            });
-            object.array(key, written, |out, text| out.push_str(&text));
-        }
-        object.objects("outputs", &review.outputs, |object, output| {
-            object.text("name", &output.name);
-            plan_name(object, review, output.plan);
-            object.texts("actions", &output.actions);
-            json::differences(object, &output.differences);
-        });
-        groups(object, review);
-        relations::plan_json(object, review);
-        let order = review.items.iter().flat_map(|item| &item.members);
-        object.array("order", order, |out, index| out.push_str(&index.to_string()));
-        Object::write(object.key("summary"), |object| {
-            let Summary { import, add, change, destroy, forget, invoke, .. } = review.summary;
-            let counts = [
-                ("import", import),
-                ("add", add),
-                ("change", change),
-                ("destroy", destroy),
-                ("forget", forget),
-                ("invoke", invoke),
-            ];
-            counts.into_iter().for_each(|(key, count)| object.raw(key, count));
-        });
-        plans(object, review);
-        object.texts("notes", outline::notes(review).iter().map(Sentence::text));
-    });
-    out + "\n"
+pub(crate) const FORMAT_VERSION: &str = "1.0";
+
+#[derive(Serialize)]
+struct Document<'r> {
+    format_version: &'static str,
+    resources: Vec<Verbatim<'r>>,
+    drift: Vec<Verbatim<'r>>,
+    outputs: Vec<Output<'r>>,
+    groups: Vec<Group<'r>>,
+    renames: Vec<Rename<'r>>,
+    breaches: Vec<Breach<'r>>,
+    order: Vec<usize>,
+    summary: Summary,
+    errored: bool,
+    complete: bool,
+    deferred: Vec<&'r str>,
+    failed_checks: Vec<&'r str>,
+    check_messages: Vec<CheckMessages<'r>>,
+    invocations: Vec<&'r str>,
+    invocation_arguments: Vec<InvocationArguments<'r>>,
+    notes: Vec<String>,
 }
 
-/// Adds `plan`, if there are several.
-pub(crate) fn plan_name(object: &mut Object<'_>, review: &Review, plan: usize) {
-    if review.plans.len() > 1 {
-        object.text("plan", &review.plans[plan].name);
+#[derive(Serialize)]
+struct Output<'r> {
+    name: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'r str>,
+    actions: &'r [String],
+    #[serde(flatten)]
+    differences: Differences<'r>,
+}
+
+#[derive(Serialize)]
+struct Group<'r> {
+    addresses: Vec<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plans: Option<Vec<&'r str>>,
+    changes: Vec<Change<'r>>,
+}
+
+#[derive(Serialize)]
+struct Rename<'r> {
+    from: &'r str,
+    to: &'r str,
+    kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'r str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    edited: &'r [String],
+}
+
+#[derive(Serialize)]
+struct Breach<'r> {
+    kind: &'static str,
+    addresses: &'r [String],
+}
+
+#[derive(Serialize)]
+struct Summary {
+    import: usize,
+    add: usize,
+    change: usize,
+    destroy: usize,
+    forget: usize,
+    invoke: usize,
+}
+
+#[derive(Serialize)]
+struct CheckMessages<'r> {
+    address: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'r str>,
+    messages: &'r [String],
+}
+
+#[derive(Serialize)]
+struct InvocationArguments<'r> {
+    address: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'r str>,
+    arguments: Value<'r>,
+}
+
+#[derive(Serialize)]
+struct Resource<'r> {
+    address: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'r str>,
+    actions: &'r [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_address: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposed: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    importing: Option<&'r str>,
+    verdict: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attention: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bearing: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    replace_paths: Vec<String>,
+    #[serde(skip_serializing_if = "is_false")]
+    undoes_drift: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    looks_perpetual: bool,
+    schema: bool,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    caused_by: &'r [String],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    widenings: Vec<Widening<'r>>,
+    #[serde(skip_serializing_if = "Context::is_empty")]
+    context: Context<'r>,
+    #[serde(flatten)]
+    differences: Differences<'r>,
+    warnings: Vec<Warning<'r>>,
+}
+
+#[derive(Serialize)]
+struct Widening<'r> {
+    attribute: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sid: Option<&'r str>,
+    effect: &'static str,
+    #[serde(serialize_with = "as_object")]
+    parts: &'r [(String, Vec<String>)],
+}
+
+#[derive(Serialize)]
+struct Warning<'r> {
+    kind: &'static str,
+    attribute: &'r str,
+    message: &'r str,
+}
+
+fn as_object<S: serde::Serializer>(
+    entries: &[(String, Vec<String>)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(entries.iter().map(|(name, values)| (name, values)))
+}
+
+/// A plan is named only where there are several.
+pub(crate) fn plan_name(review: &Review, plan: usize) -> Option<&str> {
+    (review.plans.len() > 1).then(|| &*review.plans[plan].name)
+}
+
+pub(crate) fn write<'r>(review: &'r Review) -> String {
+    let mut ranked: Vec<_> = review.resources.iter().map(|own| (own, None)).collect();
+    for item in &review.items {
+        item.members.iter().for_each(|&member| ranked[member].1 = Some(item.attention));
+    }
+    // Resources are most of the document, so they are written on several threads.
+    let resources =
+        write_all(&ranked, |&(own, attention)| json::to_string(&resource(review, own, attention)));
+    let drift = write_all(&review.drift, |own| json::to_string(&resource(review, own, None)));
+
+    let output = |output: &'r explain::Output| Output {
+        name: &output.name,
+        plan: plan_name(review, output.plan),
+        actions: &output.actions,
+        differences: (&output.differences).into(),
+    };
+    let rename = |rename: &'r explain::Rename| Rename {
+        from: &rename.from,
+        to: &rename.to,
+        kind: rename.kind.name(),
+        plan: plan_name(review, rename.plan),
+        edited: &rename.edited,
+    };
+    let breach =
+        |breach: &'r explain::Breach| Breach { kind: breach.gate.name(), addresses: &breach.addresses };
+    let (mut check_messages, mut invocation_arguments) = (Vec::new(), Vec::new());
+    for (index, own) in review.plans.iter().enumerate() {
+        let plan = plan_name(review, index);
+        check_messages.extend(own.failed_checks.iter().map(|check| CheckMessages {
+            address: &check.address,
+            plan,
+            messages: &check.messages,
+        }));
+        invocation_arguments.extend(own.invocations.iter().map(|action| InvocationArguments {
+            address: &action.address,
+            plan,
+            arguments: (&action.arguments).into(),
+        }));
+    }
+    let explain::Summary { import, add, change, destroy, forget, invoke, .. } = review.summary;
+    let groups = review.items.iter().filter(|item| item.members.len() > 1);
+    let document = Document {
+        format_version: FORMAT_VERSION,
+        resources: resources.iter().map(|text| Verbatim(text)).collect(),
+        drift: drift.iter().map(|text| Verbatim(text)).collect(),
+        outputs: review.outputs.iter().map(output).collect(),
+        groups: groups.map(|item| group(review, item)).collect(),
+        renames: review.renames.iter().map(rename).collect(),
+        breaches: review.breaches.iter().map(breach).collect(),
+        order: review.items.iter().flat_map(|item| &item.members).copied().collect(),
+        summary: Summary { import, add, change, destroy, forget, invoke },
+        errored: review.plans.iter().any(|plan| plan.errored),
+        complete: review.plans.iter().all(|plan| !plan.errored && !plan.incomplete),
+        deferred: review.plans.iter().flat_map(|plan| &plan.deferred).map(|own| &*own.address).collect(),
+        failed_checks: check_messages.iter().map(|check| check.address).collect(),
+        check_messages,
+        invocations: invocation_arguments.iter().map(|action| action.address).collect(),
+        invocation_arguments,
+        notes: outline::notes(review).iter().map(Sentence::text).collect(),
+    };
+    json::to_string(&document) + "\n"
+}
+
+fn group<'r>(review: &'r Review, item: &Item) -> Group<'r> {
+    let members = || item.members.iter().map(|&index| &review.resources[index]);
+    let changes = members().take(1).flat_map(|first| first.differences.changes());
+    Group {
+        addresses: members().map(|member| &*member.address).collect(),
+        plans: members().map(|member| plan_name(review, member.plan)).collect(),
+        changes: changes.map(|change| Change::from(change).without_context()).collect(),
     }
 }
 
-fn groups(object: &mut Object<'_>, review: &Review) {
-    object.objects("groups", review.items.iter().filter(|item| item.members.len() > 1), |object, group| {
-        let members = || group.members.iter().map(|&index| &review.resources[index]);
-        object.texts("addresses", members().map(|member| &member.address));
-        if review.plans.len() > 1 {
-            object.texts("plans", members().map(|member| &review.plans[member.plan].name));
-        }
-        object.objects(
-            "changes",
-            members().take(1).flat_map(|first| first.differences.changes()),
-            |object, change| {
-                // The context is each member's own.
-                let mut shared = change.clone();
-                shared.context.clear();
-                json::change(object, &shared);
-            },
-        );
-    });
-}
-
-fn plans(object: &mut Object<'_>, review: &Review) {
-    let plans = || review.plans.iter().enumerate();
-    object.raw("errored", review.plans.iter().any(|plan| plan.errored));
-    object.raw("complete", review.plans.iter().all(|plan: &Plan| !plan.errored && !plan.incomplete));
-    object.texts("deferred", plans().flat_map(|(_, plan)| &plan.deferred).map(|change| &change.address));
-    let checks =
-        || plans().flat_map(|(index, plan)| plan.failed_checks.iter().map(move |check| (index, check)));
-    object.texts("failed_checks", checks().map(|(_, check)| &check.address));
-    object.objects("check_messages", checks(), |object, (plan, check)| {
-        object.text("address", &check.address);
-        plan_name(object, review, plan);
-        object.texts("messages", &check.messages);
-    });
-    let actions =
-        || plans().flat_map(|(index, plan)| plan.invocations.iter().map(move |action| (index, action)));
-    object.texts("invocations", actions().map(|(_, action)| &action.address));
-    object.objects("invocation_arguments", actions(), |object, (plan, action)| {
-        object.text("address", &action.address);
-        plan_name(object, review, plan);
-        json::value(object.key("arguments"), &action.arguments);
-    });
-}
-
-fn resource(object: &mut Object<'_>, review: &Review, resource: &Resource, attention: Option<Attention>) {
-    object.text("address", &resource.address);
-    plan_name(object, review, resource.plan);
-    object.texts("actions", &resource.actions);
-    let optional = [
-        ("previous_address", resource.previous_address.as_deref()),
-        ("deposed", resource.deposed.as_deref()),
-        ("reason", resource.reason.as_deref()),
-        ("importing", resource.importing.as_deref()),
-        ("verdict", Some(verdict_name(resource.verdict))),
-        ("attention", attention.map(attention_name)),
-        ("bearing", resource.bearing.map(bearing_name)),
-    ];
-    for (key, text) in optional {
-        text.into_iter().for_each(|text| object.text(key, text));
-    }
-    if !resource.replace_paths.is_empty() {
-        object.texts("replace_paths", resource.replace_paths.iter().map(|path| path_text(path)));
-    }
-    object.flag("undoes_drift", resource.undoes_drift);
-    object.flag("looks_perpetual", resource.looks_perpetual);
-    object.raw("schema", resource.has_schema);
-    relations::resource_json(object, resource);
-    json::context(object, &resource.context);
-    json::differences(object, &resource.differences);
-    object.objects("warnings", &resource.warnings, |object, warning| {
-        object.text("kind", warning.kind.name());
-        object.text("attribute", &warning.attribute);
-        object.text("message", &warning.message);
-    });
-}
-
-fn verdict_name(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::NullAgainstZero => "null_against_zero",
-        Verdict::Noise => "noise",
-        Verdict::Marks => "marks",
-        Verdict::Unexplained => "unexplained",
-        Verdict::Untouched => "untouched",
-        _ => "changes",
-    }
-}
-
-fn attention_name(attention: Attention) -> &'static str {
-    match attention {
-        Attention::Destroys => "destroys",
-        Attention::Warned => "warned",
-        Attention::Widens => "widens",
-        Attention::Unusual => "unusual",
-        Attention::Quiet => "quiet",
-        _ => "ordinary",
-    }
-}
-
-fn bearing_name(bearing: Bearing) -> &'static str {
-    match bearing {
-        Bearing::Undone => "undone",
-        Bearing::Unrelated => "unrelated",
-        Bearing::Noise => "noise",
-        _ => "relevant",
+fn resource<'r>(
+    review: &'r Review,
+    resource: &'r explain::Resource,
+    attention: Option<Attention>,
+) -> Resource<'r> {
+    let widening = |widening: &'r explain::Widening| Widening {
+        attribute: &widening.attribute,
+        sid: widening.sid.as_deref(),
+        effect: if widening.lifts_deny { "Deny" } else { "Allow" },
+        parts: &widening.parts,
+    };
+    let warning = |warning: &'r explain::Warning| Warning {
+        kind: warning.kind.name(),
+        attribute: &warning.attribute,
+        message: &warning.message,
+    };
+    Resource {
+        address: &resource.address,
+        plan: plan_name(review, resource.plan),
+        actions: &resource.actions,
+        previous_address: resource.previous_address.as_deref(),
+        deposed: resource.deposed.as_deref(),
+        reason: resource.reason.as_deref(),
+        importing: resource.importing.as_deref(),
+        verdict: resource.verdict.name(),
+        attention: attention.map(Attention::name),
+        bearing: resource.bearing.map(explain::Bearing::name),
+        replace_paths: resource.replace_paths.iter().map(|path| path_text(path)).collect(),
+        undoes_drift: resource.undoes_drift,
+        looks_perpetual: resource.looks_perpetual,
+        schema: resource.has_schema,
+        caused_by: &resource.caused_by,
+        widenings: resource.widenings.iter().map(widening).collect(),
+        context: Context(&resource.context),
+        differences: (&resource.differences).into(),
+        warnings: resource.warnings.iter().map(warning).collect(),
     }
 }

@@ -8,6 +8,7 @@ mod addresses;
 mod changes;
 mod comment;
 mod cut;
+mod findings;
 mod json;
 mod markdown;
 mod moved;

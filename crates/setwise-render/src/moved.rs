@@ -3,29 +3,38 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use serde::Serialize;
 use setwise_explain::{Move, Review};
 use setwise_model::is_unprintable;
-use setwise_report::Object;
+use setwise_report::json;
 
-use crate::json::plan_name;
+use crate::json::{FORMAT_VERSION, plan_name};
 use crate::markdown::fenced;
 use crate::{Format, printable};
+
+#[derive(Serialize)]
+struct Blocks<'r> {
+    format_version: &'static str,
+    moved: Vec<Block<'r>>,
+}
+
+#[derive(Serialize)]
+struct Block<'r> {
+    from: &'r str,
+    to: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<&'r str>,
+}
 
 /// Text that can be pasted into the root module. A block that would show a secret is left out.
 pub fn moved(review: &Review, format: Format) -> String {
     let blocks = review.moves.iter().filter(|block| !block.hides_a_key);
-    let mut out = String::new();
     if format == Format::Json {
-        Object::write(&mut out, |object| {
-            object.text("format_version", "1.0");
-            object.objects("moved", blocks, |object, block| {
-                object.text("from", &block.from);
-                object.text("to", &block.to);
-                plan_name(object, review, block.plan);
-            });
-        });
-        return out + "\n";
+        let moved =
+            blocks.map(|own| Block { from: &own.from, to: &own.to, plan: plan_name(review, own.plan) });
+        return json::to_string(&Blocks { format_version: FORMAT_VERSION, moved: moved.collect() }) + "\n";
     }
+    let mut out = String::new();
     let mut plan = None;
     for block in blocks {
         out.extend((!out.is_empty()).then_some('\n'));

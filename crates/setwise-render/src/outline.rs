@@ -77,6 +77,7 @@ pub(crate) fn alarms(review: &Review) -> Vec<Sentence> {
         all.extend(ended.into_iter().map(place));
     }
     all.extend(crate::relations::alarms(review));
+    all.extend(crate::findings::gates(review));
     all
 }
 

@@ -1,14 +1,12 @@
-//! Renames, causes, wider policies and gates, in words and as JSON.
+//! Renames and causes, in words.
 
 use std::collections::BTreeSet;
 
-use setwise_explain::{Action, Gate, Rename, RenameKind, Resource, Review, Widening};
-use setwise_report::Object;
+use setwise_explain::{Action, Rename, RenameKind, Resource, Review};
 use setwise_report::words::counted;
 use setwise_wire::plan::without_keys;
 
 use crate::addresses::shortened;
-use crate::json::plan_name;
 use crate::markdown::Sentence;
 use crate::page::{Mark, Page, Tone};
 
@@ -58,7 +56,6 @@ pub(crate) fn remarks(review: &Review, resource: &Resource) -> Vec<Sentence> {
         (!resource.effects.is_empty())
             .then(|| Sentence::of(format!("causes {}", counted(resource.effects.len(), "other change")))),
     );
-    remarks.extend((!resource.widenings.is_empty()).then(|| Sentence::of("widens a policy")));
     remarks
 }
 
@@ -68,22 +65,6 @@ fn other_key<'a>(address: &'a str, sibling: &str) -> &'a str {
     let differing =
         keys(address).zip(keys(sibling)).find(|(own, other)| address[own.clone()] != sibling[other.clone()]);
     differing.map_or(address, |(key, _)| &address[key])
-}
-
-pub(crate) fn list_widenings(page: &mut Page, resource: &Resource) {
-    for Widening { attribute, sid, lifts_deny, parts, .. } in &resource.widenings {
-        let statement = sid.as_ref().map_or("a statement".into(), |sid| format!("statement {sid}"));
-        let what: Vec<String> =
-            parts.iter().map(|(name, values)| format!("{name} {}", values.join(", "))).collect();
-        let change = match (lifts_deny, what.is_empty()) {
-            (false, false) => format!("now allows {}", what.join("; ")),
-            (true, false) => format!("no longer denies {}", what.join("; ")),
-            (false, true) => "now allows where its Condition did not".into(),
-            (true, true) => "no longer denies everywhere that its Condition did".into(),
-        };
-        page.line(1, Mark::WARNING).put(Tone::Alarm, "wider").plain(" ").plain(attribute).plain(": ");
-        page.wrapped(2, Tone::Plain, " ", format!("{statement} {change}").split(' '));
-    }
 }
 
 /// The changes that these resources cause.
@@ -101,7 +82,7 @@ pub(crate) fn list_effects(page: &mut Page, review: &Review, roots: &[&Resource]
     }
 }
 
-/// What to do about the renames and shifts, and which gates fail.
+/// What to do about the renames and shifts.
 pub(crate) fn alarms(review: &Review) -> Vec<Sentence> {
     let those = |kind: RenameKind| review.renames.iter().filter(move |rename| rename.kind == kind);
     let mut alarms = Vec::new();
@@ -129,47 +110,5 @@ pub(crate) fn alarms(review: &Review) -> Vec<Sentence> {
                 .words(", or change to for_each."),
         );
     }
-    for breach in &review.breaches {
-        let names = shortened(breach.addresses.iter().map(String::as_str), false);
-        let gate = match breach.gate {
-            Gate::Errored => Sentence::default().quote("--fail-on").words(" stops a plan that failed: "),
-            gate => Sentence::default().quote(format!("--fail-on {}", gate.name())).words(" stops "),
-        };
-        alarms.push(gate.quotes(MOST_NAMED, names).words("."));
-    }
     alarms
-}
-
-/// Adds `renames` and `breaches`.
-pub(crate) fn plan_json(object: &mut Object<'_>, review: &Review) {
-    object.objects("renames", &review.renames, |object, rename| {
-        object.text("from", &rename.from);
-        object.text("to", &rename.to);
-        object.text("kind", if rename.kind == RenameKind::Rename { "rename" } else { "shift" });
-        plan_name(object, review, rename.plan);
-        if !rename.edited.is_empty() {
-            object.texts("edited", &rename.edited);
-        }
-    });
-    object.objects("breaches", &review.breaches, |object, breach| {
-        object.text("kind", breach.gate.name());
-        object.texts("addresses", &breach.addresses);
-    });
-}
-
-/// Adds `caused_by` and `widenings`, where there are any.
-pub(crate) fn resource_json(object: &mut Object<'_>, resource: &Resource) {
-    if !resource.caused_by.is_empty() {
-        object.texts("caused_by", &resource.caused_by);
-    }
-    if !resource.widenings.is_empty() {
-        object.objects("widenings", &resource.widenings, |object, widening| {
-            object.text("attribute", &widening.attribute);
-            widening.sid.iter().for_each(|sid| object.text("sid", sid));
-            object.text("effect", if widening.lifts_deny { "Deny" } else { "Allow" });
-            Object::write(object.key("parts"), |object| {
-                widening.parts.iter().for_each(|(name, values)| object.texts(name, values));
-            });
-        });
-    }
 }

@@ -1,6 +1,6 @@
 //! What a plan does to a resource and why, in words.
 
-use setwise_explain::{Action, Resource, Review, Verdict};
+use setwise_explain::{Action, Attention, Resource, Review};
 use setwise_model::push_quoted;
 
 use crate::markdown::Sentence;
@@ -8,33 +8,20 @@ use crate::page::{Mark, Tone};
 use crate::value::path_text;
 
 pub(crate) fn mark(action: Action) -> Mark {
-    match action {
-        Action::Nothing => Mark::MOVE,
-        Action::Create => Mark::ADD,
-        Action::Read => Mark("<=", Tone::Moved),
-        Action::Update => Mark::UPDATE,
-        Action::Delete => Mark::REMOVE,
-        Action::Replace => Mark("-/+", Tone::Removed),
-        Action::CreateBeforeDestroy => Mark("+/-", Tone::Removed),
-        Action::Forget => Mark(".", Tone::Removed),
-        Action::CreateAndForget => Mark("./+", Tone::Removed),
-        _ => Mark("?", Tone::Alarm),
-    }
+    let tone = match action {
+        Action::Nothing | Action::Read => Tone::Moved,
+        Action::Create => Tone::Added,
+        Action::Update => Tone::Changed,
+        _ if action.destroys() || action.replaces() || action == Action::Forget => Tone::Removed,
+        _ => Tone::Alarm,
+    };
+    Mark(action.symbol(), tone)
 }
 
 /// One word, for a table.
 pub(crate) fn verb(resource: &Resource) -> &'static str {
-    match resource.action {
-        Action::Nothing if resource.importing.is_some() => "import",
-        Action::Nothing => "move",
-        Action::Create => "create",
-        Action::Read => "read",
-        Action::Update => "update",
-        Action::Delete => "destroy",
-        Action::Forget => "forget",
-        action if action.replaces() => "replace",
-        _ => "other",
-    }
+    let is_import = resource.action == Action::Nothing && resource.importing.is_some();
+    if is_import { "import" } else { resource.action.verb() }
 }
 
 /// Which plan something is in, if there are several.
@@ -60,6 +47,8 @@ pub(crate) fn remarks(review: &Review, resource: &Resource) -> Vec<Sentence> {
         }),
     );
     remarks.extend(crate::relations::remarks(review, resource));
+    let widens = resource.findings().any(|finding| finding.rank() == Some(Attention::Widens));
+    remarks.extend(widens.then(|| Sentence::of("widens a policy")));
     remarks
 }
 
@@ -97,21 +86,6 @@ fn action_and_reason(resource: &Resource) -> Option<Sentence> {
         (true, true) => None,
         (false, false) => Some(what.words(": ").then(why)),
         _ => Some(what.then(why)),
-    }
-}
-
-/// Why the plan updates a resource, where its changes do not show that.
-pub(crate) fn explanation(verdict: Verdict) -> Option<&'static str> {
-    match verdict {
-        Verdict::NullAgainstZero => {
-            Some("only null against zero differs, but to this provider that causes an update:")
-        }
-        Verdict::Noise => Some("no real change; this noise causes the update:"),
-        Verdict::Marks => Some("no value changes; the update changes what is marked sensitive"),
-        Verdict::Unexplained => Some(
-            "no known value changes; the update is for something that a plan does not show, or is recomputed",
-        ),
-        _ => None,
     }
 }
 

@@ -1,8 +1,9 @@
 //! The results of the commands on values.
 
+use serde::Serialize;
 use setwise_reconcile::Cause;
 use setwise_report::words::{counted, inline};
-use setwise_report::{Differences, ElementCode, Object, SetCodes, StateSurvey, Value, Violation, json};
+use setwise_report::{Differences, ElementCode, SetCodes, StateSurvey, Value, Violation, json};
 
 use crate::changes::list_changes;
 use crate::markdown::fenced;
@@ -17,17 +18,13 @@ pub fn json_value(json: String, look: Look) -> String {
 
 /// A JSON array of strings, in every format.
 pub fn texts(texts: &[String], look: Look) -> String {
-    let mut json = String::new();
-    setwise_report::array(&mut json, texts, |out, text| setwise_model::push_quoted(out, text));
-    json_value(json, look)
+    json_value(json::to_string(&texts), look)
 }
 
 /// One JSON object, or the lines that `as_text` writes.
-fn report(look: Look, as_json: impl FnOnce(&mut Object<'_>), as_text: impl FnOnce(&mut Page)) -> String {
+fn report(look: Look, as_json: &impl Serialize, as_text: impl FnOnce(&mut Page)) -> String {
     if look.format == Format::Json {
-        let mut json = String::new();
-        Object::write(&mut json, as_json);
-        return json + "\n";
+        return json::to_string(as_json) + "\n";
     }
     let mut page = Page::new(look);
     as_text(&mut page);
@@ -46,7 +43,7 @@ pub fn differences(differences: &Differences, look: Look) -> String {
         }
         list_changes(page, 0, differences);
     };
-    report(look, |object| json::differences(object, differences), as_text)
+    report(look, &json::Differences::from(differences), as_text)
 }
 
 /// The ways in which a result breaks its plan.
@@ -61,7 +58,7 @@ pub fn violations(violations: &[Violation], look: Look) -> String {
             page.flush_left().plain("The result is consistent with the plan.");
         }
     };
-    report(look, |object| json::violations(object, violations), as_text)
+    report(look, &json::Violations::from(violations), as_text)
 }
 
 fn finding(planned: &Value, applied: &Value) -> String {
@@ -88,22 +85,11 @@ pub fn sets(sets: &[SetCodes], look: Look) -> String {
             page.flush_left().plain("The value holds no sets.");
         }
     };
-    report(look, |object| object.objects("sets", sets, json::set), as_text)
+    report(look, &json::Sets::from(sets), as_text)
 }
 
 /// The sets of a state whose elements collide, and what could not be examined.
 pub fn state_survey(survey: &StateSurvey, look: Look) -> String {
-    let as_json = |object: &mut Object<'_>| {
-        object.objects("sets", &survey.colliding, |object, (address, set)| {
-            object.text("address", address);
-            json::set(object, set);
-        });
-        object.raw("examined", survey.sets);
-        object.objects("skipped", &survey.skipped, |object, skipped| {
-            object.text("address", &skipped.address);
-            object.text("reason", &skipped.reason);
-        });
-    };
     let as_text = |page: &mut Page| {
         for (address, set) in &survey.colliding {
             let colliding = set.collisions.iter().flat_map(|collision| collision.elements.iter().copied());
@@ -119,7 +105,7 @@ pub fn state_survey(survey: &StateSurvey, look: Look) -> String {
             survey.colliding.len()
         ));
     };
-    report(look, as_json, as_text)
+    report(look, &json::StateSurvey::from(survey), as_text)
 }
 
 /// Shows these elements in the SDK's order, each with its position in the input.

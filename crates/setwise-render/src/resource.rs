@@ -7,10 +7,11 @@ use setwise_report::{Attribute, Change, Differences};
 use crate::Look;
 use crate::addresses::shortened;
 use crate::changes::{list_changes, list_doubts, list_rows_of, show_context};
+use crate::findings::{self, on_policies, on_values};
 use crate::markdown::Sentence;
 use crate::page::{Mark, Page, Tone, WIDTH};
-use crate::relations::{is_shown_elsewhere, list_effects, list_widenings};
-use crate::remarks::{explanation, in_plan, mark, remarks};
+use crate::relations::{is_shown_elsewhere, list_effects};
+use crate::remarks::{in_plan, mark, remarks};
 use crate::value::list_whole;
 
 /// What is shown as one: a resource, or a group.
@@ -61,20 +62,20 @@ impl<'r> Unit<'r> {
         put_remarks(&mut page, &remarks, first.action.destroys());
         if self.members.len() > 1 {
             self.list_group(&mut page, review, &remarks);
-            list_widenings(&mut page, first);
+            findings::list(&mut page, 1, on_policies(first));
             list_effects(&mut page, review, &self.members);
             return page.finish();
         }
         show_context(&mut page, 0, &first.context);
-        list_widenings(&mut page, first);
+        findings::list(&mut page, 1, on_policies(first));
         let is_listed = look.all || !is_shown_elsewhere(review, first);
         if is_listed && !list_if_whole(&mut page, &first.differences) {
-            if let Some(explanation) = explanation(first.verdict).filter(|_| first.bearing.is_none()) {
+            if let Some(explanation) = first.verdict.explanation().filter(|_| first.bearing.is_none()) {
                 page.line(1, Mark::NONE).plain(explanation);
             }
             list_changes(&mut page, 1, &first.differences);
         }
-        list_warnings(&mut page, 1, first);
+        findings::list(&mut page, 1, on_values(first));
         list_effects(&mut page, review, &self.members);
         page.finish()
     }
@@ -89,7 +90,7 @@ impl<'r> Unit<'r> {
             own
         };
         let is_plain = |member: &&Resource| {
-            member.warnings.is_empty()
+            on_values(member).next().is_none()
                 && own_remarks(member).is_empty()
                 && (has_one_context || context(member).next().is_none())
         };
@@ -113,7 +114,7 @@ impl<'r> Unit<'r> {
             if !has_one_context {
                 show_context(page, 1, &context(member).cloned().collect::<Vec<_>>());
             }
-            list_warnings(page, 2, member);
+            findings::list(page, 2, on_values(member));
         }
         if !list_if_whole(page, &first.differences) {
             list_rows_of(page, 1, first.differences.changes(), has_one_context);
@@ -153,14 +154,6 @@ fn list_if_whole(page: &mut Page, differences: &Differences) -> bool {
         None => return false,
     }
     true
-}
-
-fn list_warnings(page: &mut Page, depth: usize, resource: &Resource) {
-    for warning in &resource.warnings {
-        page.line(depth, Mark::WARNING).put(Tone::Alarm, warning.kind.name());
-        page.plain(" ").plain(&warning.attribute).plain(": ");
-        page.wrapped(depth + 1, Tone::Plain, " ", warning.message.split(' '));
-    }
 }
 
 pub(crate) fn output_lines(review: &Review, output: &Output, look: Look) -> String {

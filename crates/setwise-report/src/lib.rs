@@ -6,7 +6,6 @@
 
 mod changes;
 pub mod json;
-mod object;
 mod sets;
 mod value;
 mod violations;
@@ -15,7 +14,6 @@ pub mod words;
 pub use changes::{
     Change, Differences, Folded, Hunk, Inside, Line, NoiseCount, change, differences, doubts, is_hidden,
 };
-pub use object::{Object, array};
 pub use sets::{Collision, ElementCode, SetCodes, Skipped, StateSurvey, set_codes};
 pub use value::{Attribute, Document, Role, Value, Verbosity, value};
 pub use violations::{Violation, violations};

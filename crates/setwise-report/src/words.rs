@@ -33,14 +33,12 @@ pub fn push_inline(out: &mut String, value: &Value) {
         Value::Absent => out.push_str("(none)"),
         Value::Unknown => out.push_str(UNKNOWN),
         Value::Sensitive => out.push_str(SENSITIVE),
-        Value::Bool(_) => json::value(out, value),
+        Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
         Value::Number(text) => out.push_str(text),
         Value::Text(text) => push_quoted(out, text),
         // Quoting a document would escape every quote in it.
         Value::Document(document) => {
-            out.push_str("json(");
-            json::value(out, &document.content);
-            out.push(')');
+            out.extend(["json(", &json::to_string(&json::Value::from(&document.content)), ")"]);
         }
         Value::List(members) | Value::Set(members) => {
             out.push('[');

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use setwise_reconcile::Trail;
-use setwise_report::{Object, json};
+use setwise_report::json;
 
 use crate::error::Public;
 use crate::value::alike;
@@ -56,11 +56,7 @@ impl Check<'_> {
 
     /// What `setwise check --format json` prints.
     pub fn to_json(&self) -> String {
-        let mut out = String::new();
-        Object::write(&mut out, |object| {
-            json::violations(object, &setwise_report::violations(&self.check, self.reveal))
-        });
-        out
+        json::to_string(&json::Violations::from(&setwise_report::violations(&self.check, self.reveal)[..]))
     }
 }
 

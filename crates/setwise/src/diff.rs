@@ -4,7 +4,7 @@ use std::fmt;
 
 use setwise_reconcile::{Descent, Entry, Trail};
 pub use setwise_reconcile::{Noise, Op};
-use setwise_report::{Object, json};
+use setwise_report::json;
 use setwise_zero::{Comparer, Lens};
 
 use crate::error::Public;
@@ -82,11 +82,7 @@ impl Diff<'_> {
 
     /// What `setwise diff --format json` prints.
     pub fn to_json(&self) -> String {
-        let mut out = String::new();
-        Object::write(&mut out, |object| {
-            json::differences(object, &setwise_report::differences(&self.diff, self.reveal))
-        });
-        out
+        json::to_string(&json::Differences::from(&setwise_report::differences(&self.diff, self.reveal)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use setwise_model::{Kind, View, is_identifier};
 use setwise_reconcile::{Edit, edits};
-use setwise_report::{Object, array};
+use setwise_report::json::{PatchOperation, to_string};
 use setwise_wire::json::{self, Style};
 
 use crate::value::alike;
@@ -83,33 +83,16 @@ impl Patch<'_> {
 
     /// The RFC 6902 patch.
     pub fn to_json_patch(&self) -> String {
-        let operation = |object: &mut Object<'_>, edit: Edit<'_>| {
+        let operation = |edit: Edit<'_>| {
             let path = pointer(&edit);
-            let is_removal = edit.value.kind() == Kind::Null
-                && !edit.names.is_empty()
-                && !self.null_entries.contains(&path);
-            object.text(
-                "op",
-                if is_removal {
-                    "remove"
-                } else if edit.replaces {
-                    "replace"
-                } else {
-                    "add"
-                },
-            );
-            object.text("path", &path);
-            if !is_removal {
-                json::write(
-                    object.key("value"),
-                    edit.value,
-                    Style { reveal: self.reveal, ..Style::default() },
-                );
+            if edit.value.kind() == Kind::Null && !edit.names.is_empty() && !self.null_entries.contains(&path)
+            {
+                return PatchOperation { op: "remove", path, value: None };
             }
+            let value = json::to_string(edit.value, Style { reveal: self.reveal, ..Style::default() });
+            PatchOperation { op: if edit.replaces { "replace" } else { "add" }, path, value: Some(value) }
         };
-        let mut out = String::new();
-        array(&mut out, self.edits(), |out, edit| Object::write(out, |object| operation(object, edit)));
-        out
+        to_string(&self.edits().into_iter().map(operation).collect::<Vec<_>>())
     }
 
     /// The dotted paths that the patch sets or removes. A key that is no plain name is in

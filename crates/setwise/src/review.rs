@@ -21,9 +21,9 @@ use std::fmt;
 
 use setwise_explain::Source;
 pub use setwise_explain::{
-    Action, Attention, Bearing, Breach, Conclusion, Deferral, FailedCheck, Gate, Input, Invocation, Item,
-    Move, Note, Output, Plan, Rename, RenameKind, Resource, Review, Summary, Verdict, Warning, WarningKind,
-    Widening,
+    Action, Attention, Bearing, Breach, Conclusion, Deferral, FailedCheck, Finding, Gate, Input, Invocation,
+    Item, Move, Note, Output, Plan, Rename, RenameKind, Resource, Review, Summary, Verdict, Warning,
+    WarningKind, Widening,
 };
 pub use setwise_learn::{RealChange, Suggestion, Suggestions};
 pub use setwise_report::{
@@ -36,7 +36,7 @@ use crate::{Catalog, Error, Rules};
 /// Plans, and how to review them.
 #[derive(Clone, Default)]
 #[must_use]
-pub struct Request<'a>(pub(crate) setwise_explain::Request<'a>);
+pub struct Request<'a>(pub(crate) setwise_explain::ReviewConfig<'a>);
 
 impl<'a> Request<'a> {
     /// No plan yet.
@@ -110,7 +110,7 @@ impl<'a> Request<'a> {
     }
 
     /// With each plan within the size limit, and without a byte order mark.
-    pub(crate) fn checked(&self) -> Result<setwise_explain::Request<'a>, Failure> {
+    pub(crate) fn checked(&self) -> Result<setwise_explain::ReviewConfig<'a>, Failure> {
         let mut request = self.0.clone();
         for (index, source) in request.plans.iter_mut().enumerate() {
             source.text =

@@ -6,6 +6,8 @@
 mod coverage;
 mod statement;
 
+use std::fmt;
+
 use setwise_model::{Arena, Shape, Step, View};
 use setwise_report::{Change, Differences, Value};
 use setwise_spelling::POLICY;
@@ -27,6 +29,20 @@ pub struct Widening {
     /// What is newly allowed or no longer denied, by `Action`, `Resource` and `Principal`, each
     /// maybe with `Not`. Empty if only the `Condition` differs.
     pub parts: Vec<(String, Vec<String>)>,
+}
+
+impl fmt::Display for Widening {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let statement = self.sid.as_ref().map_or("a statement".into(), |sid| format!("statement {sid}"));
+        let what: Vec<String> =
+            self.parts.iter().map(|(name, values)| format!("{name} {}", values.join(", "))).collect();
+        match (self.lifts_deny, what.is_empty()) {
+            (false, false) => write!(f, "{statement} now allows {}", what.join("; ")),
+            (true, false) => write!(f, "{statement} no longer denies {}", what.join("; ")),
+            (false, true) => write!(f, "{statement} now allows where its Condition did not"),
+            (true, true) => write!(f, "{statement} no longer denies everywhere that its Condition did"),
+        }
+    }
 }
 
 /// Whether a text, if it is JSON, holds statements. A firewall's rules have a `Statement` too, but no `Effect`.

@@ -15,7 +15,7 @@ pub use renames::{Move, Rename, RenameKind};
 
 use crate::action::is_worth_showing;
 use crate::inputs::{Entry, Inputs};
-use crate::{Request, Resource, Review};
+use crate::{Resource, Review, ReviewConfig};
 use changed::Changed;
 use references::References;
 
@@ -47,7 +47,7 @@ impl Relations {
 /// `examine` gives the findings on a resource that is not among the selected `resources`.
 pub(crate) fn find(
     resources: &[Resource],
-    request: &Request<'_>,
+    request: &ReviewConfig<'_>,
     inputs: &Inputs<'_>,
     examine: impl Fn(Entry<'_>) -> Option<Resource> + Sync,
 ) -> Relations {

@@ -3,7 +3,7 @@
 use setwise_match::{Purpose, Stage};
 use setwise_model::{Shape, View};
 use setwise_reconcile::diff;
-use setwise_report::{self as report, Object};
+use setwise_report::{self as report, json::Differences};
 use setwise_wire::json::{self, Reading, Span};
 use setwise_zero::{Comparer, Lens};
 
@@ -36,8 +36,7 @@ pub fn hides_nothing(bytes: &[u8]) {
     let found = diff(case.view(&a), case.view(&b));
     assert_eq!(exactly(&replay(&before, &found)), exactly(&after));
 
-    let mut text = String::new();
-    Object::write(&mut text, |object| report::json::differences(object, &report::differences(&found, true)));
+    let text = report::json::to_string(&Differences::from(&report::differences(&found, true)));
     let printed: serde_json::Value = serde_json::from_str(&text).unwrap();
     let listed: usize = ["changes", "noise"].map(|key| printed[key].as_array().unwrap().len()).iter().sum();
     assert_eq!(listed, found.entries.len());

@@ -3,7 +3,7 @@
 use setwise_cli::commands::Operation;
 use setwise_model::{Arena, View};
 use setwise_reconcile::{Carried, check, diff, drop_phantoms, patch, predict_phantoms, propose, refresh};
-use setwise_report::{self as report, Object};
+use setwise_report::{self as report, json::Differences, json::Violations};
 use setwise_wire::json::{self, Style};
 use setwise_zero::prune;
 
@@ -57,14 +57,8 @@ fn results(case: &Case, inputs: [Arena; 2]) -> Vec<String> {
     let mut results = Vec::new();
     let (differences, verdict) = (diff(a, b), check(b, a).unwrap());
     for reveal in [false, true] {
-        let mut text = String::new();
-        Object::write(&mut text, |object| {
-            report::json::differences(object, &report::differences(&differences, reveal))
-        });
-        Object::write(&mut text, |object| {
-            report::json::violations(object, &report::violations(&verdict, reveal))
-        });
-        results.push(text);
+        results.push(report::json::to_string(&Differences::from(&report::differences(&differences, reveal))));
+        results.push(report::json::to_string(&Violations::from(&report::violations(&verdict, reveal)[..])));
     }
     let style = Style { reveal: true, sorted_sets: true, ..Style::default() };
     let mut noted = |carried: Carried| {

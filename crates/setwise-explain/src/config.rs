@@ -18,7 +18,7 @@ pub struct Source<'a> {
 
 /// Plans and what goes with them.
 #[derive(Clone, Debug, Default)]
-pub struct Request<'a> {
+pub struct ReviewConfig<'a> {
     /// The plans.
     pub plans: Vec<Source<'a>>,
     /// The providers' schemas. Without them, a plan's own are used, if it has any.
@@ -35,7 +35,7 @@ pub struct Request<'a> {
     pub verbosity: Verbosity,
 }
 
-impl Request<'_> {
+impl ReviewConfig<'_> {
     pub(crate) fn selects(&self, address: &str) -> bool {
         self.addresses.is_empty() || self.addresses.iter().any(|pattern| selects(pattern, address))
     }

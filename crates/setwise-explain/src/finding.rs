@@ -1,0 +1,140 @@
+//! What a review finds about one resource, such as a destroy or a wider policy.
+//!
+//! Each finding is defined here once: its name, how far up it moves its resource, and the gates
+//! that it trips. Ranking, gates, text, Markdown and JSON all read [`Resource::findings`].
+
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use std::borrow::Cow;
+
+use crate::{Action, Attention, Gate, Resource, Verdict, Widening};
+
+/// Something about a resource that a reviewer or a gate may need to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Finding<'r> {
+    /// A new object is created, other than to replace one that is destroyed.
+    Create,
+    /// The object is updated in place, for more than noise.
+    Update,
+    /// A new object takes the place of the old one.
+    Replace,
+    /// The object is destroyed, replaced or not.
+    Destroy,
+    /// The plan has an action that a later Terraform has added.
+    UnknownAction,
+    /// The object was changed or deleted outside Terraform.
+    Drift,
+    /// A policy comes to allow more.
+    Widening(&'r Widening),
+    /// A risk that Terraform does not mention.
+    Warning(&'r Warning),
+}
+
+/// A risk that Terraform does not mention.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// Which risk.
+    pub kind: WarningKind,
+    /// Where, with names only.
+    pub attribute: String,
+    /// What may happen.
+    pub message: String,
+}
+
+/// The risks that a review warns of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// An SDKv2 provider may be handed an extra empty element.
+    Phantom,
+    /// A list element may take a value from the one that had its index before.
+    Inherited,
+    /// Two elements of a set get one SDK code.
+    Collision,
+}
+
+impl WarningKind {
+    /// Its name in every format.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Phantom => "phantom",
+            Self::Inherited => "inherited",
+            Self::Collision => "collision",
+        }
+    }
+}
+
+struct Definition {
+    name: &'static str,
+    rank: Option<Attention>,
+    gates: &'static [Gate],
+}
+
+impl<'r> Finding<'r> {
+    fn definition(self) -> Definition {
+        let (name, rank, gates): (_, _, &[Gate]) = match self {
+            Self::Create => ("create", None, &[Gate::Create]),
+            Self::Update => ("update", None, &[Gate::Update]),
+            Self::Replace => ("replace", None, &[Gate::Replace]),
+            Self::Destroy => ("destroy", Some(Attention::Destroys), &[Gate::Destroy]),
+            Self::UnknownAction => {
+                ("unknown_action", None, &[Gate::Create, Gate::Update, Gate::Replace, Gate::Destroy])
+            }
+            Self::Drift => ("drift", None, &[Gate::Drift]),
+            Self::Widening(_) => ("wider", Some(Attention::Widens), &[Gate::Widening]),
+            Self::Warning(warning) => (warning.kind.name(), Some(Attention::Warned), &[Gate::Warning]),
+        };
+        Definition { name, rank, gates }
+    }
+
+    /// Its name in every format.
+    pub fn name(self) -> &'static str {
+        self.definition().name
+    }
+
+    /// The attention that it gives its resource, if it moves the resource ahead of ordinary changes.
+    pub fn rank(self) -> Option<Attention> {
+        self.definition().rank
+    }
+
+    /// The gates that it trips.
+    pub fn gates(self) -> &'static [Gate] {
+        self.definition().gates
+    }
+
+    /// The attribute that it is about and a sentence on it, unless the resource's action says it all.
+    pub fn detail(self) -> Option<(&'r str, Cow<'r, str>)> {
+        match self {
+            Self::Create
+            | Self::Update
+            | Self::Replace
+            | Self::Destroy
+            | Self::UnknownAction
+            | Self::Drift => None,
+            Self::Widening(widening) => Some((&widening.attribute, widening.to_string().into())),
+            Self::Warning(warning) => Some((&warning.attribute, Cow::from(&warning.message))),
+        }
+    }
+}
+
+impl Resource {
+    /// What the review found about it: first its action, then its policies, then its warnings.
+    pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
+        let is_edited = self.verdict.is_real() || self.verdict == Verdict::Unexplained;
+        let of_action: &[Finding<'_>] = match self.action {
+            _ if self.bearing.is_some() && (is_edited || self.action.destroys()) => &[Finding::Drift],
+            _ if self.bearing.is_some() => &[],
+            Action::Create => &[Finding::Create],
+            Action::Update if is_edited => &[Finding::Update],
+            Action::Delete => &[Finding::Destroy],
+            Action::Replace | Action::CreateBeforeDestroy => &[Finding::Replace, Finding::Destroy],
+            Action::CreateAndForget => &[Finding::Replace],
+            Action::Other => &[Finding::UnknownAction],
+            Action::Nothing | Action::Read | Action::Update | Action::Forget => &[],
+        };
+        let widenings = self.widenings.iter().map(Finding::Widening);
+        of_action.iter().copied().chain(widenings).chain(self.warnings.iter().map(Finding::Warning))
+    }
+}
