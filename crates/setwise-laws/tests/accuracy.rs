@@ -5,5 +5,5 @@ use setwise_laws::stories::{Accuracy, accuracy};
 /// The figures are exact, so a gain fails too: put the new ones here and in `docs/pairing.md`.
 #[test]
 fn pairing_is_as_accurate_as_documented() {
-    assert_eq!(accuracy(0..2000), Accuracy { misread: 90, wrong: 56, lost: 110, due: 7826 });
+    assert_eq!(accuracy(0..2000), Accuracy { misread: 90, wrong: 0, lost: 530, due: 7826 });
 }

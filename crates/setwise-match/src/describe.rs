@@ -114,6 +114,17 @@ impl<'a> Description<'a> {
         &from_start[..from_start.partition_point(|entry| entry.0 == element)]
     }
 
+    pub(crate) fn all_wildcards(&self) -> &[(Element, ColumnId)] {
+        &self.wildcards
+    }
+
+    /// Whether the element is unknown or missing in this column, or in one that holds it.
+    #[inline]
+    pub(crate) fn fits_anything(&self, element: Element, column: ColumnId) -> bool {
+        let is_wildcard = |id| self.wildcards.binary_search(&(element, id)).is_ok();
+        !self.wildcards.is_empty() && self.columns.ancestry(column).any(is_wildcard)
+    }
+
     /// The words of the `left` elements, which are sorted.
     pub(crate) fn words(&mut self, left: &[Vec<Element>; 2]) -> Words {
         let paired = self.side(BEFORE).filter(|element| left[BEFORE].binary_search(element).is_err());

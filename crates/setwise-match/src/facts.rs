@@ -50,6 +50,8 @@ pub(crate) struct Fact {
     /// Letter case is all that tells its value from another element's.
     pub(crate) case_counts: bool,
     pub(crate) sort: Sort,
+    /// The value is a string, whichever sort it is counted as.
+    pub(crate) is_string: bool,
 }
 
 /// The facts of some elements.
@@ -83,6 +85,7 @@ impl Facts {
             spelling,
             case_counts: false,
             sort,
+            is_string: leaf.value.kind() == Kind::String,
         });
     }
 
@@ -238,6 +241,20 @@ impl Facts {
         // Half an element more, so that what all have is not quite worthless among a few.
         let everyone = log2(2 * self.population + 1);
         100 * (everyone - log2(2 * fact.holders)).max(0) / (everyone - log2(2))
+    }
+}
+
+/// Calls `visit` with each column that either element has facts in, and with those facts.
+#[inline]
+pub(crate) fn zip_columns<'f>(mut rest: [&'f [Fact]; 2], mut visit: impl FnMut(ColumnId, [&'f [Fact]; 2])) {
+    while let Some(column) = rest.iter().filter_map(|facts| Some(facts.first()?.column)).min() {
+        let own = [0, 1].map(|side| {
+            let own;
+            (own, rest[side]) =
+                rest[side].split_at(rest[side].iter().take_while(|f| f.column == column).count());
+            own
+        });
+        visit(column, own);
     }
 }
 

@@ -11,6 +11,7 @@ use setwise_zero::Lens;
 use crate::assign::{Edge, Leaders, assign, margins};
 use crate::describe::Description;
 use crate::facts::Element;
+use crate::identity::identified;
 use crate::key::{Key, has_key, key_of};
 use crate::leaves::Columns;
 use crate::score::Scorer;
@@ -22,6 +23,8 @@ struct Inference<'a> {
     scorer: Scorer,
     /// By element, if the collection declares a key.
     keys: Vec<Key>,
+    /// The pairs made so far that no other reading comes close to.
+    clear: Vec<[Element; 2]>,
 }
 
 impl Inference<'_> {
@@ -50,15 +53,28 @@ impl<'a> Job<'a, '_> {
     pub(crate) fn infer_among_all(&mut self) {
         let Some(mut inference) = self.describe() else { return };
         let candidates = nominate::by_sole_values(&mut inference.description);
-        let likely = self.first_pass(&inference, &candidates);
-        if self.left(&inference.description).is_none() {
-            return;
-        }
-        if inference.scorer.learn_churn(&inference.description, &likely) {
-            self.first_pass(&inference, &candidates);
+        let likely = self.first_pass(&mut inference, &candidates);
+        if self.left(&inference.description).is_some()
+            && inference.scorer.learn_churn(&inference.description, &likely)
+        {
+            self.first_pass(&mut inference, &candidates);
         }
         if let Some(left) = self.left(&inference.description) {
-            self.second_pass(inference, &left);
+            self.second_pass(&mut inference, &left);
+        }
+        self.grade(&inference);
+    }
+
+    /// A clear pair is strong if something identifies it.
+    fn grade(&mut self, Inference { description, clear, .. }: &Inference<'a>) {
+        if clear.is_empty() {
+            return;
+        }
+        let keeps_positions =
+            self.pairing.order() == Order::Ordered && self.sides[BEFORE].count() == self.sides[AFTER].count();
+        let found = identified(description, clear, keeps_positions);
+        for (pair, is_identified) in clear.iter().zip(found) {
+            self.pairing.mark_clear(description.position(pair[AFTER]), is_identified);
         }
     }
 
@@ -89,25 +105,29 @@ impl<'a> Job<'a, '_> {
         let shape = self.sides[AFTER].shape();
         let keyed = (0..description.side(AFTER).end).filter(|_| has_key(shape));
         let keys = keyed.map(|element| key_of(self.comparer, shape, description.view(element))).collect();
-        Some(Inference { scorer: Scorer::new(&description), description, keys })
+        Some(Inference { scorer: Scorer::new(&description), description, keys, clear: Vec::new() })
     }
 
     /// Returns the pairs in which each element is the other's best candidate.
-    fn first_pass(&mut self, inference: &Inference<'a>, candidates: &[[Element; 2]]) -> Vec<[Element; 2]> {
-        let (description, edges) = (&inference.description, inference.edges(candidates, &[]));
-        let leaders = Leaders::new(&edges, description.side(AFTER).end as usize);
+    fn first_pass(
+        &mut self,
+        inference: &mut Inference<'a>,
+        candidates: &[[Element; 2]],
+    ) -> Vec<[Element; 2]> {
+        let edges = inference.edges(candidates, &[]);
+        let leaders = Leaders::new(&edges, inference.description.side(AFTER).end as usize);
         for edge in edges.iter().filter(|edge| leaders.lead(edge) >= CLEAR) {
             if [BEFORE, AFTER]
                 .iter()
-                .all(|&side| self.pairing.is_open(side, description.position(edge.ends[side])))
+                .all(|&side| self.pairing.is_open(side, inference.description.position(edge.ends[side])))
             {
-                self.join(description, edge, leaders.lead(edge));
+                self.join(inference, edge, leaders.lead(edge));
             }
         }
         edges.iter().filter(|edge| leaders.lead(edge) > 0).map(|edge| edge.ends).collect()
     }
 
-    fn second_pass(&mut self, mut inference: Inference<'a>, left: &[Vec<Element>; 2]) {
+    fn second_pass(&mut self, inference: &mut Inference<'a>, left: &[Vec<Element>; 2]) {
         let description = &mut inference.description;
         let mut ranks = vec![0; description.side(AFTER).end as usize];
         for side in [BEFORE, AFTER] {
@@ -129,7 +149,7 @@ impl<'a> Job<'a, '_> {
         let assignment = assign(&mut edges, &ranks);
         for (edge, margin) in assignment.chosen.iter().zip(margins(&edges, &assignment.chosen, &ranks)) {
             let is_sample = candidates.samples.binary_search(&edge.ends).is_ok();
-            self.join(&inference.description, edge, if is_sample { 0 } else { margin });
+            self.join(inference, edge, if is_sample { 0 } else { margin });
             self.pairing.hit_bound |= is_sample;
         }
         rejected.sort_unstable_by_key(|edge| (-edge.score.total, edge.ends.map(|end| ranks[end as usize])));
@@ -141,12 +161,12 @@ impl<'a> Job<'a, '_> {
         self.pairing.hit_bound |= assignment.approximate || (candidates.incomplete && some_left);
     }
 
-    fn join(&mut self, description: &Description<'_>, edge: &Edge, margin: Points) {
-        let is_strong =
-            edge.score.total >= STRONG_SCORE && margin >= STRONG_MARGIN && !edge.score.is_disputed;
-        let strength = if is_strong { Strength::Strong } else { Strength::Weak };
-        let [before, after] = edge.ends.map(|element| description.position(element));
-        self.pairing.join(before, after, Stage::Inferred, strength);
+    fn join(&mut self, inference: &mut Inference<'a>, edge: &Edge, margin: Points) {
+        if edge.score.total >= STRONG_SCORE && margin >= STRONG_MARGIN {
+            inference.clear.push(edge.ends);
+        }
+        let [before, after] = edge.ends.map(|element| inference.description.position(element));
+        self.pairing.join(before, after, Stage::Inferred, Strength::Weak);
     }
 
     /// The open elements of a list that stand equally far from the nearest pair, or from the end.

@@ -1,7 +1,10 @@
 //! Stage 2: elements that have the same declared key.
 
-use setwise_model::{Kind, Shape, View};
-use setwise_zero::{Comparer, Lens, mix};
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use setwise_model::{Field, Kind, NameHint, Shape, View};
+use setwise_zero::{Comparer, Lens, mix, scalar_fingerprint};
 use smallvec::SmallVec;
 
 use crate::equivalent::{Keyed, for_each_shared};
@@ -52,6 +55,34 @@ pub fn key_of<'a>(comparer: &mut Comparer<'a>, collection: &Shape, element: View
         (true, false) => Key::Unset,
         (true, true) => Key::Known(fingerprint),
     }
+}
+
+/// The attributes that could be declared as a collection's key: each element has a value of its own in
+/// them, and they are no secret. Those whose name or schema suggests an identity come first.
+pub fn possible_keys(collection: View<'_>) -> Vec<String> {
+    let Some(member) = collection.shape().member().filter(|_| collection.is_sequence()) else {
+        return Vec::new();
+    };
+    let is_key = |&(slot, field): &(usize, &Field)| {
+        let flags = &field.shape.flags;
+        let mut seen = HashSet::<_, ahash::RandomState>::default();
+        let mut is_own = |value: View<'_>| {
+            matches!(value.kind(), Kind::String | Kind::Int)
+                && (value.kind() == Kind::Int || !value.is_null_or_zero())
+                && seen.insert(scalar_fingerprint(Lens::MEANING, value))
+        };
+        field.is_identifier
+            && !(flags.sensitive || flags.local_or_masked || flags.write_only || flags.computed_only())
+            && collection
+                .children()
+                .all(|element| element.kind() == Kind::Object && is_own(element.child(slot)))
+    };
+    let mut fields: Vec<&Field> =
+        member.fields().iter().enumerate().filter(is_key).map(|entry| entry.1).collect();
+    fields.sort_by_key(|field| {
+        Reverse((field.naming == NameHint::Name, field.shape.flags.required, field.naming))
+    });
+    fields.into_iter().map(|field| field.name.to_string()).collect()
 }
 
 impl Job<'_, '_> {

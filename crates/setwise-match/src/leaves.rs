@@ -26,10 +26,19 @@ pub(crate) struct Column<'a> {
     pub(crate) naming: NameHint,
     /// The schema says that it must be configured.
     pub(crate) is_required: bool,
+    /// The schema makes it a list, set or map.
+    pub(crate) is_collection: bool,
     /// It is sensitive, `local` or masked, in some element.
     pub(crate) is_secret: bool,
     /// The columns of an object's fields lie side by side from here, once one is seen.
     first_field: ColumnId,
+}
+
+impl Column<'_> {
+    /// Whether its name says that it refers to another object, as `gateway_id` does.
+    pub(crate) fn is_pointer(&self) -> bool {
+        self.name.ends_with("_id") || self.name.ends_with("_arn")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +91,7 @@ impl<'a> Columns<'a> {
             depth: 0,
             naming: NameHint::Plain,
             is_required: false,
+            is_collection: false,
             is_secret: false,
             first_field: ROOT,
         };
@@ -192,6 +202,7 @@ impl<'a> Columns<'a> {
             depth,
             naming,
             is_required: false,
+            is_collection: false,
             is_secret: false,
             first_field: ROOT,
         });
@@ -207,6 +218,7 @@ impl<'a> Columns<'a> {
                 let naming = if may_be_stale { field.naming.min(NameHint::Reference) } else { field.naming };
                 let id = self.add(parent, &field.name, mix(self[parent].hash, slot as u64), naming);
                 self.columns[id as usize].is_required = field.shape.flags.required;
+                self.columns[id as usize].is_collection = field.shape.member().is_some();
             }
         }
         self[parent].first_field

@@ -8,7 +8,8 @@
 //!
 //! To read stage 3, start at `infer`. It has elements described (`describe`, `facts`), nominates
 //! candidates from an index (`nominate`), scores each pair (`score`, by the `worth` of its columns)
-//! and assigns (`assign`). The constants are in `weights`.
+//! and assigns (`assign`). The constants are in `weights`. Last, `identity` decides which of those
+//! pairs a value may cross.
 //!
 //! # Guarantees
 //!
@@ -21,6 +22,7 @@ mod assign;
 mod describe;
 mod equivalent;
 mod facts;
+mod identity;
 mod infer;
 mod key;
 mod label;
@@ -41,7 +43,7 @@ use setwise_zero::Comparer;
 
 use crate::key::has_key;
 
-pub use key::{Key, key_of};
+pub use key::{Key, key_of, possible_keys};
 pub use label::{Positions, labels};
 pub use label_size::{LONGEST_LABEL, longest_label};
 pub use order::{Order, moves};

@@ -26,7 +26,8 @@ pub enum Stage {
 pub enum Strength {
     /// The best reading, but another is plausible. It is good for showing a diff only.
     Weak,
-    /// Inferred, with good evidence and a clear margin over every rival and over "replaced by another".
+    /// Inferred, with a clear margin over every other reading, and the elements differ in nothing that
+    /// could be their identity.
     Strong,
     /// Equivalent, unless a look-alike came or went; or a known, unique declared key; or a block
     /// of which the schema allows one.
@@ -51,6 +52,8 @@ pub struct Pair {
     pub stage: Stage,
     /// How far it can be relied on.
     pub strength: Strength,
+    /// No other reading comes close. That holds for every pair that carries, and for some that do not.
+    pub is_clear: bool,
 }
 
 /// The partner of each element of two collections.
@@ -58,7 +61,7 @@ pub struct Pair {
 pub struct Pairing {
     partners: [SmallVec<[u32; 8]>; 2],
     /// By position in the later collection.
-    grades: SmallVec<[(Stage, Strength); 8]>,
+    grades: SmallVec<[(Stage, Strength, bool); 8]>,
     open: [usize; 2],
     /// By position in the later collection, once there is any: see [`Self::nearest`].
     suspects: Vec<u32>,
@@ -70,7 +73,7 @@ impl Pairing {
     pub(crate) fn new(before: usize, after: usize, order: Order) -> Self {
         Self {
             partners: [smallvec![OPEN; before], smallvec![OPEN; after]],
-            grades: smallvec![(Stage::Inferred, Strength::Weak); after],
+            grades: smallvec![(Stage::Inferred, Strength::Weak, false); after],
             open: [before, after],
             suspects: Vec::new(),
             order,
@@ -82,12 +85,17 @@ impl Pairing {
         debug_assert!(self.is_open(BEFORE, before) && self.is_open(AFTER, after));
         self.partners[BEFORE][before] = after as u32;
         self.partners[AFTER][after] = before as u32;
-        self.grades[after] = (stage, strength);
+        self.grades[after] = (stage, strength, strength.carries());
         self.open = self.open.map(|count| count - 1);
     }
 
     pub(crate) fn weaken(&mut self, after: usize) {
-        self.grades[after].1 = Strength::Weak;
+        self.grades[after] = (self.grades[after].0, Strength::Weak, false);
+    }
+
+    pub(crate) fn mark_clear(&mut self, after: usize, is_identified: bool) {
+        let strength = if is_identified { Strength::Strong } else { Strength::Weak };
+        self.grades[after] = (Stage::Inferred, strength, true);
     }
 
     /// Notes that an added element may be a removed one renamed, unless it has such a note.
@@ -151,8 +159,8 @@ impl Pairing {
 
     /// The pairs, in the order of the later collection.
     pub fn pairs(&self) -> impl Iterator<Item = Pair> {
-        self.grades.iter().enumerate().filter_map(|(after, &(stage, strength))| {
-            Some(Pair { before: self.before_of(after)?, after, stage, strength })
+        self.grades.iter().enumerate().filter_map(|(after, &(stage, strength, is_clear))| {
+            Some(Pair { before: self.before_of(after)?, after, stage, strength, is_clear })
         })
     }
 

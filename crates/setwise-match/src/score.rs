@@ -4,10 +4,10 @@
 use std::cmp::Ordering;
 
 use crate::describe::{Description, Words};
-use crate::facts::{Element, Fact, Facts, Sort};
+use crate::facts::{Element, Fact, Facts, Sort, zip_columns};
 use crate::leaves::ColumnId;
 use crate::weights::*;
-use crate::worth::{Dispute, Worth, appraise};
+use crate::worth::{Worth, appraise};
 use crate::{AFTER, BEFORE};
 
 /// The mass of an attribute, which its members share out.
@@ -21,9 +21,6 @@ const CHURN_SAMPLE: usize = 256;
 pub(crate) struct Score {
     /// Above 0, it reads better as an edit than as a removal and an addition.
     pub(crate) total: Points,
-    /// They differ in what seems to identify an element, or share nothing, not even their place.
-    /// So one may have replaced the other, whatever they score.
-    pub(crate) is_disputed: bool,
     /// Just one column differs, so one may be the other renamed.
     pub(crate) is_close: bool,
 }
@@ -43,8 +40,6 @@ struct Tab {
     differences: u32,
     shares_any: bool,
     has_other_case: bool,
-    dispute: Dispute,
-    settled: Dispute,
 }
 
 impl Scorer {
@@ -55,16 +50,15 @@ impl Scorer {
 
     /// `in_place`: from how many directions the two stand at one place in a list.
     pub(crate) fn score(&self, description: &Description<'_>, pair: [Element; 2], in_place: usize) -> Score {
-        let wildcards = pair.map(|element| description.wildcards(element));
         let mut tab = Tab::default();
         zip_columns(pair.map(|element| description.values.of(element)), |column, own| {
             let worth = &self.worths[column as usize];
             let unshared = tab.add_agreements(&description.values, worth, own);
-            let fits_anything = |side: usize| {
-                let is_wild = |id| wildcards[side].binary_search(&(pair[side], id)).is_ok();
-                !wildcards[side].is_empty() && description.columns.ancestry(column).any(is_wild)
+            let unexcused = |side: usize| match unshared[side] {
+                0 => 0,
+                _ if description.fits_anything(pair[1 - side], column) => 0,
+                mass => mass.min(WHOLE),
             };
-            let unexcused = |side: usize| if fits_anything(1 - side) { 0 } else { unshared[side].min(WHOLE) };
             let mass = unexcused(BEFORE).max(unexcused(AFTER));
             if mass == 0 {
                 return;
@@ -75,12 +69,9 @@ impl Scorer {
             let near = words.map_or(0, |words| nearness(words, pair, column));
             tab.differences += 1;
             tab.points -= mass * worth.differs * (100 - near.max(worth.churn)) / 100;
-            // Members that only came or went resemble nothing, and dispute nothing.
+            // Members that only came or went resemble nothing.
             let exchanged = unshared[BEFORE].min(unshared[AFTER]).min(mass);
             tab.points += exchanged * worth.agrees * near / 100;
-            if 2 * exchanged > WHOLE {
-                tab.dispute = tab.dispute.max(worth.dispute.given(near));
-            }
         });
         let differences = tab.differences + u32::from(tab.has_other_case);
         let whole = match differences {
@@ -90,10 +81,8 @@ impl Scorer {
             1 => ONE_DIFFERENCE,
             _ => 0,
         };
-        let is_baseless = differences > 0 && !tab.shares_any && in_place == 0;
         Score {
             total: tab.points / WHOLE + whole + IN_PLACE * in_place as Points,
-            is_disputed: tab.dispute > tab.settled || is_baseless,
             is_close: differences == 1,
         }
     }
@@ -136,9 +125,6 @@ impl Tab {
             }
             self.shares_any = true;
             self.has_other_case |= a.spelling != b.spelling;
-            if a.holders == 1 && own.iter().all(|facts| facts.len() == 1) {
-                self.settled = self.settled.max(worth.settles);
-            }
         });
         unshared
     }
@@ -166,20 +152,6 @@ fn nearness(words: &Words, pair: [Element; 2], column: ColumnId) -> Percent {
     });
     let contained = 100 * shared / totals[BEFORE].min(totals[AFTER]).max(1);
     (100 * (contained - NEAR_FROM) / (100 - NEAR_FROM)).max(0)
-}
-
-/// Calls `visit` with each column that either element has facts in, and with those facts.
-#[inline]
-fn zip_columns<'f>(mut rest: [&'f [Fact]; 2], mut visit: impl FnMut(ColumnId, [&'f [Fact]; 2])) {
-    while let Some(column) = rest.iter().filter_map(|facts| Some(facts.first()?.column)).min() {
-        let own = [BEFORE, AFTER].map(|side| {
-            let own;
-            (own, rest[side]) =
-                rest[side].split_at(rest[side].iter().take_while(|f| f.column == column).count());
-            own
-        });
-        visit(column, own);
-    }
 }
 
 /// Calls `visit` with each key of one column, and the fact that each element has for it.

@@ -71,15 +71,9 @@ pub(crate) const MOSTLY_EDITED: Percent = 50;
 /// An assignment gains this for each pair, so that two fair ones beat one good one.
 pub(crate) const ANOTHER_PAIR: Points = 1100;
 
-// What makes a pair strong.
+// What makes a reading clear. A strong pair must also be identified: see `identity`.
 
 /// Its lead over "replaced by another".
 pub(crate) const STRONG_SCORE: Points = 200;
 /// Its lead over every other assignment.
 pub(crate) const STRONG_MARGIN: Points = 150;
-/// A difference in a column that is the identity to this degree keeps a pair weak, whatever it scores.
-pub(crate) const DISPUTING_IDENTITY: Percent = 80;
-/// Unless that column is not a name, and another agrees that is distinct to this degree,
-pub(crate) const PROVING_DISTINCT: Percent = 80;
-/// among this many elements or more. Among fewer, most columns are distinct by chance.
-pub(crate) const PROVING_ELEMENTS: i64 = 3;

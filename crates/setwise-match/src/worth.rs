@@ -18,37 +18,9 @@ pub(crate) struct Worth {
     pub(crate) agrees: Points,
     /// Against having different values.
     pub(crate) differs: Points,
-    /// What a difference here does to a pair's strength.
-    pub(crate) dispute: Dispute,
-    /// The dispute that sharing a value here settles. There is one only if the column is distinct among
-    /// so many elements that a new one would not repeat a value.
-    pub(crate) settles: Dispute,
     /// The share of the likely pairs that differ here. A column that was edited across the
     /// collection says little, whether it agrees or not.
     pub(crate) churn: Percent,
-}
-
-/// Whether two elements differ in what seems to identify them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Dispute {
-    #[default]
-    None,
-    /// Yes, unless another column proves the pair.
-    Open,
-    /// Yes, in a required column, and not by a near miss. An optional one cannot outweigh that.
-    Required,
-    /// Yes, in a name, and neither contains the other.
-    Final,
-}
-
-impl Dispute {
-    /// What is left of it if one text contains the other so nearly.
-    pub(crate) fn given(self, nearness: Percent) -> Self {
-        match (self, nearness) {
-            (Self::Required, 1..) | (Self::Final, 100) => Self::Open,
-            _ => self,
-        }
-    }
 }
 
 /// One column, over the earlier elements.
@@ -74,7 +46,7 @@ pub(crate) fn appraise(description: &Description<'_>) -> Vec<Worth> {
     let best = (0..).zip(&censuses).filter(|entry| entry.1.hints == 0).map(claim).max().unwrap_or(0);
     let worth = |entry @ (id, census): (ColumnId, &Census)| {
         let column = &description.columns[id];
-        let (distinct, is_name) = (census.distinct(elements), column.naming == NameHint::Name);
+        let distinct = census.distinct(elements);
         let identity = distinct * claim(entry) / best.max(claim(entry)).max(1);
         let required = if column.is_required { 100 * census.texts / census.values.max(1) } else { 0 };
         Worth {
@@ -82,17 +54,6 @@ pub(crate) fn appraise(description: &Description<'_>) -> Vec<Worth> {
             differs: DIFFERS
                 + (DIFFERS_REQUIRED * required + DIFFERS_DISTINCT * distinct + DIFFERS_IDENTITY * identity)
                     / 100,
-            dispute: match (identity >= DISPUTING_IDENTITY, is_name) {
-                (false, _) => Dispute::None,
-                (true, false) if column.is_required => Dispute::Required,
-                (true, false) => Dispute::Open,
-                (true, true) => Dispute::Final,
-            },
-            settles: match distinct >= PROVING_DISTINCT && elements >= PROVING_ELEMENTS {
-                false => Dispute::None,
-                true if column.is_required || census.hints > 0 => Dispute::Required,
-                true => Dispute::Open,
-            },
             churn: 0,
         }
     };
@@ -139,7 +100,7 @@ fn favour(columns: &Columns<'_>, id: ColumnId) -> Percent {
         only_if(!column.is_required, OPTIONAL),
         only_if(columns.ancestry(id).any(|id| columns[id].is_secret), SECRET),
         only_if(column.naming == NameHint::Name, NAME),
-        only_if(column.name.ends_with("_id") || column.name.ends_with("_arn"), POINTER),
+        only_if(column.is_pointer(), POINTER),
         only_if(is_caption(column), 0),
     ])
 }

@@ -1,11 +1,15 @@
 //! Where a value was not carried, because nothing said well enough whose it is.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+use setwise_match::possible_keys;
 use setwise_model::{Arena, Kind, View, is_identifier, push_quoted};
 
 use crate::partners::Partner;
+
+const MOST_KEYS_NAMED: usize = 3;
 
 /// The result of an operation that carries values from prior elements to their partners.
 #[derive(Debug)]
@@ -23,6 +27,8 @@ pub struct Withheld {
     collection: String,
     elements: usize,
     cause: Cause,
+    /// The attributes that could be its `key`, the likeliest first.
+    keys: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +52,7 @@ impl Withheld {
 
 impl fmt::Display for Withheld {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { collection, elements, cause } = self;
+        let Self { collection, elements, cause, keys } = self;
         if *cause == Cause::InvalidPlan {
             return write!(
                 f,
@@ -59,7 +65,13 @@ impl fmt::Display for Withheld {
             f,
             "`{collection}`: prior values were withheld from {elements} {noun}, since it is not clear which \
              prior element {subject}; a `key` that is set and unique in `{collection}` would settle it"
-        )
+        )?;
+        for (index, key) in keys.iter().take(MOST_KEYS_NAMED).enumerate() {
+            let mut quoted = String::new();
+            push_quoted(&mut quoted, key);
+            write!(f, "{} `key = [{quoted}]`", if index == 0 { ", such as" } else { " or" })?;
+        }
+        Ok(())
     }
 }
 
@@ -71,6 +83,11 @@ pub(crate) struct Ledger<'a> {
     pending: bool,
     /// For each element that went without: the names that lead to its collection, innermost first.
     elements: Vec<(Cause, Vec<Cow<'a, str>>)>,
+    /// The possible keys of each collection in which an element went without, by that element's index
+    /// in `elements`. They are found once for each collection.
+    keys: Vec<(usize, Vec<String>)>,
+    /// The collections that have an entry in `keys`, by the address of their members.
+    examined: HashSet<usize, ahash::RandomState>,
 }
 
 impl<'a> Ledger<'a> {
@@ -87,6 +104,7 @@ impl<'a> Ledger<'a> {
     /// Takes over what the walk of a document in the value at hand has noted.
     pub(crate) fn absorb(&mut self, inner: Ledger<'_>) {
         self.pending |= inner.pending;
+        self.keys.extend(inner.keys.into_iter().map(|(index, keys)| (self.elements.len() + index, keys)));
         for (cause, names) in inner.elements {
             self.elements.push((cause, names.into_iter().map(|name| name.into_owned().into()).collect()));
         }
@@ -109,6 +127,9 @@ impl<'a> Ledger<'a> {
     ) {
         if self.pending && partner.is_some_and(|partner| partner.carries) {
             self.pending = false;
+            if self.examined.insert(holder.arena().children(holder.node()).as_ptr().addr()) {
+                self.keys.push((self.elements.len(), possible_keys(holder)));
+            }
             self.elements.push((Cause::WeakPair, Vec::new()));
         } else if self.elements.len() > entered {
             let name = match holder.kind() {
@@ -126,11 +147,18 @@ impl<'a> Ledger<'a> {
     pub(crate) fn close(self, value: Arena) -> Carried {
         let mut paths: Vec<(String, Cause)> =
             self.elements.iter().map(|(cause, names)| (rule_path(names), *cause)).collect();
+        // One rule serves every collection at a path, so its key must suit them all.
+        let mut keys: HashMap<String, Vec<String>, ahash::RandomState> = HashMap::default();
+        for (index, own) in self.keys {
+            let shared = keys.entry(paths[index].0.clone());
+            shared.and_modify(|shared| shared.retain(|key| own.contains(key))).or_insert(own);
+        }
         paths.sort_unstable();
         let place = |run: &[(String, Cause)]| Withheld {
             collection: run[0].0.clone(),
             elements: run.len(),
             cause: run[0].1,
+            keys: keys.get(&run[0].0).cloned().unwrap_or_default(),
         };
         Carried { value, withheld: paths.chunk_by(|a, b| a == b).map(place).collect() }
     }

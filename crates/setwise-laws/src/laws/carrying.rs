@@ -6,9 +6,8 @@ use setwise::{Rule, Rules, Schema};
 use crate::generate::Dice;
 use crate::stories::{Carrier, Story};
 
-/// Over edits of elements with a hidden identity: no value lands on another element if a key is
-/// declared, or if the schema points at what identifies an element. With or without that, none
-/// lands on two, and an element that was not touched keeps its own.
+/// Over edits of elements with a hidden identity: no value lands on another element or on two,
+/// whether or not a key is declared, and an element that was not touched keeps its own.
 pub fn a_value_stays_with_its_element(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let carrier = dice.pick(&[Carrier::Local, Carrier::Masked, Carrier::Stable]);
@@ -27,7 +26,7 @@ pub fn a_value_stays_with_its_element(bytes: &[u8]) {
             .is_some_and(|earlier| earlier.values == element.values || (declares_key && !element.is_renamed))
         {
             assert_eq!(token, Some(element.who), "a value was lost: {}", case());
-        } else if declares_key || story.is_plain() {
+        } else {
             assert!(token.is_none_or(|who| who == element.who), "a value went astray: {}", case());
         }
         let holders = outcome.tokens.iter().filter(|&&other| other.is_some() && other == token);

@@ -43,22 +43,6 @@ pub(super) struct Plot {
     pub(super) attributes: &'static [Attribute],
 }
 
-impl Plot {
-    /// Whether the schema alone points at what identifies an element: it is required text, and
-    /// either is called `name` or `key`, or no other text is required or has a value of its own.
-    pub(super) fn is_plain(&self) -> bool {
-        let [(name, presence, source), others @ ..] = self.attributes else { return false };
-        let competes = |(_, presence, source): &Attribute| match source {
-            Own(_) | OwnMembers(_) | Address | Blob => true,
-            Pool(_) | Members(_) => *presence == Required,
-            Port | Rank | Numbers(_) | Flag => false,
-        };
-        *presence == Required
-            && matches!(source, Own(_) | Address)
-            && (["name", "key"].contains(name) || !others.iter().any(competes))
-    }
-}
-
 const fn set(attributes: &'static [Attribute]) -> Plot {
     Plot { nesting: "set", attributes }
 }

@@ -52,11 +52,6 @@ impl Story {
         self.plot.attributes[0].0
     }
 
-    /// Whether the schema alone points at that attribute.
-    pub(crate) fn is_plain(&self) -> bool {
-        self.plot.is_plain()
-    }
-
     fn element(&mut self, dice: &mut Dice<'_>) -> Element {
         let who = self.cast;
         self.cast += 1;

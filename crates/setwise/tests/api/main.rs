@@ -1,5 +1,6 @@
 //! Tests of the public API, as one binary so that it links once.
 
+mod carrying;
 mod custom_hashes;
 mod docs;
 mod five_reports;

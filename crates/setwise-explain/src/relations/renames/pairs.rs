@@ -65,7 +65,7 @@ impl<'p, 'c> Pairer<'p, 'c> {
         // Twins in a set may be paired in any order. Two resources may not: each has its own data.
         let [is_only_old, is_only_new] = sides.map(|side| has_no_twin(&mut comparer, side));
         let mut has_grown = false;
-        for pair in pairing.pairs().filter(|pair| pair.strength.carries()) {
+        for pair in pairing.pairs().filter(|pair| pair.is_clear) {
             let likenesses = [sides[0].child(pair.before), sides[1].child(pair.after)];
             if is_only_old[pair.before]
                 && is_only_new[pair.after]
