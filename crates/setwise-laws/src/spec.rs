@@ -7,9 +7,6 @@ use serde_json::{Map, Value, json};
 
 use crate::tree::Tree;
 
-/// What the API returns for an attribute with a `mask` rule.
-pub(crate) const PLACEHOLDER: &str = "***";
-
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Type {
     #[default]
@@ -170,6 +167,11 @@ impl Spec {
         }
     }
 
+    /// What the API returns here, if it has a `mask` rule.
+    pub(crate) fn placeholder(&self) -> Tree {
+        if matches!(self.ty, Type::String) { Tree::Text("***".into()) } else { self.zero() }
+    }
+
     /// The zero of the type, or null if it has none.
     pub(crate) fn zero(&self) -> Tree {
         match self.ty {
@@ -284,7 +286,7 @@ impl Spec {
             ("ordered", rule.unordered.then(|| "false".into())),
             ("compare", innermost.compare.map(text)),
             ("local", flag(rule.local)),
-            ("mask", rule.mask.then(|| text(PLACEHOLDER))),
+            ("mask", rule.mask.then(|| self.placeholder().to_json())),
             ("ignore", rule.ignore.as_ref().map(pattern)),
             ("default", rule.default.as_ref().map(Tree::to_json)),
             ("stable", flag(rule.stable)),

@@ -38,6 +38,7 @@ laws! {
     documents: have_one_equivalence, refresh_hides_only_what_is_ruled, each_value_has_its_own_rule;
     hash: equals_the_reference;
     lifecycle: touches_only_what_rules_name, leaves_a_settled_resource_alone;
+    only: is_the_rule_or_nothing;
     patch: reproduces_the_plan, pruning_is_idempotent;
     propose: keeps_the_configuration, settles, phantoms_never_survive;
     refresh: keeps_what_did_not_change, never_masks_drift;

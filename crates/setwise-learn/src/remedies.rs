@@ -150,7 +150,7 @@ impl Found<'_, '_> {
             } else if api.text().is_empty() && !difference.is_vague() {
                 let hides =
                     "The value's being emptied elsewhere, and any change while the API answers with nothing.";
-                self.add(Setting::Mask(String::new()), Evidence::Likely, hides);
+                self.add(Setting::Mask("".into()), Evidence::Likely, hides);
             }
         }
         let is_never_returned =

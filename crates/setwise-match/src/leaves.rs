@@ -250,10 +250,8 @@ impl<'a> Columns<'a> {
 fn is_missing(value: View<'_>) -> bool {
     let shape = value.shape();
     if value.is_null() {
-        shape.flags.computed || shape.flags.local_or_masked
+        shape.flags.computed || shape.flags.local_or_masked || shape.flags.filled_by_api
     } else {
-        shape.rules.is_some()
-            && value.kind() == Kind::String
-            && shape.rules().mask.as_deref() == Some(value.text())
+        value.is_masked()
     }
 }

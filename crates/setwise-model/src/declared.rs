@@ -27,7 +27,8 @@ fn agree(a: &Shape, b: &Shape) -> bool {
         }
         (Type::Tuple(x), Type::Tuple(y)) => x.len() == y.len() && x.iter().zip(y).all(|(x, y)| agree(x, y)),
         (Type::Object(x), Type::Object(y)) => {
-            x.len() == y.len() && x.iter().zip(y).all(|(x, y)| x.name == y.name && agree(&x.shape, &y.shape))
+            x.len() == y.len()
+                && x.iter().zip(y.iter()).all(|(x, y)| x.name == y.name && agree(&x.shape, &y.shape))
         }
         _ => false,
     }

@@ -21,7 +21,7 @@ pub const TYPE_BYTES: usize = 1 << 25;
 /// Unknowns with refinements in one value.
 pub const REFINEMENTS: usize = 1 << 20;
 /// Bytes in a rules file.
-pub const RULES_BYTES: usize = 1 << 20;
+pub const RULES_BYTES: usize = 1 << 24;
 /// Members of one collection that rules may single out by key or `where`, overlaps included.
 pub const CASES: usize = 1024;
 /// Places of a schema that may be copied for those members, in all.

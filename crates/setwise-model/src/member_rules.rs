@@ -1,15 +1,16 @@
-//! Shapes for some members only: the entries of a map by key, elements by their attributes, and
-//! the parts of a dynamic value.
+//! Rules that hold for only some members of a collection.
 //!
-//! [`View::child`] chooses among them, so every walk follows such rules without knowing of them.
+//! `path = "tags.owner"` names one entry of a map, and `where = { name = "BUILD_ID" }` some elements of a
+//! set. Each such group of members has a [`Case`]: a copy of the usual member's shape with those rules
+//! added. [`View::child`] picks the case, so every walk follows these rules without knowing of them.
 //!
-//! A dynamic place does not know whether it will hold an array or an object. Its *content* is the
-//! shape of the array's members, and lists the entries of an object in either position, so a rule's
-//! path passes through arrays as it does through lists of blocks.
+//! A dynamic value may turn out to be an array or an object, so it has one more shape, its *content*.
+//! The content is the shape of an array's members, and holds the cases for an object's entries. A rule's
+//! path therefore passes through arrays as it does through lists of blocks.
 
 use std::sync::Arc;
 
-use crate::{Kind, Node, Pattern, Shape, Type, View, matches_pattern};
+use crate::{Kind, Node, Pattern, RuleIndex, Shape, Type, View, matches_pattern};
 
 /// What a member must satisfy.
 #[derive(Clone, Debug)]
@@ -40,7 +41,7 @@ impl Condition {
             Self::Key { pattern, refuses_array } => {
                 matches_pattern(pattern, key) && !(*refuses_array && member.is_sequence())
             }
-            // An array is no element: each of its members would speak for all.
+            // A nested array is not an element: one matching member would select the whole array.
             Self::Holds(_) if !member.has_names() => false,
             Self::Holds(pattern) => pattern.iter().all(|(route, wanted)| {
                 let mut found = false;
@@ -65,7 +66,7 @@ impl Shape {
         if !self.is_schemaless() || (self.flags.has_member_rules && !self.flags.is_dynamic_content) {
             return;
         }
-        // Content that has no shapes below it stands for itself at every depth.
+        // Until a rule goes deeper, one content shape describes every level below this place.
         let mut rest = if self.flags.is_dynamic_content { self.clone() } else { Self::dynamic().clone() };
         (rest.flags.is_dynamic_content, rest.flags.has_member_rules) = (true, true);
         let mut content = rest.clone();
@@ -77,7 +78,7 @@ impl Shape {
     /// The shapes that its members may have, to be changed: the usual one, then each case's.
     pub fn members_mut(&mut self) -> impl Iterator<Item = &mut Self> {
         let (inner, cases) =
-            self.rules.as_deref_mut().map(|rules| (&mut rules.inner, &mut rules.cases)).unzip();
+            self.rules.as_mut().map(Arc::make_mut).map(|rules| (&mut rules.inner, &mut rules.cases)).unzip();
         let usual = match &mut self.ty {
             Type::List(member) | Type::Set(member) | Type::Map(member) => Some(&mut **member),
             _ => inner.and_then(Option::as_mut),
@@ -85,18 +86,33 @@ impl Shape {
         usual.into_iter().chain(cases.into_iter().flatten().map(|case| &mut case.shape))
     }
 
-    /// A copy for a [`Case`], which [`Self::is_same_place`] knows for one.
-    pub fn copy_for_case(&mut self) -> Self {
-        fn mark(shape: &mut Shape) {
-            shape.rules_mut().place.get_or_insert_with(|| Arc::new(()));
-            shape.for_each_child(mark);
+    /// Marks this place and those below it, so that [`Self::is_same_place`] recognises their copies.
+    pub fn mark_places(&mut self) {
+        if self.rules().place.is_none() {
+            self.rules_mut().place = Some(Arc::new(()));
         }
-        mark(self);
-        self.clone()
+        self.for_each_child(Self::mark_places);
     }
 
-    /// The shape that stands for the members of a map or sequence that this one describes.
-    fn below(&self) -> &Self {
+    /// The usual shape after each step of a route.
+    pub fn along<'s>(&'s self, route: &[RouteStep]) -> impl Iterator<Item = &'s Self> {
+        route.iter().scan(self, |shape, step| {
+            *shape = match step {
+                RouteStep::Field(slot) => shape.innermost().child(*slot),
+                RouteStep::Key(key) => {
+                    let mut map = *shape;
+                    while let Type::List(member) | Type::Set(member) = &map.ty {
+                        map = member;
+                    }
+                    View::empty(map, Kind::Null).entry(key).shape()
+                }
+            };
+            Some(*shape)
+        })
+    }
+
+    /// The shape of the members that have no rules of their own.
+    pub fn usual_member(&self) -> &Self {
         self.member().or(self.rules().inner.as_ref()).unwrap_or(self)
     }
 
@@ -112,9 +128,11 @@ impl<'a> View<'a> {
     #[inline(never)]
     pub(crate) fn member_shape(self, key: &str, member: Node) -> &'a Shape {
         let Some(holder) = self.holder_of_cases() else { return self.shape() };
-        let member = Self::new(self.arena(), holder.below(), member);
+        let member = Self::new(self.arena(), holder.usual_member(), member);
         let admits = |case: &&Case| case.conditions.iter().all(|held| held.admits(key, member, false));
-        holder.rules().cases.iter().find(admits).map_or(member.shape(), |case| &case.shape)
+        let rules = holder.rules();
+        let mut cases = RuleIndex::candidates(rules.case_index.as_deref(), &rules.cases, key, member);
+        cases.find(admits).map_or(member.shape(), |case| &case.shape)
     }
 
     /// `None` for an array in dynamic content, whose members are that content again.
@@ -122,7 +140,7 @@ impl<'a> View<'a> {
         let shape = self.shape();
         match (self.kind() == Kind::Map, shape.flags.is_dynamic_content) {
             (false, true) => None,
-            (true, false) if shape.is_schemaless() => Some(shape.below()),
+            (true, false) if shape.is_schemaless() => Some(shape.usual_member()),
             _ => Some(shape),
         }
     }
@@ -140,8 +158,11 @@ impl<'a> View<'a> {
 
     /// Whether a rule's path spells out this key of a map, with no `*`.
     pub fn has_rule_naming(self, key: &str) -> bool {
-        let cases = self.holder_of_cases().map_or(&[][..], |holder| &holder.rules().cases);
-        let mut conditions = cases.iter().flat_map(|case| &case.conditions);
+        let Some(rules) = self.holder_of_cases().map(Shape::rules) else { return false };
+        if let Some(index) = &rules.case_index {
+            return index.files_key(key);
+        }
+        let mut conditions = rules.cases.iter().flat_map(|case| &case.conditions);
         conditions.any(|held| matches!(held, Condition::Key { pattern, .. } if &**pattern == key))
     }
 
@@ -183,7 +204,7 @@ impl<'a> View<'a> {
 }
 
 /// One step from an element toward one of its attributes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum RouteStep {
     /// Into the field at this position.
     Field(usize),

@@ -1,7 +1,7 @@
-//! Visiting the members of a large collection out of order, without waiting for each in turn.
+//! Prefetching for loops that visit the members of a large collection out of order.
 //!
-//! It keeps growth near linear: with it, a keyed `diff` of 200,000 elements takes 13 times as long as
-//! one of 20,000, and without it 22 times. At 20,000 it gains 5%, and below 4,000 it does nothing.
+//! Such a loop would wait for one cache miss after another. Loading a batch of members first lets the
+//! misses overlap, which keeps growth near linear. It never changes a result, and small values skip it.
 
 use std::hint::black_box;
 use std::ops::Range;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use crate::{Arena, Case, Document, RouteStep, Shape, Spelling, View};
+use crate::{Arena, Case, Document, PerResource, Placeholder, RouteStep, RuleIndex, Shape, Spelling, View};
 
 /// The positions of the fields that lead from an element to one of its attributes.
 /// Collections on the way are passed through.
@@ -27,9 +27,11 @@ pub struct Rules {
     /// The API never returns this attribute.
     pub local: bool,
     /// What the API returns in place of this attribute.
-    pub mask: Option<String>,
+    pub mask: Option<Placeholder>,
     /// Elements that the server adds.
     pub ignore: Vec<Pattern>,
+    /// An index of `ignore`, if that is long.
+    pub ignore_index: Option<Box<RuleIndex>>,
     /// What a null in configuration stands for.
     pub default: Option<Arena>,
     /// The set's hash function, if not the default one.
@@ -40,13 +42,17 @@ pub struct Rules {
     pub document: Option<Document>,
     /// The server's default, which is the same as null.
     pub implied: Option<Arena>,
-    /// Patterns for the keys that the server adds.
+    /// Patterns for the keys that the server adds: those with a `*`, then the rest in byte order.
     pub extra: Vec<Box<str>>,
     /// Shapes for some members. The first whose conditions hold is taken.
     pub cases: Vec<Case>,
+    /// An index of `cases`, if they are many.
+    pub case_index: Option<Box<RuleIndex>>,
+    /// On the root of a resource type: its rules with `only`.
+    pub per_resource: Option<Arc<dyn PerResource>>,
     /// In a dynamic value: a place's content, or the shape of a content's other entries.
     pub inner: Option<Shape>,
-    /// What the copies of this shape in cases have in common.
+    /// Shared by the copies of this place that have other rules, so that they can be told from other places.
     pub(crate) place: Option<Arc<()>>,
 }
 
@@ -63,9 +69,22 @@ pub(crate) static NO_RULES: Rules = Rules {
     implied: None,
     extra: Vec::new(),
     cases: Vec::new(),
+    ignore_index: None,
+    case_index: None,
+    per_resource: None,
     inner: None,
     place: None,
 };
+
+impl Rules {
+    /// The `extra` patterns that `key` fits.
+    pub fn extra_matching<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        let (wild, plain) = self.extra.split_at(self.extra.partition_point(|pattern| pattern.contains('*')));
+        let exact = plain.binary_search_by(|name| (**name).cmp(key)).ok().map(|_| key);
+        let wild = wild.iter().map(|pattern| &**pattern);
+        wild.filter(move |pattern| crate::matches_pattern(pattern, key)).chain(exact)
+    }
+}
 
 /// A function from an element to its code.
 pub type HashCallback = Arc<dyn Fn(View<'_>) -> u32 + Send + Sync + RefUnwindSafe>;

@@ -1,6 +1,12 @@
-//! A compiled schema: one tree for attributes, nested types and blocks alike.
+//! A compiled schema: one tree of [`Shape`]s for attributes, nested types and blocks alike.
+//!
+//! Each node is a *place*, such as `ingress.from_port`. It has a type, the schema's flags, and the rules
+//! that were merged into it. Fields are found by position, so no hot loop looks up a name. A clone
+//! shares its parts with the original until one of them is changed.
 
-use crate::{Kind, NameHint, Rules};
+use std::sync::Arc;
+
+use crate::{Has, Kind, NameHint, Rules};
 
 /// What a place holds.
 #[derive(Clone, Debug)]
@@ -24,8 +30,8 @@ pub enum Type {
     Map(Box<Shape>),
     /// A fixed number of members, each with its own type.
     Tuple(Vec<Shape>),
-    /// Fields, in the byte order of their names.
-    Object(Vec<Field>),
+    /// Fields, in the byte order of their names. Clones of a shape share them until one is changed.
+    Object(Arc<[Field]>),
 }
 
 /// How the schema declares a place.
@@ -70,8 +76,8 @@ pub struct Flags {
     pub float: bool,
     /// Null and zero differ here.
     pub zero_distinct: bool,
-    /// Null and zero pair alike, but `refresh` keeps remote's. So it is around a provider, which plans
-    /// from the zeros that it reads, until a `zero` rule says otherwise.
+    /// Null and zero are equivalent, but `refresh` stores the API's. It is set around a provider, which
+    /// plans from the zeros that it reads, until a `zero` rule says otherwise.
     pub remote_zero_wins: bool,
     /// It is a list whose order means nothing.
     pub unordered: bool,
@@ -81,6 +87,10 @@ pub struct Flags {
     pub stable: bool,
     /// `propose` keeps its prior value.
     pub ignores_changes: bool,
+    /// `computed`: left unset, it has whatever value the API gives it.
+    pub filled_by_api: bool,
+    /// `unknown`: left unset, it is planned unknown in every create and update.
+    pub planned_unknown: bool,
     /// It is a set that SDKv2's Update is to read without phantom elements.
     pub drops_phantoms: bool,
     /// It is a set that Validate and Plan may be handed in batches.
@@ -89,17 +99,19 @@ pub struct Flags {
     pub read_ignores_prior: bool,
     /// It is an entry of a map, and its absence is the same as null.
     pub absent_is_null: bool,
-    /// It has a spelling, a document or an implied value, or entries that may: bytes alone do not
-    /// say what it equals.
+    /// It has a `compare` or `implied` rule, or entries that may have one, so two values with
+    /// different bytes can be equivalent.
     pub compared_by_rule: bool,
-    /// Its members' shapes depend on their keys or values.
+    /// Some rules hold for only some of its members, chosen by key or by `where`.
     pub has_member_rules: bool,
     /// It lies inside a dynamic value.
     pub in_dynamic: bool,
-    /// It is the content of a dynamic place: the members of an array here have this same shape.
+    /// It describes what a dynamic value holds. The members of an array here have this same shape.
     pub is_dynamic_content: bool,
     /// It is a whole resource that is known not to be SDKv2's, so Terraform refuses an invalid plan.
     pub plans_strictly: bool,
+    /// The kinds of place in and below it. See [`Shape::has`].
+    pub summary: Has,
 }
 
 impl Flags {
@@ -131,6 +143,9 @@ impl Flags {
         in_dynamic: false,
         is_dynamic_content: false,
         plans_strictly: false,
+        filled_by_api: false,
+        planned_unknown: false,
+        summary: Has::empty(),
     };
 
     /// Whether only the provider can set it.
@@ -173,7 +188,7 @@ pub struct Shape {
     /// What is said about it.
     pub flags: Flags,
     /// The rules that carry data, which few places have.
-    pub rules: Option<Box<Rules>>,
+    pub rules: Option<Arc<Rules>>,
 }
 
 static DYNAMIC: Shape = Shape::schemaless(Type::Dynamic, true);
@@ -264,7 +279,7 @@ impl Shape {
     /// The field at `slot` of an object, to be changed.
     pub fn field_mut(&mut self, slot: usize) -> &mut Self {
         match self.ty {
-            Type::Object(ref mut fields) => &mut fields[slot].shape,
+            Type::Object(ref mut fields) => &mut Arc::make_mut(fields)[slot].shape,
             _ => self,
         }
     }
@@ -279,12 +294,15 @@ impl Shape {
         match &mut self.ty {
             Type::List(_) | Type::Set(_) | Type::Map(_) => self.members_mut().for_each(visit),
             Type::Tuple(members) => members.iter_mut().for_each(visit),
-            Type::Object(fields) => fields.iter_mut().for_each(|field| visit(&mut field.shape)),
+            Type::Object(fields) => {
+                Arc::make_mut(fields).iter_mut().for_each(|field| visit(&mut field.shape))
+            }
             _ => {}
         }
     }
 
-    /// Whether `test` holds here or anywhere below, for any member and inside documents too.
+    /// Whether `test` holds here or anywhere below, for any member and inside documents too. It walks
+    /// the schema, so code that runs for each element asks [`Self::has`] instead.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match &self.ty {
@@ -300,8 +318,8 @@ impl Shape {
             })
     }
 
-    /// Says whether null and zero differ, here and below. In a map's entries they always do. So they
-    /// do in a dynamic value, or else `0` would be `""` by way of null.
+    /// Sets whether null and zero differ, here and below. They always differ in a map's entries, and
+    /// in a dynamic value, where `0` and `""` would otherwise both equal null and so each other.
     pub fn set_zero_distinct(&mut self, distinct: bool) {
         self.flags.zero_distinct = distinct || matches!(self.ty, Type::Dynamic);
         self.flags.remote_zero_wins = false;
@@ -319,7 +337,7 @@ impl Shape {
 
     /// The rules that carry data, to be changed.
     pub fn rules_mut(&mut self) -> &mut Rules {
-        self.rules.get_or_insert_default()
+        Arc::make_mut(self.rules.get_or_insert_default())
     }
 
     /// The kind of this type's zero. An object has none, so it is null.

@@ -1,4 +1,8 @@
-//! What a `compare` rule is to the engine: a canonical form, or a document inside a string.
+//! What a `compare` rule is to the engine.
+//!
+//! A [`Spelling`] maps text to a canonical form: `duration` gives `1h` and `60m` the same one. A
+//! [`Notation`] reads a string as a whole value, a *document*, so that rules can name its parts.
+//! `setwise-spelling` implements both.
 
 use std::borrow::Cow;
 use std::fmt;

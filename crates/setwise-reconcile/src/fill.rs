@@ -1,6 +1,6 @@
 //! Puts values in place of nulls: declared defaults, and zeros as the SDK reads them.
 
-use setwise_model::{Arena, Builder, Kind, Node, Result, View};
+use setwise_model::{Arena, Builder, Has, Kind, Node, Result, View};
 
 /// The configuration with the `default` of each unset attribute. `None` if it has no defaults.
 pub(crate) fn with_defaults(config: View<'_>, computed_only: bool) -> Result<Option<Arena>> {
@@ -14,7 +14,7 @@ pub(crate) fn with_defaults(config: View<'_>, computed_only: bool) -> Result<Opt
             _ => out.rebuild(value, |out, _, child| fill(out, child, computed_only)),
         }
     }
-    if !config.shape().any(&|shape| shape.rules().default.is_some()) {
+    if !config.shape().has(Has::DEFAULT) {
         return Ok(None);
     }
     let mut out = Builder::sized_for(config);

@@ -7,7 +7,7 @@
 //! - A place where Terraform would refuse the plan stays as configured, and is reported.
 
 use setwise_match::{Key, key_of};
-use setwise_model::{Builder, Kind, Node, Result, Syntax, View, zip_named};
+use setwise_model::{Builder, Has, Kind, Node, Result, Syntax, View, zip_named};
 use setwise_zero::{Comparer, Lens};
 
 use crate::document::{Rewritten, write_back};
@@ -30,7 +30,7 @@ pub fn keep_ignored(prior: View<'_>, config: View<'_>, is_legacy: bool) -> Resul
 }
 
 fn holds_ignored(config: View<'_>) -> bool {
-    config.shape().any(&|shape| shape.flags.ignores_changes)
+    config.shape().has(Has::IGNORE_CHANGES)
 }
 
 #[derive(Clone, Copy)]

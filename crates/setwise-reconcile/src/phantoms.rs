@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use setwise_match::{Purpose, pair};
-use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, Type, View};
+use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, Type, View};
 use setwise_zero::{Comparer, Lens, identical};
 
 use crate::diff::diff;
@@ -35,7 +35,7 @@ fn configured<'a>(
     if let Some(read) = read.filter(|_| config.is_null() && shape.flags.computed) {
         return fill_zeros(out, read.value);
     }
-    let read = read.filter(|_| !has_elements(config) || shape.innermost().any(&|inner| inner.flags.computed));
+    let read = read.filter(|_| !has_elements(config) || shape.innermost().has(Has::COMPUTED));
     let partners = Partners::new(comparer, Purpose::Propose, read, config);
     let node = fill_children(out, config, |out, index, child| {
         configured(comparer, out, child, partners.of(index).filter(|partner| partner.carries))

@@ -1,7 +1,7 @@
 //! A planned value in which computed values follow their element.
 
 use setwise_match::{Purpose, pair};
-use setwise_model::{Builder, Kind, Node, Result, Shape, View};
+use setwise_model::{Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_zero::{Comparer, Lens, identical};
 
 use crate::fill::with_defaults;
@@ -153,5 +153,5 @@ impl<'a> Walk<'a> {
 }
 
 fn holds_stable(shape: &Shape) -> bool {
-    shape.any(&|shape| shape.flags.stable)
+    shape.has(Has::STABLE)
 }

@@ -4,74 +4,10 @@ use std::sync::Arc;
 
 use setwise_model::{Error, ErrorKind, Notation, Result, Spelling};
 
-use crate::duration::Duration;
-use crate::float32::Float32;
-use crate::ip::Ip;
-use crate::letters::{IgnoreCase, Trim};
-use crate::number::Number;
-use crate::quantity::Quantity;
+use crate::named::{Name, Reader};
 use crate::replace::Replace;
+use crate::same::Same;
 use crate::split::Split;
-use crate::time::Time;
-use crate::{JSON, POLICY, YAML};
-
-/// A spelling that needs no argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each is described in its own file")]
-pub enum Name {
-    Exact,
-    IgnoreCase,
-    Trim,
-    Json,
-    Yaml,
-    Policy,
-    Duration,
-    Time,
-    Ip,
-    Number,
-    Float32,
-    Quantity,
-}
-
-impl Name {
-    /// Each, with its word in a rules file.
-    pub const ALL: [(&str, Self); 12] = [
-        ("exact", Self::Exact),
-        ("ignore-case", Self::IgnoreCase),
-        ("trim", Self::Trim),
-        ("json", Self::Json),
-        ("yaml", Self::Yaml),
-        ("policy", Self::Policy),
-        ("duration", Self::Duration),
-        ("time", Self::Time),
-        ("ip", Self::Ip),
-        ("number", Self::Number),
-        ("float32", Self::Float32),
-        ("quantity", Self::Quantity),
-    ];
-
-    /// Its word in a rules file.
-    pub fn word(self) -> &'static str {
-        Self::ALL[self as usize].0
-    }
-
-    fn spelling(self) -> Arc<dyn Spelling> {
-        match self {
-            Self::Exact => Arc::new(Chain(Vec::new())),
-            Self::IgnoreCase => Arc::new(IgnoreCase),
-            Self::Trim => Arc::new(Trim),
-            Self::Json => Arc::new(JSON),
-            Self::Yaml => Arc::new(YAML),
-            Self::Policy => Arc::new(POLICY),
-            Self::Duration => Arc::new(Duration),
-            Self::Time => Arc::new(Time),
-            Self::Ip => Arc::new(Ip),
-            Self::Number => Arc::new(Number),
-            Self::Float32 => Arc::new(Float32),
-            Self::Quantity => Arc::new(Quantity),
-        }
-    }
-}
 
 /// One spelling of a `compare` rule.
 #[derive(Clone, Debug)]
@@ -87,6 +23,8 @@ pub enum Choice {
         /// Its replacement, in which `$1` is a group.
         with: String,
     },
+    /// The texts in each group are one value.
+    Same(Vec<Vec<String>>),
     /// A caller's own.
     Custom(Arc<dyn Spelling>),
 }
@@ -108,9 +46,10 @@ pub fn compile(choices: &[Choice]) -> Result<Compiled> {
     }
     let notation = match choices.last() {
         _ if choices.iter().any(|choice| matches!(choice, Choice::Split(_))) => None,
-        Some(Choice::Named(Name::Json)) => Some(JSON),
-        Some(Choice::Named(Name::Yaml)) => Some(YAML),
-        Some(Choice::Named(Name::Policy)) => Some(POLICY),
+        Some(Choice::Named(name)) => match name.reader() {
+            Reader::Document(notation) => Some(notation),
+            Reader::Bytes | Reader::Text(_) => None,
+        },
         _ => None,
     };
     let chain = chain(&choices[..choices.len() - usize::from(notation.is_some())])?;
@@ -121,8 +60,12 @@ fn chain(choices: &[Choice]) -> Result<Chain> {
     let mut spellings: Vec<Arc<dyn Spelling>> = Vec::new();
     for (index, choice) in choices.iter().enumerate() {
         match choice {
-            Choice::Named(Name::Exact) => {}
-            Choice::Named(name) => spellings.push(name.spelling()),
+            Choice::Named(name) => match name.reader() {
+                Reader::Bytes => {}
+                Reader::Text(spelling) => spellings.push(spelling),
+                Reader::Document(notation) => spellings.push(Arc::new(notation)),
+            },
+            Choice::Same(groups) => spellings.push(Arc::new(Same::new(groups, &Chain(spellings.clone()))?)),
             Choice::Custom(spelling) => spellings.push(Arc::clone(spelling)),
             Choice::Replace { pattern, with } => spellings.push(Arc::new(Replace::new(pattern, with)?)),
             Choice::Split(separator) => {
@@ -134,7 +77,7 @@ fn chain(choices: &[Choice]) -> Result<Chain> {
     Ok(Chain(spellings))
 }
 
-/// One that cannot read the text hands it on unchanged.
+/// Spellings in order. One that cannot read the text hands it on unchanged.
 pub(crate) struct Chain(Vec<Arc<dyn Spelling>>);
 
 impl Spelling for Chain {

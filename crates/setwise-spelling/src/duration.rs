@@ -1,4 +1,4 @@
-//! `duration`: as Go writes one, with days and weeks too, or as ISO 8601 does.
+//! `duration` and `seconds`: as Go writes one, with days and weeks too, or as ISO 8601 does.
 //!
 //! The date libraries round below a nanosecond, and refuse a fraction of a day.
 
@@ -33,7 +33,10 @@ const SHORT: [Unit; 10] = [
 const ISO_DATE: [Unit; 4] = [("y", YEARS, ONE), ("m", MONTHS, ONE), SHORT[0], SHORT[1]];
 const ISO_TIME: [Unit; 3] = [SHORT[2], SHORT[3], SHORT[4]];
 
-pub(crate) struct Duration;
+pub(crate) struct Duration {
+    /// Whether a number without a unit is that many seconds.
+    pub(crate) bare_seconds: bool,
+}
 
 impl Spelling for Duration {
     fn canonical(&self, text: &str) -> Option<String> {
@@ -48,6 +51,9 @@ impl Spelling for Duration {
                 None => add(&iso, &ISO_DATE, &mut totals)?,
             },
             None if unsigned == "0" => {}
+            None if self.bare_seconds && split_amount(unsigned).1.is_empty() => {
+                add(&format!("{unsigned}s"), &SHORT, &mut totals)?
+            }
             None => add(unsigned, &SHORT, &mut totals)?,
         }
         let sign = if totals == [0; 3] { "" } else { sign };

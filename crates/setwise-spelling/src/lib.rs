@@ -1,6 +1,7 @@
 //! Canonical forms of text. Internal to setwise: depend on the `setwise` crate instead.
 //!
-//! Each file is one [`Spelling`](setwise_model::Spelling). [`compile`] joins those of a rule.
+//! A [`Spelling`](setwise_model::Spelling) gives one form to all the ways of writing a value, as
+//! `duration` does to `1h` and `60m`. `named.rs` lists them, and [`compile`] joins those of a rule.
 //!
 //! # Guarantees
 //!
@@ -16,15 +17,18 @@ mod float32;
 mod ip;
 mod json;
 mod letters;
+mod named;
 mod number;
 mod policy;
 mod quantity;
 mod replace;
+mod same;
 mod split;
 mod time;
 mod yaml;
 
-pub use chain::{Choice, Compiled, Name, compile};
+pub use chain::{Choice, Compiled, compile};
 pub use json::JSON;
+pub use named::Name;
 pub use policy::POLICY;
 pub use yaml::YAML;

@@ -16,6 +16,7 @@ pub(crate) fn compile(json: Span<'_>) -> Result<Shape> {
     mark_outputs(&mut shape);
     mark_typed_blocks(&mut shape);
     shape.set_zero_distinct(false);
+    shape.summarize();
     Ok(shape)
 }
 
@@ -128,8 +129,7 @@ fn object(mut fields: Vec<Field>) -> Result<Shape> {
     if let Some(pair) = fields.windows(2).find(|pair| pair[0].name == pair[1].name) {
         return Err(malformed("is both an attribute and a block").in_field(&pair[0].name));
     }
-    fields.shrink_to_fit();
-    Ok(Shape::new(Type::Object(fields)))
+    Ok(Shape::new(Type::Object(fields.into())))
 }
 
 fn attribute(json: &mut Cursor<'_>, depth: usize) -> Result<Shape> {

@@ -1,5 +1,7 @@
-//! Equivalence where bytes alone do not decide: spellings, documents, implied values, and entries
-//! that rules hide. A document is compared as any other value is.
+//! Equivalence of values that a rule lets differ in their bytes.
+//!
+//! It covers `compare`, `implied`, and the entries of a map that `local` or `zero` leave out. A string that
+//! holds a document is parsed, and the two documents are compared like any other values.
 
 use std::borrow::Cow;
 

@@ -34,7 +34,7 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Where a `where` gives two values different rules, a difference needs the excuse of both.
+    /// Where a `where` gives two values different rules, they are the same only if they are under both.
     #[cold]
     #[inline(never)]
     fn same_under_both(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {

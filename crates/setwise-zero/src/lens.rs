@@ -1,9 +1,12 @@
-//! Which differences count.
+//! Which differences a comparison counts.
+//!
+//! A [`Lens`] is the settings of one comparison. Through [`Lens::MEANING`], `""` is the same as null and
+//! computed-only attributes are left out. Through [`Lens::EXACT`], both count, as they do in Terraform.
 
 use setwise_model::{Kind, Shape, View};
 
-/// The answers to four independent questions. No lens sees the order of a set, or sensitivity,
-/// and in comparing, an unknown is the same as an unknown.
+/// The settings of a comparison. The order of a set and sensitivity never count, and an unknown is
+/// always the same as an unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lens {
     /// Whether null against zero counts, and what a `compare` or `ordered` rule excuses.
@@ -12,8 +15,8 @@ pub struct Lens {
     pub outputs: Outputs,
     /// Whether `local` and masked attributes count.
     pub local_and_masked: bool,
-    /// Whether a fingerprint also covers what is no difference and can still reach a result,
-    /// such as an unknown's refinements.
+    /// Whether a fingerprint also covers details that equal values may differ in, such as an
+    /// unknown's refinements, so that ties between such values break the same way every time.
     pub notes: bool,
 }
 

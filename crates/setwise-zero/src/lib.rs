@@ -3,7 +3,7 @@
 //! # Guarantees
 //!
 //! - Values that are the same through a [`Lens`] have equal fingerprints through it.
-//! - A fingerprint only nominates: comparison decides.
+//! - Equal fingerprints only make two values candidates. A comparison decides whether they are the same.
 //! - Fingerprints are the same on every run and platform, so they can break ties.
 //!
 //! Both take time linear in the size of the value, plus one sort for each set that is compared.

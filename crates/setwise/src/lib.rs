@@ -59,7 +59,7 @@ pub use patch::{Patch, patch};
 pub use reconcile::{
     Phantoms, Withheld, carry_stable, drop_phantoms, predict_phantoms, propose, prune, refresh,
 };
-pub use rules::{Compare, Rule, Rules, Zero};
+pub use rules::{Rule, Rules, Zero};
 pub use schema::Schema;
 pub use setwise_model::Step;
 pub use spelling::Spelling;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use setwise_match::Purpose;
 pub use setwise_match::{Stage, Strength};
-use setwise_model::{Kind, View};
+use setwise_model::{Has, Kind, View};
 use setwise_zero::Comparer;
 
 use crate::value::alike;
@@ -41,13 +41,7 @@ pub fn pair<'a>(before: ValueRef<'a>, after: ValueRef<'a>) -> Result<Pairing<'a>
     let mut comparer = Comparer::default();
     let pairing = setwise_match::pair(&mut comparer, Purpose::Diff, before, after);
     let unknown = before.is_unknown() || after.is_unknown();
-    Ok(Pairing {
-        before,
-        after,
-        pairing,
-        unknown,
-        withholds: shape.any(&|shape| shape.flags.local_or_masked),
-    })
+    Ok(Pairing { before, after, pairing, unknown, withholds: shape.has(Has::LOCAL_OR_MASKED) })
 }
 
 /// The result of [`pair`].

@@ -19,7 +19,7 @@ use crate::{Result, Value, ValueRef};
 /// # Ok::<(), setwise::Error>(())
 /// ```
 pub fn prune(value: &Value) -> Result<Value> {
-    value.schema.value(setwise_zero::prune(value.root().0))
+    value.schema.value(setwise_zero::prune(value.root().with_own_rules()?))
 }
 
 /// The state to store after a read: `remote` wins every real difference, and `prior` wins on
@@ -73,6 +73,7 @@ pub fn propose(prior: &Value, config: &Value) -> Result<Value> {
 /// ```
 pub fn carry_stable(prior: &Value, config: &Value, planned: &Value) -> Result<Value> {
     let ((earlier, configured), (_, later)) = (alike(prior, config)?, alike(prior, planned)?);
+    let later = later.with_shape(earlier.shape());
     carried(prior, setwise_reconcile::carry_stable(earlier, configured, later))
 }
 

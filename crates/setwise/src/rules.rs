@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use setwise_rules::{self as rules, Choice, Hash, Name, Setting};
+use setwise_rules::{self as rules, Hash, Placeholder, Setting};
 use setwise_wire::json::as_text;
 
 use crate::error::Public;
@@ -92,23 +92,13 @@ pub enum Zero {
     Distinct,
 }
 
-/// How two strings compare. [`Spelling`] has these and more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Compare {
-    /// Without regard to letter case.
-    IgnoreCase,
-    /// As JSON documents: key order, white space and the spelling of numbers do not count.
-    Json,
-}
-
 /// One rule. Each method is a key of the rules file.
 ///
 /// ```
-/// use setwise::{Compare, Rule, Rules, Schema};
+/// use setwise::{Rule, Rules, Schema, Spelling};
 ///
 /// let schema = Schema::from_json(r#"{"attributes": {"region": {"type": "string", "optional": true}}}"#)?
-///     .with_rules(&Rules::new().with(Rule::at("region").compare(Compare::IgnoreCase)))?;
+///     .with_rules(&Rules::new().with(Rule::at("region").compare(Spelling::IGNORE_CASE)))?;
 /// let [a, b] = [r#"{"region": "EU"}"#, r#"{"region": "eu"}"#].map(|json| schema.read_json(json));
 /// assert!(setwise::equivalent(&a?, &b?)?);
 /// # Ok::<(), setwise::Error>(())
@@ -135,6 +125,13 @@ impl Rule {
         self
     }
 
+    /// Limits the rule to the resources whose top-level attributes hold what `json` does, such as
+    /// `{"name": "app"}`. Call it once for each resource.
+    pub fn only(mut self, json: &str) -> Self {
+        self.0.only.push(json.trim().into());
+        self
+    }
+
     /// The attributes that identify an element of this collection.
     pub fn key(self, attributes: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.set(Setting::Key(attributes.into_iter().map(Into::into).collect()))
@@ -150,16 +147,9 @@ impl Rule {
         self.set(Setting::ZeroDistinct(zero == Zero::Distinct))
     }
 
-    /// How these strings compare, for identity too.
-    pub fn compare(self, compare: Compare) -> Self {
-        self.set(Setting::Compare(vec![Choice::Named(match compare {
-            Compare::IgnoreCase => Name::IgnoreCase,
-            Compare::Json => Name::Json,
-        })]))
-    }
-
-    /// How these values compare: `compare` with any spellings, applied in order.
-    pub fn spelled(self, spellings: impl IntoIterator<Item = Spelling>) -> Self {
+    /// When two of these values are the same, for identity too: one [`Spelling`], or several that are
+    /// applied in order.
+    pub fn compare(self, spellings: impl IntoIterator<Item = Spelling>) -> Self {
         self.set(Setting::Compare(spellings.into_iter().map(|spelling| spelling.0).collect()))
     }
 
@@ -172,6 +162,16 @@ impl Rule {
     /// The server's default is the value that `json` spells, so that value is the same as null.
     pub fn implied(self, json: &str) -> Self {
         self.set(Setting::Implied(json.trim().into()))
+    }
+
+    /// Left unset, this attribute takes whatever the API says, and plans nothing by itself.
+    pub fn computed(self) -> Self {
+        self.set(Setting::Computed(true))
+    }
+
+    /// Left unset, this attribute is planned unknown in every create and update.
+    pub fn unknown(self) -> Self {
+        self.set(Setting::Unknown(true))
     }
 
     /// A plan keeps the prior value, whatever the configuration says.
@@ -209,6 +209,26 @@ impl Rule {
     /// The API returns `placeholder` in place of this attribute.
     pub fn mask(self, placeholder: &str) -> Self {
         self.set(Setting::Mask(placeholder.into()))
+    }
+
+    /// The API returns this number in place of this attribute.
+    pub fn mask_number(self, placeholder: i64) -> Self {
+        self.set(Setting::Mask(Placeholder::Number(placeholder.to_string())))
+    }
+
+    /// The API returns this bool in place of this attribute.
+    pub fn mask_bool(self, placeholder: bool) -> Self {
+        self.set(Setting::Mask(Placeholder::Bool(placeholder)))
+    }
+
+    /// The API returns an empty list, set or map in place of this attribute.
+    pub fn mask_empty(self) -> Self {
+        self.set(Setting::Mask(Placeholder::Empty))
+    }
+
+    /// The API returns null in place of this attribute, or leaves this key out.
+    pub fn mask_null(self) -> Self {
+        self.set(Setting::Mask(Placeholder::Null))
     }
 
     /// The server adds elements that hold what `json` does, such as `{"label": "implicit"}`.

@@ -62,8 +62,8 @@ impl Schema {
         Ok((Self { shape: Arc::new(shape), type_name }, applied))
     }
 
-    /// What is allowed but risky in the rules: each configurable attribute that a hash recipe
-    /// leaves out, since the SDK does not see edits to it.
+    /// What is allowed but risky in the rules: each key that can have no effect, and each configurable
+    /// attribute that a hash recipe leaves out, since the SDK does not see edits to it.
     pub fn warnings(&self) -> Vec<String> {
         setwise_rules::warnings(&self.shape)
     }
@@ -150,7 +150,9 @@ impl Schema {
     }
 
     pub(crate) fn value(&self, arena: setwise_model::Result<Arena>) -> Result<Value> {
-        Ok(Value { schema: self.clone(), arena: arena.public()?, withheld: Vec::new() })
+        let value = Value { schema: self.clone(), arena: arena.public()?, withheld: Vec::new() };
+        value.root().with_own_rules()?;
+        Ok(value)
     }
 }
 

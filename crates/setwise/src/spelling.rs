@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use setwise_rules::{Choice, Name};
 
-/// One spelling of a `compare` rule, for [`Rule::spelled`]. Each maps text to a canonical form, and
+/// One spelling of a `compare` rule, for [`Rule::compare`]. Each maps text to a canonical form, and
 /// what it cannot read is compared as it is.
 ///
 /// ```
@@ -13,13 +13,13 @@ use setwise_rules::{Choice, Name};
 ///
 /// let digits = Spelling::custom(|text| Some(text.replace('-', "")));
 /// let schema = Schema::from_json(r#"{"attributes": {"phones": {"type": "string"}}}"#)?
-///     .with_rules(&Rules::new().with(Rule::at("phones").spelled([Spelling::split(","), digits])))?;
+///     .with_rules(&Rules::new().with(Rule::at("phones").compare([Spelling::split(","), digits])))?;
 /// let [a, b] = [r#"{"phones": "555-01, 555-02"}"#, r#"{"phones": "55502,55501"}"#].map(|json| schema.read_json(json));
 /// assert!(setwise::equivalent(&a?, &b?)?);
 /// # Ok::<(), setwise::Error>(())
 /// ```
 ///
-/// [`Rule::spelled`]: crate::Rule::spelled
+/// [`Rule::compare`]: crate::Rule::compare
 #[derive(Clone, Debug)]
 pub struct Spelling(pub(crate) Choice);
 
@@ -30,6 +30,10 @@ impl Spelling {
     pub const IGNORE_CASE: Self = Self(Choice::Named(Name::IgnoreCase));
     /// Without outer white space.
     pub const TRIM: Self = Self(Choice::Named(Name::Trim));
+    /// Without the semicolons that end a statement.
+    pub const SEMICOLON: Self = Self(Choice::Named(Name::Semicolon));
+    /// Without one pair of quotes around the whole text.
+    pub const UNQUOTE: Self = Self(Choice::Named(Name::Unquote));
     /// As JSON documents.
     pub const JSON: Self = Self(Choice::Named(Name::Json));
     /// As YAML documents.
@@ -38,6 +42,8 @@ impl Spelling {
     pub const POLICY: Self = Self(Choice::Named(Name::Policy));
     /// As durations: `1h`, `60m`, `PT1H`.
     pub const DURATION: Self = Self(Choice::Named(Name::Duration));
+    /// As durations, in which a number without a unit is seconds: `24h`, `86400`.
+    pub const SECONDS: Self = Self(Choice::Named(Name::Seconds));
     /// As RFC 3339 instants.
     pub const TIME: Self = Self(Choice::Named(Name::Time));
     /// As IP addresses and prefixes.
@@ -59,12 +65,29 @@ impl Spelling {
         Self(Choice::Replace { pattern: pattern.into(), with: with.into() })
     }
 
+    /// The texts in each group are one value, and no others are: `[["utf-8", "UTF8"]]`.
+    pub fn same(groups: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<String>>>) -> Self {
+        Self(Choice::Same(
+            groups.into_iter().map(|group| group.into_iter().map(Into::into).collect()).collect(),
+        ))
+    }
+
     /// By the form that `canonical` gives, or as it is where that is `None`. Texts with one form are
     /// the same, so a form must keep all that matters, and be the same on every call.
     pub fn custom(
         canonical: impl Fn(&str) -> Option<String> + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
         Self(Choice::Custom(Arc::new(Custom(canonical))))
+    }
+}
+
+/// One spelling is a list of one, so that [`Rule::compare`](crate::Rule::compare) takes either.
+impl IntoIterator for Spelling {
+    type Item = Self;
+    type IntoIter = std::iter::Once<Self>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        std::iter::once(self)
     }
 }
 

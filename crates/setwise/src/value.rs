@@ -74,6 +74,11 @@ impl Value {
 pub struct ValueRef<'a>(pub(crate) View<'a>);
 
 impl<'a> ValueRef<'a> {
+    /// A whole resource with the rules whose `only` it satisfies, or any other value as it is.
+    pub(crate) fn with_own_rules(self) -> Result<View<'a>> {
+        Ok(self.0.with_shape(self.0.shape().for_resource(&[self.0]).public()?))
+    }
+
     /// Whether it is null, or left out.
     pub fn is_null(self) -> bool {
         self.0.is_null()
@@ -113,7 +118,7 @@ impl<'a> ValueRef<'a> {
     /// attribute of a null object; any part of an unknown is unknown. A name that the schema
     /// lacks is an error.
     pub fn get(self, name: &str) -> Result<Self> {
-        if let Some(found) = self.0.get(name) {
+        if let Some(found) = self.with_own_rules()?.get(name) {
             return Ok(Self(found));
         }
         let shape = self.0.shape();
@@ -140,7 +145,9 @@ impl<'a> ValueRef<'a> {
 
     /// The entries of a map or the attributes of an object, by name; none for anything else.
     pub fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
-        self.0
+        // Rules that contradict each other were refused when the value was read.
+        self.with_own_rules()
+            .unwrap_or(self.0)
             .named()
             .filter(|(_, value)| value.kind() != Kind::Absent)
             .map(|(name, value)| (name, Self(value)))
@@ -177,7 +184,8 @@ impl<'a> From<&'a Value> for ValueRef<'a> {
     }
 }
 
-/// The two values, if they are of the same place in one schema.
+/// The two values, if they are of the same place in one schema. Whole resources get the rules whose
+/// `only` they satisfy together.
 pub(crate) fn alike<'a>(
     a: impl Into<ValueRef<'a>>,
     b: impl Into<ValueRef<'a>>,
@@ -186,7 +194,8 @@ pub(crate) fn alike<'a>(
     if !a.shape().is_same_place(b.shape()) {
         return Err(Error::value("the values must be read with one Schema, and be of the same attribute"));
     }
-    Ok((a, b))
+    let shape = a.shape().for_resource(&[a, b]).public()?;
+    Ok(if std::ptr::eq(shape, a.shape()) { (a, b) } else { (a.with_shape(shape), b.with_shape(shape)) })
 }
 
 impl fmt::Display for ValueRef<'_> {

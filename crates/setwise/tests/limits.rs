@@ -134,9 +134,9 @@ fn type_size() {
 
 #[test]
 fn rules_size() {
-    let rules = "#".repeat((1 << 20) + 1);
-    assert_refused(Rules::from_toml(&rules), "past the rules size limit of 1048576 bytes");
-    assert_refused(Rules::from_json(&rules), "past the rules size limit of 1048576 bytes");
+    let rules = "#".repeat((1 << 24) + 1);
+    assert_refused(Rules::from_toml(&rules), "past the rules size limit of 16777216 bytes");
+    assert_refused(Rules::from_json(&rules), "past the rules size limit of 16777216 bytes");
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn a_catalog_gives_each_type_its_own_rules_and_checks_the_others() {
     let json = format!(r#"{{"provider_schemas": {{"acme": {{"resource_schemas": {types}}}}}}}"#);
     let catalog = Catalog::from_json(&json).unwrap();
     let rules = |path: &str| {
-        Rules::new().with(Rule::at(path).resource("acme_b").compare(setwise::Compare::IgnoreCase))
+        Rules::new().with(Rule::at(path).resource("acme_b").compare(setwise::Spelling::IGNORE_CASE))
     };
     let ignores_case = |name: &str| {
         let schema = catalog.schema(Some(name), &rules("tags")).unwrap();

@@ -39,7 +39,7 @@ fn add_to(dice: &mut Dice<'_>, spec: &mut Spec) {
         10 => spec.rule.zero = Some("distinct"),
         11 => spec.rule.zero = Some("same"),
         12 => spec.rule.local = true,
-        13 => spec.rule.mask = matches!(spec.ty, Type::String),
+        13 => spec.rule.mask = spec.is_scalar(),
         14 => spec.rule.default = Some(value(dice, spec, Palette::KNOWN)),
         _ => {}
     }

@@ -1,7 +1,7 @@
 //! Values that fit a schema.
 
 use super::{Dice, edit};
-use crate::spec::{Form, PLACEHOLDER, Spec, Type};
+use crate::spec::{Form, Spec, Type};
 use crate::tree::{Refined, Tree};
 
 /// Keeps one run quick, however the collections multiply.
@@ -17,7 +17,7 @@ const WORDS: [&str; 16] = [
     "a;b",
     "0",
     "10.0.0.0/8",
-    PLACEHOLDER,
+    "***",
     r#"{"x":1,"y":[true]}"#,
     r#"{ "y": [true], "x": 1.0 }"#,
     r#"{"x":2}"#,
@@ -78,7 +78,7 @@ impl Maker<'_, '_> {
             7 => Tree::Null,
             8 => spec.zero(),
             9 if self.palette.unknowns => self.unknown(spec),
-            _ if spec.rule.mask && self.dice.one_in(3) => Tree::Text(PLACEHOLDER.into()),
+            _ if spec.rule.mask && self.dice.one_in(3) => spec.placeholder(),
             _ => self.present(spec),
         }
     }

@@ -7,6 +7,7 @@ pub mod diff;
 pub mod documents;
 pub mod hash;
 pub mod lifecycle;
+pub mod only;
 pub mod patch;
 pub mod propose;
 pub mod refresh;

@@ -5,7 +5,7 @@ use setwise_reconcile::refresh;
 use crate::case::Case;
 use crate::generate::{self, Dice, Palette};
 use crate::reference::{meaning, meaning_of_surface};
-use crate::spec::{PLACEHOLDER, Spec};
+use crate::spec::Spec;
 use crate::tree::Tree;
 
 fn refreshed(case: &Case, prior: &Tree, remote: &Tree) -> Tree {
@@ -46,7 +46,8 @@ pub fn keeps_what_did_not_change(bytes: &[u8]) {
     }
 }
 
-/// The result is equivalent to remote and has its computed-only values, except for `local`
+/// The result is equivalent to remote and has its computed-only values, in its spelling unless a rule
+/// names them, except for `local`
 /// attributes, those that came back masked, and the elements that `ignore` describes.
 pub fn never_masks_drift(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
@@ -58,37 +59,49 @@ pub fn never_masks_drift(bytes: &[u8]) {
 
     let mut masked: Vec<*const Spec> = Vec::new();
     case.spec.rewritten(&remote, &mut |spec, part| {
-        if spec.rule.mask && *part == Tree::Text(PLACEHOLDER.into()) {
+        if spec.rule.mask && *part == spec.placeholder() {
             masked.push(spec);
         }
     });
     let [result, remote] = [refreshed(&case, &prior, &remote), remote].map(|mut value| {
-        keep_reported(&case.spec, &mut value, &masked);
+        keep_reported(&case.spec, &mut value, &masked, Compared::ByMeaning);
         value
     });
     assert_eq!(result, remote);
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Compared {
+    ByMeaning,
+    /// In a computed-only attribute.
+    Exactly,
+    /// In a part of one that a rule names.
+    ByRule,
+}
+
 /// Reduces a value to the meaning of what the API has the last word on.
-fn keep_reported(spec: &Spec, value: &mut Tree, masked: &[*const Spec]) {
+fn keep_reported(spec: &Spec, value: &mut Tree, masked: &[*const Spec], around: Compared) {
+    let has_rule = spec.compare.is_some() || spec.rule.unordered || spec.rule.ignore.is_some();
+    let compared = match around {
+        Compared::ByRule => around,
+        Compared::ByMeaning if !spec.is_ignored() => around,
+        _ if has_rule => Compared::ByRule,
+        _ => Compared::Exactly,
+    };
     if spec.rule.local || masked.contains(&std::ptr::from_ref(spec)) {
+        return *value = Tree::Null;
+    }
+    if let (Some(pattern), Tree::List(members) | Tree::Set(members)) = (&spec.rule.ignore, &mut *value) {
+        members.retain(|member| !is_described(spec.member(0), member, pattern));
+    }
+    spec.for_each_child(value, |spec, child| keep_reported(spec, child, masked, compared));
+    if spec.rule.ignore.is_some() && spec.is_zero(value) {
         *value = Tree::Null;
-    } else if spec.is_ignored() {
-        let blank = &mut |spec: &Spec, part: &mut Tree| {
-            if spec.rule.local || masked.contains(&std::ptr::from_ref(spec)) {
-                *part = Tree::Null;
-            }
-        };
-        *value = spec.rewritten(value, blank).sorted();
-    } else {
-        if let (Some(pattern), Tree::List(members) | Tree::Set(members)) = (&spec.rule.ignore, &mut *value) {
-            members.retain(|member| !is_described(spec.member(0), member, pattern));
-        }
-        spec.for_each_child(value, |spec, child| keep_reported(spec, child, masked));
-        if spec.rule.ignore.is_some() && spec.is_zero(value) {
-            *value = Tree::Null;
-        }
-        meaning_of_surface(spec, value);
+    }
+    match compared {
+        Compared::ByMeaning => meaning_of_surface(spec, value),
+        Compared::ByRule => meaning_of_surface(&Spec { computed: false, ..spec.clone() }, value),
+        Compared::Exactly => *value = value.sorted(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the server adds: elements that `ignore` describes, and `extra` keys.
 
-use setwise_model::{Shape, View, matches_pattern};
+use setwise_model::{RuleIndex, Shape, View};
 use setwise_zero::Comparer;
 
 /// Whether an `ignore` rule describes the element, or may once its unknowns are known.
@@ -10,7 +10,8 @@ pub(super) fn is_implicit<'a>(
     element: View<'a>,
     or_unknown: bool,
 ) -> bool {
-    collection.rules().ignore.iter().any(|pattern| {
+    let rules = collection.rules();
+    RuleIndex::candidates(rules.ignore_index.as_deref(), &rules.ignore, "", element).any(|pattern| {
         pattern.iter().all(|(route, wanted)| {
             let mut found = false;
             element.visit_along(route, &mut |value, arrived| {
@@ -25,8 +26,5 @@ pub(super) fn is_implicit<'a>(
 /// Whether an `extra` rule describes a key of `map`. In a map without a partner, such as an imported
 /// one, "any key" would describe all that it holds, so only narrower patterns count.
 pub(super) fn is_extra(map: &Shape, key: &str, has_partner: bool) -> bool {
-    map.rules()
-        .extra
-        .iter()
-        .any(|pattern| (has_partner || &**pattern != "*") && matches_pattern(pattern, key))
+    map.rules().extra_matching(key).any(|pattern| has_partner || pattern != "*")
 }

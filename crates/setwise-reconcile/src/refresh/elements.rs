@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use setwise_match::{Pairing, Purpose, pair_except};
-use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
+use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_zero::Comparer;
 
 use super::Walk;
 use super::added::{is_extra, is_implicit};
-use super::local::is_masked;
 use crate::partners::{Partner, element_partner};
 
 impl<'a> Walk<'a> {
@@ -66,7 +65,7 @@ impl<'a> Walk<'a> {
 /// Whether an ordered array is wholly masked and as long as before. Its members then have nothing
 /// but their positions.
 fn is_masked_row(prior: View<'_>, remote: View<'_>) -> bool {
-    !remote.is_unordered() && prior.count() == remote.count() && remote.children().all(is_masked)
+    !remote.is_unordered() && prior.count() == remote.count() && remote.children().all(View::is_masked)
 }
 
 /// Pairs the elements by what both sides can hold. A key that the server adds, or masks, differs
@@ -77,15 +76,12 @@ fn pair_returned<'a>(
     remote: View<'a>,
     excluded: impl Fn(usize) -> bool,
 ) -> Result<Pairing> {
-    let may_mislead = |shape: &Shape| {
-        !shape.rules().extra.is_empty() || (shape.flags.in_dynamic && shape.rules().mask.is_some())
-    };
     let mut misleading = BTreeSet::new();
-    if prior.count() > 0 && remote.shape().any(&may_mislead) {
+    if prior.count() > 0 && remote.shape().has(Has::SERVER_KEYS) {
         let mut held = BTreeSet::new();
         visit_entries(prior, &mut |_, key, _| _ = held.insert(key.to_owned()));
         visit_entries(remote, &mut |map, key, entry| {
-            if is_masked(entry) || (is_extra(map, key, true) && !held.contains(key)) {
+            if entry.is_masked() || (is_extra(map, key, true) && !held.contains(key)) {
                 misleading.insert(key.to_owned());
             }
         });

@@ -1,20 +1,21 @@
 //! The values that the API does not return.
 
-use setwise_model::{Builder, Kind, Node, Result, View};
+use setwise_model::{Builder, Kind, Node, Placeholder, Result, View};
 
 use crate::partners::{counterpart, has_elements};
 
 pub(super) fn is_withheld(remote: View<'_>) -> bool {
-    remote.shape().rules().local || is_masked(remote)
+    remote.shape().rules().local || remote.is_masked()
 }
 
-pub(super) fn is_masked(remote: View<'_>) -> bool {
-    remote.kind() == Kind::String && remote.shape().rules().mask.as_deref() == Some(remote.text())
+fn may_be_left_out(value: View<'_>) -> bool {
+    let rules = value.shape().rules();
+    rules.local || rules.mask == Some(Placeholder::Null)
 }
 
 /// Whether the API would return nothing of this value, and so may leave it out.
 pub(super) fn is_all_local(prior: View<'_>) -> bool {
-    prior.shape().rules().local
+    may_be_left_out(prior)
         || (prior.kind() == Kind::Map
             && prior.count() > 0
             && prior.named().all(|(key, entry)| is_local_entry(prior, key, entry)))
@@ -23,7 +24,7 @@ pub(super) fn is_all_local(prior: View<'_>) -> bool {
 /// The same for an entry of `map`. Under a key that only a `*` stands for, an entry that merely
 /// holds `local` values is one item among many, and has been deleted if it is missing.
 pub(super) fn is_local_entry(map: View<'_>, key: &str, entry: View<'_>) -> bool {
-    entry.shape().rules().local || (map.has_rule_naming(key) && is_all_local(entry))
+    may_be_left_out(entry) || (map.has_rule_naming(key) && is_all_local(entry))
 }
 
 /// A copy of a `local` value. State holds no unknown, so one becomes what the API gave in its

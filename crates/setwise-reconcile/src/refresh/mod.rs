@@ -14,7 +14,7 @@ mod entries;
 mod local;
 
 use setwise_match::Purpose;
-use setwise_model::{Builder, Kind, Node, Result, View};
+use setwise_model::{Builder, Has, Kind, Node, Result, View};
 use setwise_zero::{Comparer, Lens};
 
 use crate::document::{Rewritten, write_back};
@@ -39,7 +39,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     /// `prior` is `None` in an element that has no partner. `in_output`: a computed-only attribute
-    /// is around, so that prior gives nothing but what the API withholds.
+    /// is around, so that prior gives nothing but what a rule asks for.
     fn merge(
         &mut self,
         out: &mut Builder,
@@ -52,7 +52,10 @@ impl<'a> Walk<'a> {
         let prior = prior
             .filter(|prior| !prior.value.is_unknown())
             .map(|prior| Partner { value: prior.value.with_shape(shape), ..prior });
-        let in_output = in_output || shape.flags.output;
+        // A rule for a computed-only value holds once there is an earlier value to compare with.
+        let is_excused =
+            || prior.is_some_and(|prior| !prior.value.is_null()) && shape.own_kinds().contains(Has::EXCUSE);
+        let in_output = (in_output || shape.flags.output) && !is_excused();
         let is_closed = shape.is_schemaless() && !shape.flags.has_member_rules;
         let has_entries =
             remote.kind() == Kind::Map && (shape.flags.has_member_rules || !shape.rules().extra.is_empty());
@@ -61,7 +64,7 @@ impl<'a> Walk<'a> {
             Some(prior) if is_withheld(remote) || (remote.is_null() && is_all_local(prior.value)) => {
                 self.carry(out, prior, remote)?
             }
-            _ if in_output && !shape.any(&|inner| inner.flags.local_or_masked) => out.copy(remote)?,
+            _ if in_output && !shape.has(Has::LOCAL_OR_MASKED | Has::EXCUSE) => out.copy(remote)?,
             Some(prior) if remote.kind() == Kind::String && shape.rules().document.is_some() => {
                 self.document(out, prior, remote, in_output)?
             }

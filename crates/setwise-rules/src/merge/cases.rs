@@ -25,10 +25,8 @@ pub(super) fn narrow<'s>(
         shape.any(&|_| places.replace(places.get() + 1) > *allowance);
         *allowance = (allowance.checked_sub(places.get()))
             .ok_or_else(|| limits::exceeded("rule overlap", limits::CASE_PLACES, "places"))?;
-        Ok(Case {
-            conditions: [conditions, std::slice::from_ref(wanted)].concat(),
-            shape: shape.copy_for_case(),
-        })
+        shape.mark_places();
+        Ok(Case { conditions: [conditions, std::slice::from_ref(wanted)].concat(), shape: shape.clone() })
     };
     let (mut narrowed, mut others, mut is_covered) = (Vec::new(), Vec::new(), false);
     for mut case in std::mem::take(&mut holder.rules_mut().cases) {

@@ -1,22 +1,25 @@
 //! Merges rules into a compiled schema, refusing those that cannot apply.
 //!
-//! `reach` follows a path, `cases` singles out members on the way, `settings` changes the place
-//! at its end, and `seal` checks what only all rules together decide.
+//! `reach` follows a path, `cases` singles out members on the way, the key's definition changes the place
+//! at its end, and `seal` checks what only all rules together decide. A rule with `only` waits in
+//! `per_resource` for a resource that it holds for.
 
 mod cases;
 mod catalog;
-mod patterns;
+mod only;
+pub(crate) mod patterns;
+mod per_resource;
 mod reach;
-mod recipe;
 mod seal;
-mod settings;
 mod warnings;
 
-use setwise_model::{Result, Shape, limits};
+use std::collections::BTreeMap;
+
+use setwise_model::{Error, Result, Shape, Type, limits};
 use setwise_wire::is_sdk_resource;
 
 pub use catalog::check_against;
-use reach::{Miss, reach};
+use reach::{Fitted, Miss, reach};
 pub use warnings::warnings;
 
 use crate::{Rule, Setting, in_rule, invalid, path};
@@ -30,59 +33,124 @@ pub enum Fit {
     ManyTypes,
 }
 
-/// Merges the rules that are for `type_name`. Returns, for each rule, whether it applied.
-/// A rule for a longer path wins over one for a shorter, and a later over an earlier.
-pub fn merge(shape: &mut Shape, rules: &[Rule], type_name: Option<&str>, fit: Fit) -> Result<Vec<bool>> {
-    let misses = merge_what_fits(shape, rules, type_name, fit)?;
-    Ok(misses.iter().map(|outcome| matches!(outcome, Outcome::Applied)).collect())
+/// A rule for the type at hand.
+#[derive(Clone, Copy)]
+struct Loaded<'r> {
+    /// Its position in its file.
+    index: usize,
+    rule: &'r Rule,
+    /// Whether it is an error if the type lacks what the rule names.
+    must_fit: bool,
 }
 
 #[derive(Clone)]
 enum Outcome {
     Applied,
-    ForOtherTypes,
     /// It need not fit this type, and does not.
-    Missed(setwise_model::Error),
+    Missed,
 }
 
-fn merge_what_fits(
-    shape: &mut Shape,
-    rules: &[Rule],
-    type_name: Option<&str>,
-    fit: Fit,
-) -> Result<Vec<Outcome>> {
-    // `compare` goes first, since it decides whether a path's string has an inside.
-    let mut turns = Vec::new();
+/// By the position of each rule that was tried.
+type Outcomes = BTreeMap<usize, Outcome>;
+
+/// Merges the rules that are for `type_name`. Returns, for each rule, whether it applied, which one with
+/// `only` does if it can. A rule for a longer path wins over one for a shorter, and a later over an earlier.
+pub fn merge(shape: &mut Shape, rules: &[Rule], type_name: Option<&str>, fit: Fit) -> Result<Vec<bool>> {
+    let mut own = Vec::new();
     for (index, rule) in rules.iter().enumerate() {
         if is_for(rule, type_name).map_err(|error| in_rule(error, index))? {
-            let steps = path::steps(&rule.path).map_err(|error| in_rule(error.in_field("path"), index))?;
-            for setting in &rule.settings {
-                turns.push(((steps.len(), !matches!(setting, Setting::Compare(_))), index, setting));
-            }
+            own.push(Loaded::new(index, rule, fit));
         }
     }
-    turns.sort_by_key(|turn| turn.0);
+    let mut applied = vec![false; rules.len()];
+    merge_type(shape, own, type_name.is_some())?.for_each(|index| applied[index] = true);
+    Ok(applied)
+}
 
-    let mut outcomes = vec![Outcome::ForOtherTypes; rules.len()];
-    let mut allowance = limits::CASE_PLACES;
-    for (_, index, setting) in turns {
-        let rule = &rules[index];
-        let must_fit =
-            rule.resource.as_deref().map_or(fit == Fit::OneType, |resource| !resource.contains('*'));
-        outcomes[index] = match reach(shape, rule, index, setting, &mut allowance) {
-            Ok(()) => Outcome::Applied,
-            Err(Miss::Unfit(error)) if !must_fit => Outcome::Missed(error),
-            Err(Miss::Unfit(error) | Miss::Invalid(error)) => return Err(in_rule(error, index)),
-        };
-    }
-    if outcomes.iter().any(|outcome| matches!(outcome, Outcome::Applied)) {
-        seal::seal(shape, rules)?;
+/// Returns the positions of the rules that applied.
+fn merge_type(
+    shape: &mut Shape,
+    mut rules: Vec<Loaded<'_>>,
+    is_named: bool,
+) -> Result<impl Iterator<Item = usize> + use<>> {
+    // Most rules for many types start at an attribute that this one lacks.
+    let is_object = matches!(shape.ty, Type::Object(_));
+    rules.retain(|rule| {
+        rule.must_fit || !is_object || rule.first_step().is_none_or(|name| shape.slot(name).is_some())
+    });
+    let mut outcomes = Outcomes::new();
+    if !rules.is_empty() {
+        let general: Vec<Loaded<'_>> =
+            rules.iter().copied().filter(|loaded| loaded.rule.only.is_empty()).collect();
         // A bare block without an `id` may be a part of any resource, and the default is SDKv2.
-        let is_whole = type_name.is_some() || shape.slot("id").is_some();
+        let is_whole = is_named || shape.slot("id").is_some();
         shape.flags.plans_strictly =
             !is_sdk_resource(shape) && (is_whole || setwise_wire::has_nested_type(shape));
+        let bare = (general.len() < rules.len()).then(|| {
+            shape.mark_places();
+            shape.clone()
+        });
+        merge_all(shape, &general, &mut outcomes)?;
+        if let Some(bare) = bare {
+            per_resource::attach(shape, bare, &rules, &mut outcomes)?;
+        }
     }
-    Ok(outcomes)
+    Ok(outcomes
+        .into_iter()
+        .filter_map(|(index, outcome)| matches!(outcome, Outcome::Applied).then_some(index)))
+}
+
+/// Merges every one of `rules`, with or without `only`.
+fn merge_all(shape: &mut Shape, rules: &[Loaded<'_>], outcomes: &mut Outcomes) -> Result<()> {
+    // `compare` goes first, since it decides whether a path's string has an inside.
+    let mut settings = Vec::new();
+    for loaded in rules {
+        let steps =
+            path::steps(&loaded.rule.path).map_err(|error| in_rule(error.in_field("path"), loaded.index))?;
+        for setting in &loaded.rule.settings {
+            settings.push(((steps.len(), !matches!(setting, Setting::Compare(_))), loaded, setting));
+        }
+    }
+    settings.sort_by_key(|setting| setting.0);
+
+    let (mut allowance, mut is_changed) = (limits::CASE_PLACES, false);
+    for (_, loaded, setting) in settings {
+        if settle(reach(shape, loaded, setting, &mut allowance), loaded, outcomes)?.is_some() {
+            outcomes.insert(loaded.index, Outcome::Applied);
+            is_changed = true;
+        }
+    }
+    if is_changed {
+        seal::seal(shape, rules)?;
+        shape.summarize();
+    }
+    Ok(())
+}
+
+/// A miss is an error only if the rule is wrong, or must fit this type.
+fn settle<T>(attempt: Fitted<T>, loaded: &Loaded<'_>, outcomes: &mut Outcomes) -> Result<Option<T>> {
+    let error: Error = match attempt {
+        Ok(found) => return Ok(Some(found)),
+        Err(Miss::Unfit(_)) if !loaded.must_fit => {
+            outcomes.insert(loaded.index, Outcome::Missed);
+            return Ok(None);
+        }
+        Err(Miss::Unfit(error) | Miss::Invalid(error)) => error,
+    };
+    Err(in_rule(error, loaded.index))
+}
+
+impl<'r> Loaded<'r> {
+    fn new(index: usize, rule: &'r Rule, fit: Fit) -> Self {
+        let must_fit =
+            rule.resource.as_deref().map_or(fit == Fit::OneType, |resource| !resource.contains('*'));
+        Self { index, rule, must_fit }
+    }
+
+    /// The top-level attribute that its path starts at. `None` if it has no path, or a malformed one.
+    fn first_step(&self) -> Option<&'r str> {
+        path::steps(&self.rule.path).ok()?.first().map(|step| step.text)
+    }
 }
 
 fn is_for(rule: &Rule, type_name: Option<&str>) -> Result<bool> {

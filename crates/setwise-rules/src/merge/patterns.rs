@@ -1,17 +1,17 @@
 //! The values that rules hold, read for the shape that they describe.
 
-use setwise_model::{Arena, Condition, Pattern, Result, Route, RouteStep, Shape, Type, View};
+use setwise_model::{Arena, Condition, Pattern, Result, Route, Shape, Type, View};
 use setwise_wire::json::{self, Cursor, Reading, Span};
 
 use crate::{invalid, path};
 
-pub(super) fn known_value(json: Span<'_>, shape: &Shape) -> Result<Arena> {
+pub(crate) fn known_value(json: Span<'_>, shape: &Shape) -> Result<Arena> {
     let value = json::read(json, shape, Reading::ValueFile)?;
     if View::root(&value, shape).holds_unknown() { Err(invalid("cannot hold an unknown")) } else { Ok(value) }
 }
 
 /// What `json` says about an element. A table describes a block by some of its attributes.
-pub(super) fn describe(element: &Shape, json: &str) -> Result<Pattern> {
+pub(crate) fn describe(element: &Shape, json: &str) -> Result<Pattern> {
     let mut pattern = Pattern::new();
     add(element, Route::new(), Span::new(json), &mut pattern)?;
     Ok(pattern)
@@ -57,7 +57,7 @@ pub(super) fn condition(element: &Shape, json: &str) -> Result<Condition> {
         let value = View::root(value, Shape::dynamic());
         if route.is_empty() || !(value.is_scalar() || value.is_null()) {
             return Err(invalid("tests strings, numbers and bools only"));
-        } else if along(element, route).any(|shape| shape.flags.computed_only()) {
+        } else if element.along(route).any(|shape| shape.flags.computed_only()) {
             return Err(invalid(
                 "tests an attribute that only the provider sets, so no configuration would match",
             ));
@@ -67,21 +67,4 @@ pub(super) fn condition(element: &Shape, json: &str) -> Result<Condition> {
         return Err(invalid("names no attribute, so it would match every element"));
     }
     Ok(Condition::Holds(pattern))
-}
-
-/// The usual shape after each turn of a route.
-pub(super) fn along<'s>(element: &'s Shape, route: &[RouteStep]) -> impl Iterator<Item = &'s Shape> {
-    route.iter().scan(element, |shape, turn| {
-        *shape = match turn {
-            RouteStep::Field(slot) => shape.innermost().child(*slot),
-            RouteStep::Key(key) => {
-                let mut map = *shape;
-                while let Type::List(member) | Type::Set(member) = &map.ty {
-                    map = member;
-                }
-                View::empty(map, setwise_model::Kind::Null).entry(key).shape()
-            }
-        };
-        Some(*shape)
-    })
 }

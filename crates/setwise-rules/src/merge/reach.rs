@@ -3,10 +3,10 @@
 use setwise_model::{Condition, Error, Shape, Type};
 
 use super::cases::narrow;
-use super::patterns;
-use super::settings::{Site, set};
+use super::{Loaded, patterns};
+use crate::keys::Site;
 use crate::path::{self, Step};
-use crate::{Rule, Setting, invalid};
+use crate::{Setting, invalid};
 
 /// Why a rule did not apply.
 pub(super) enum Miss {
@@ -26,7 +26,8 @@ enum Reached {
     Done,
 }
 
-type Outcome = Result<Reached, Miss>;
+pub(super) type Fitted<T> = Result<T, Miss>;
+type Outcome = Fitted<Reached>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Where<'r> {
@@ -37,15 +38,14 @@ enum Where<'r> {
 
 pub(super) fn reach(
     root: &mut Shape,
-    rule: &Rule,
-    index: usize,
+    &Loaded { index, rule, must_fit }: &Loaded<'_>,
     setting: &Setting,
     allowance: &mut usize,
 ) -> Result<(), Miss> {
     let steps = path::steps(&rule.path).map_err(Miss::Invalid)?;
-    let mut walk = Walk { index, setting, allowance, where_error: None };
+    let mut walk = Walk { index, must_fit, setting, allowance, where_error: None };
     let condition = rule.condition.as_deref().map_or(Where::None, Where::Wanted);
-    let site = Site { path: &rule.path, is_entry: false, is_singled_out: false };
+    let site = Site { path: &rule.path, is_for_some_resources: !rule.only.is_empty(), ..Site::default() };
     if walk.descend(root, &steps, condition, site)? == Reached::WhereUnplaced {
         let outside = || invalid("holds in the elements of a collection, but the path goes into none");
         return Err(Miss::Unfit(walk.where_error.unwrap_or_else(outside).in_field("where")));
@@ -55,6 +55,7 @@ pub(super) fn reach(
 
 struct Walk<'r> {
     index: usize,
+    must_fit: bool,
     setting: &'r Setting,
     allowance: &'r mut usize,
     /// Why the nearest collection could not take the `where`.
@@ -70,8 +71,8 @@ impl Walk<'_> {
         site: Site<'_>,
     ) -> Outcome {
         let Some(&step) = steps.first() else { return self.arrive(shape, condition, site) };
-        if let Some(document) = shape.rules.as_mut().and_then(|rules| rules.document.as_mut()) {
-            let reached = self.descend(&mut document.shape, steps, condition, site)?;
+        if let Some(document) = shape.document_mut() {
+            let reached = self.descend(document, steps, condition, site)?;
             return Ok(self.note(shape, reached));
         }
         match shape.ty {
@@ -80,7 +81,12 @@ impl Walk<'_> {
             }
             Type::List(_) | Type::Set(_) | Type::Map(_) => self.collection(shape, steps, condition, site),
             _ => {
-                let slot = path::field(shape, site.path, step.text).map_err(in_path)?;
+                // Nobody reads why a rule that need not fit did not, so no nearest name is looked for.
+                let slot = match self.must_fit {
+                    true => path::field(shape, site.path, step.text),
+                    false => shape.slot(step.text).ok_or_else(|| invalid("is not in the schema")),
+                };
+                let slot = slot.map_err(in_path)?;
                 self.descend(shape.field_mut(slot), &steps[1..], condition, Site { is_entry: false, ..site })
             }
         }
@@ -92,13 +98,13 @@ impl Walk<'_> {
         }
         // In another type, the same step may be an attribute to which the setting applies.
         let miss = if site.is_entry { Miss::Unfit } else { Miss::Invalid };
-        set(shape, self.setting, site).map_err(|error| miss(error.in_field(self.setting.key())))?;
+        self.setting.merge(shape, site).map_err(|error| miss(error.in_field(self.setting.key())))?;
         Ok(self.note(shape, Reached::Done))
     }
 
     /// Records that the rule names this place, or something inside it that has no schema.
     fn note(&self, shape: &mut Shape, reached: Reached) -> Reached {
-        if reached != Reached::WhereUnplaced && !shape.rules().named_by.contains(&self.index) {
+        if reached != Reached::WhereUnplaced && shape.rules().named_by.last() != Some(&self.index) {
             shape.rules_mut().named_by.push(self.index);
         }
         reached
@@ -113,7 +119,12 @@ impl Walk<'_> {
     ) -> Outcome {
         let is_key = matches!(shape.ty, Type::Map(_)) && path::names_key(shape, steps);
         let rest = &steps[usize::from(is_key)..];
-        let site = Site { is_entry: is_key, is_singled_out: site.is_singled_out || is_key, ..site };
+        let site = Site {
+            is_entry: is_key,
+            is_singled_out: site.is_singled_out || is_key,
+            is_in_set_or_map: site.is_in_set_or_map || !matches!(shape.ty, Type::List(_)),
+            ..site
+        };
         let key = is_key.then(|| key_condition(site, steps[0], false)).transpose()?;
         let mut reached = match &key {
             Some(key) => self.narrowed(shape, key, rest, condition, site)?,
@@ -185,7 +196,7 @@ impl Walk<'_> {
     ) -> Outcome {
         let members = narrow(holder, wanted, self.allowance).map_err(Miss::Invalid)?;
         best(members.into_iter().map(|member| {
-            // A copy of content stands for itself at every depth, until it is opened.
+            // A copy of the content describes every level below it, so it needs a content of its own.
             if member.flags.is_dynamic_content {
                 member.open();
             }

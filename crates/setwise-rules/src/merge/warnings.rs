@@ -1,44 +1,42 @@
 //! Rules that load, but are risky or have no effect.
 
-use setwise_model::{Shape, Type};
+use std::collections::BTreeSet;
+
+use setwise_model::{Has, Shape};
+
+use crate::Setting;
+use crate::keys::Surroundings;
 
 /// What is allowed but risky, or has no effect, in the rules that were merged into `shape`.
 pub fn warnings(shape: &Shape) -> Vec<String> {
-    let mut found = Vec::new();
-    if shape.any(&|shape| !shape.rules().named_by.is_empty()) {
-        visit(shape, "", None, false, &mut found);
-    }
-    found.sort_unstable();
-    found.dedup();
-    [setwise_hash::recipe_warnings(shape), found].concat()
+    let mut idle = idle_keys(shape);
+    idle.extend(shape.rules().per_resource.iter().flat_map(|table| table.warnings()).cloned());
+    setwise_hash::recipe_warnings(shape).into_iter().chain(idle).collect()
 }
 
-fn visit(shape: &Shape, path: &str, unread: Option<&str>, in_output: bool, found: &mut Vec<String>) {
-    let (flags, rules) = (&shape.flags, shape.rules());
-    let in_output = in_output || flags.output;
-    let is_set = matches!(shape.ty, Type::Set(_));
-    let unread = unread.or(rules.local.then_some("`local` covers it, so the API's answer is never read"));
-    let masks_nothing = unread.filter(|_| rules.mask.is_some());
-    let unmerged =
-        unread.or(in_output.then_some("only the provider sets it, so the API's answer is taken whole"));
-    let idle = [
-        ("ordered", flags.unordered && is_set, "a set has no order"),
-        ("ordered", flags.unordered && !is_set && flags.at_most_one, "it holds at most one block"),
-        ("key", !rules.key.is_empty() && flags.at_most_one, "it holds at most one block, which always pairs"),
-        ("default", rules.default.is_some() && flags.required, "it is required, so never null"),
-        ("mask", masks_nothing.is_some(), masks_nothing.unwrap_or_default()),
-        ("ignore", !rules.ignore.is_empty() && unmerged.is_some(), unmerged.unwrap_or_default()),
-        ("extra", !rules.extra.is_empty() && unmerged.is_some(), unmerged.unwrap_or_default()),
-        ("local", rules.local && flags.write_only, "it is write-only, so never stored"),
-    ];
-    for (key, _, why) in idle.into_iter().filter(|entry| entry.1) {
-        found.push(format!("`{key}` has no effect on `{path}`: {why}"));
+pub(super) fn idle_keys(root: &Shape) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    if root.has(Has::RULE) {
+        let around = Surroundings { plans_strictly: root.flags.plans_strictly, ..Surroundings::default() };
+        visit(root, "", around, &mut found);
     }
-    for member in shape.member().into_iter().chain(rules.cases.iter().map(|case| &case.shape)) {
-        visit(member, path, unread, in_output, found);
+    found
+}
+
+fn visit(shape: &Shape, path: &str, mut around: Surroundings, found: &mut BTreeSet<String>) {
+    let rules = shape.rules();
+    around.is_local |= rules.local;
+    around.is_write_only |= shape.flags.write_only;
+    found.extend(
+        Setting::idle(shape, around).map(|(key, why)| format!("`{key}` has no effect on `{path}`: {why}")),
+    );
+    let cases = rules.cases.iter().map(|case| &case.shape);
+    let document = rules.document.as_ref().map(|document| &document.shape);
+    for inner in shape.member().into_iter().chain(cases).chain(&rules.inner).chain(document) {
+        visit(inner, path, around, found);
     }
-    for field in shape.fields() {
+    for field in shape.fields().iter().filter(|field| field.shape.has(Has::RULE)) {
         let dot = if path.is_empty() { "" } else { "." };
-        visit(&field.shape, &format!("{path}{dot}{}", field.name), unread, in_output, found);
+        visit(&field.shape, &format!("{path}{dot}{}", field.name), around, found);
     }
 }

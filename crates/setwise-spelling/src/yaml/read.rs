@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use setwise_model::{Arena, Builder, Kind, Node, Shape, View, limits};
 
-use super::scalar::{Plain, resolve};
-use super::{STREAM, UNSURE};
+use super::scalar::{Plain, is_unsure_key, resolve};
+use super::{STREAM, UNSURE, UNSURE_KEY};
 
 /// With its aliases written out, a document may weigh so much for each byte of its text...
 const WEIGHT_PER_BYTE: usize = 32;
@@ -159,12 +159,17 @@ impl<'a> Reader<'a> {
         loop {
             let (key, style) = match self.next()? {
                 Event::MappingEnd => break,
-                Event::Scalar(key, style, 0, None) if !key.starts_with('!') => (key, style),
+                Event::Scalar(key, style, 0, None) if !key.starts_with('!') && !key.contains(UNSURE_KEY) => {
+                    (key, style)
+                }
                 _ => return None,
             };
             self.spend(key.len(), depth)?;
             let value = self.next().and_then(|event| self.value(event, depth))?;
             let is_merge = key == "<<" && style == ScalarStyle::Plain;
+            if style == ScalarStyle::Plain && !is_merge && is_unsure_key(&key) {
+                entries.insert(format!("{key}{UNSURE_KEY}"), Node::bool(true));
+            }
             let earlier =
                 if is_merge { merged.replace(value) } else { entries.insert(key.into_owned(), value) };
             if earlier.is_some() {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use setwise_model::{Kind, View, is_identifier, is_unprintable};
 
 use super::scalar::{Plain, resolve};
-use super::{STREAM, UNSURE};
+use super::{STREAM, UNSURE, UNSURE_KEY};
 
 /// YAML allows a key of 1,024 characters before its colon, and an escape takes up to ten.
 const LONGEST_SIMPLE_KEY: usize = 100;
@@ -37,12 +37,16 @@ fn node(out: &mut String, value: View<'_>, depth: usize) {
             out.extend([" ", tag]);
             node(out, inner, depth);
         }
-        (_, Kind::Map) if value.count() > 0 => {
-            for (key, entry) in value.named() {
+        (_, Kind::Map) if value.named().any(|(key, _)| !key.ends_with(UNSURE_KEY)) => {
+            for (key, entry) in value.named().filter(|(key, _)| !key.ends_with(UNSURE_KEY)) {
                 new_line(out);
-                let is_long = key.len() > LONGEST_SIMPLE_KEY;
+                let is_long = key.len() > LONGEST_SIMPLE_KEY || key.is_empty();
                 out.extend(is_long.then_some("? "));
-                text(out, key);
+                if value.get(&format!("{key}{UNSURE_KEY}")).is_some() {
+                    out.push_str(key);
+                } else {
+                    text(out, key);
+                }
                 if is_long {
                     new_line(out);
                 }
@@ -63,8 +67,20 @@ fn node(out: &mut String, value: View<'_>, depth: usize) {
             out.push(' ');
             text(out, value.text());
         }
+        (_, Kind::Decimal) => {
+            out.push(' ');
+            decimal(out, value.text());
+        }
         _ => out.extend([" ", if value.is_scalar() { value.text() } else { "null" }]),
     }
+}
+
+/// Gives an exponent the point and the sign without which YAML 1.1 would read the number as text.
+fn decimal(out: &mut String, number: &str) {
+    let Some((mantissa, exponent)) = number.split_once('e') else { return out.push_str(number) };
+    let point = if mantissa.contains('.') { "" } else { ".0" };
+    let sign = if exponent.starts_with(['+', '-']) { "" } else { "+" };
+    out.extend([mantissa, point, "e", sign, exponent]);
 }
 
 fn text(out: &mut String, text: &str) {

@@ -1,7 +1,7 @@
 //! The three ways to write rules, and the errors for those that cannot apply.
 
 use serde_json::json;
-use setwise::{Compare, ErrorKind, Rule, Rules, Schema, Zero};
+use setwise::{ErrorKind, Rule, Rules, Schema, Spelling, Zero};
 
 use crate::support::{as_json, blocks, value};
 
@@ -66,7 +66,7 @@ fn toml_json_and_the_builder_say_the_same() {
     ]});
     let built = Rules::new()
         .with(Rule::at("b").resource("acme_*").key(["name"]).unordered().ignore(r#"{"name": "implicit"}"#))
-        .with(Rule::at("b.name").compare(Compare::IgnoreCase))
+        .with(Rule::at("b.name").compare(Spelling::IGNORE_CASE))
         .with(Rule::at("b.note").zero(Zero::Distinct))
         .with(Rule::at("b.password").local())
         .with(Rule::at("b.pin").mask("***"))

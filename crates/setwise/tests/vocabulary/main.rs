@@ -2,9 +2,11 @@
 
 mod ignore_changes;
 mod inside;
+mod only;
 mod reach;
 mod recorded;
 mod refusals;
+mod server_values;
 mod spellings;
 mod writing;
 

@@ -27,6 +27,15 @@ fn each_refusal_says_why() {
         ("path = 'text', compare = { replace = '(', with = '' }", "is no regular expression"),
         ("path = 'text', compare = { replace = '(a)', with = '$2x' }", "uses the group `2`"),
         ("path = 'text', compare = { split = '' }", "needs a separator"),
+        ("path = 'text', compare = { same = ['a', 'b'] }", "expected a list of texts"),
+        ("path = 'text', compare = { same = [['a']] }", "groups of two or more"),
+        (
+            "path = 'text', compare = { same = [['a', 'b'], ['b', 'c']] }",
+            "groups 0 and 1 of `same` share a text",
+        ),
+        ("path = 'text', mask = ['a']", "`[]` or `{ null = true }`"),
+        ("path = 'name', computed = true", "`name` is required"),
+        ("path = 'tags.a', unknown = true", "`tags.a` is a key"),
         ("path = 'text', extra = true", "rule[0].extra: applies to a map or a document"),
         ("path = 'tags', extra = []", "names no key"),
         ("path = 'name', implied = 'x'", "`name` is required, so never null"),
@@ -67,7 +76,10 @@ fn a_rule_that_loads_and_does_nothing_is_a_warning() {
         warnings("{ path = 'name', default = 'x' }"),
         ["`default` has no effect on `name`: it is required, so never null"]
     );
-    assert_eq!(warnings("{ path = 'out', extra = true }").len(), 1);
+    assert_eq!(
+        warnings("{ path = 'text', local = true, compare = 'json' }, { path = 'text.a', extra = true }"),
+        ["`extra` has no effect on `text`: `local` covers it, so the API's answer is never read"]
+    );
     assert_eq!(warnings("{ path = 'env', key = 'name' }, { path = 'tags', extra = true }"), [""; 0]);
 }
 

@@ -118,6 +118,76 @@ fn separated_lists_and_replacements() {
 }
 
 #[test]
+fn what_servers_drop_or_rename() {
+    assert_classes(
+        "'seconds'",
+        &[&["24h", "86400", "86400s", "P1D"], &["86400m"], &["1.5", "1500ms"], &["."]],
+    );
+    assert_classes("'semicolon'", &[&["a; b", "a; b;", "a; b ;\n"], &["a b"], &["a; b';'"]]);
+    assert_classes(
+        "'unquote'",
+        &[&["a", "\"a\"", "'a'", "`a`"], &["\"a'"], &["'\"a\"'"], &["\"a\".\"b\""], &["a\".\"b"], &["'"]],
+    );
+    assert_classes(
+        "{ same = [['utf-8', 'UTF8'], ['int', 'integer']] }",
+        &[&["utf-8", "UTF8"], &["utf8"], &["int", "integer"]],
+    );
+    assert_classes("['ignore-case', { same = [['utf-8', 'UTF8']] }]", &[&["UTF-8", "utf8"], &["LATIN1"]]);
+    assert_classes("[{ split = ',' }, { same = [['r', 'read']] }]", &[&["w,r", "read, w"], &["r"]]);
+}
+
+#[test]
+fn a_policy_reads_only_its_own_grammar() {
+    let statement = |part: &str| format!(r#"{{"Statement": {{{part}}}}}"#);
+    let condition = |values: &str| statement(&format!(r#""Condition": {{"Bool": {{"k": {values}}}}}"#));
+    let is_same = |a: &str, b: &str, same: bool| match same {
+        true => assert_classes("'policy'", &[&[a, b]]),
+        false => assert_classes("'policy'", &[&[a], &[b]]),
+    };
+    is_same(&condition("false"), &condition(r#"["false"]"#), true);
+    is_same(&condition("[1.2, 3]"), &condition(r#"["3", "1.2"]"#), true);
+    is_same(&condition("false"), &condition(r#""true""#), false);
+    is_same(&statement(r#""Sid": 1"#), &statement(r#""Sid": "1""#), false);
+    for holder in [
+        r#""Principal": CALL"#,
+        r#""Principal": {"AWS": CALL}"#,
+        r#""Action": [CALL]"#,
+        r#""Condition": CALL"#,
+        r#""Condition": {"Bool": CALL}"#,
+        r#""Condition": {"Bool": {"k": CALL}}"#,
+    ] {
+        let with =
+            |arguments: &str| statement(&holder.replace("CALL", &format!(r#"{{"Fn::If": {arguments}}}"#)));
+        is_same(&with(r#"["c", "a", "b"]"#), &with(r#"["c", "b", "a"]"#), false);
+    }
+}
+
+#[test]
+fn yaml_that_readers_disagree_on_equals_only_itself() {
+    let cases = [
+        ("1e3", "1000"),
+        ("1.0e3", "1000"),
+        ("0X1F", "31"),
+        ("0B11", "3"),
+        ("0_x1F", "31"),
+        ("-.5", "-0.5"),
+        ("1_000", "1000"),
+        ("tRUE", "true"),
+        ("2030-01-01", "2030-1-1"),
+        ("2030-01-01T00:00:00Z", "2030-01-01 00:00:00"),
+    ];
+    for (text, reading) in cases {
+        let [plain, spaced, quoted, read] =
+            [format!("a: {text}"), format!("a:  {text}"), format!("a: '{text}'"), format!("a: {reading}")];
+        assert_classes("'yaml'", &[&[&plain, &spaced], &[&quoted], &[&read]]);
+    }
+    assert_classes(
+        "'yaml'",
+        &[&["a: 1.0e+3", "a: 1000"], &["on: 1", "{on: 1}"], &["'on': 1"], &["80: 1", "'80': 1"]],
+    );
+}
+
+#[test]
 fn policies() {
     assert_classes(
         "'policy'",
@@ -141,9 +211,9 @@ fn yaml() {
         "'yaml'",
         &[
             &[
-                "a: {x: 1}\nb: {x: 1, y: 2}",
-                "a: &d\n  x: 1.0\nb:\n  <<: *d\n  y: 2\n",
-                r#"{"b": {"y": 2, "x": 1}, "a": {"x": 1}}"#,
+                "a: {x: 1}\nb: {x: 1, z: 2}",
+                "a: &d\n  x: 1.0\nb:\n  <<: *d\n  z: 2\n",
+                r#"{"b": {"z": 2, "x": 1}, "a": {"x": 1}}"#,
             ],
             &["a: true", "a: True"],
             &["a: 'true'", "a: !!str true"],

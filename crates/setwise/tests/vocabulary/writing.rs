@@ -19,6 +19,14 @@ zero = "distinct"
 mask = ""
 ignore = [["a"], "b"]
 hash = [{ field = "port", lookup = { "6" = "tcp" }, members = "sorted", suffix = "\n" }]
+
+[[rule]]
+only = [{ name = "app" }, { tier = 2 }]
+path = "charset"
+compare = { same = [["utf-8", "UTF8"]] }
+mask = { null = true }
+computed = true
+unknown = true
 "#;
 
 #[test]
@@ -28,7 +36,7 @@ fn rules_survive_every_form() {
             Rule::at(r#"env."a.b""#)
                 .resource("acme_*")
                 .only_where(r#"{"name": "BUILD_ID"}"#)
-                .spelled([Spelling::split(","), Spelling::replace(r"\.$", ""), Spelling::IGNORE_CASE])
+                .compare([Spelling::split(","), Spelling::replace(r"\.$", ""), Spelling::IGNORE_CASE])
                 .extra("sys/*")
                 .extra("etag")
                 .implied(r#"{"a b": [0.1234567890123456789012, 18446744073709551616]}"#)
@@ -43,6 +51,15 @@ fn rules_survive_every_form() {
                 .ignore(r#""b""#)
                 .mask("")
                 .hash_fields([HashField::new("port").suffix("\n").sorted().lookup("6", "tcp")]),
+        )
+        .with(
+            Rule::at("charset")
+                .only(r#"{"name": "app"}"#)
+                .only(r#"{"tier": 2}"#)
+                .unknown()
+                .computed()
+                .mask_null()
+                .compare(Spelling::same([["utf-8", "UTF8"]])),
         );
     assert_eq!(built.to_toml().unwrap(), FILE);
     let through_json = Rules::from_json(Rules::from_toml(FILE).unwrap().to_json().unwrap()).unwrap();
@@ -62,7 +79,7 @@ fn rules_can_be_part_of_a_tools_configuration() {
 fn what_a_file_cannot_hold_is_refused() {
     let error = |rule| Rules::new().with(rule).to_toml().unwrap_err().to_string();
     assert_eq!(
-        error(Rule::at("a").spelled([Spelling::custom(|_| None)])),
+        error(Rule::at("a").compare([Spelling::custom(|_| None)])),
         "rule[0].compare: is a function, which a file cannot hold"
     );
     assert_eq!(

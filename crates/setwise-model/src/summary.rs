@@ -1,0 +1,95 @@
+//! What lies in or below a place of a schema, known without a walk.
+//!
+//! An operation asks "is there a `stable` attribute in here?" for every element. Walking the schema
+//! each time would cost elements times attributes, so the answers are stored when a schema is compiled
+//! and again when rules are merged.
+
+use std::sync::Arc;
+
+use crate::Shape;
+
+bitflags::bitflags! {
+    /// Kinds of place, for [`Shape::has`].
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Has: u16 {
+        /// A computed attribute.
+        const COMPUTED = 1;
+        /// An optional and computed attribute.
+        const OPTIONAL_COMPUTED = 1 << 1;
+        /// A sensitive attribute.
+        const SENSITIVE = 1 << 2;
+        /// A place that a rule names.
+        const RULE = 1 << 3;
+        /// A `local` or `mask` rule.
+        const LOCAL_OR_MASKED = 1 << 4;
+        /// A `stable` rule.
+        const STABLE = 1 << 5;
+        /// A `default` rule.
+        const DEFAULT = 1 << 6;
+        /// An `ignore_changes` rule.
+        const IGNORE_CHANGES = 1 << 7;
+        /// A `compare`, `ordered`, `implied`, `ignore` or `extra` rule: `refresh` may keep the prior value.
+        const EXCUSE = 1 << 8;
+        /// An `extra` rule, or a `mask` inside a dynamic value: keys that differ in every element.
+        const SERVER_KEYS = 1 << 9;
+        /// A `computed` rule.
+        const FILLED_BY_API = 1 << 10;
+        /// An `unknown` rule.
+        const PLANNED_UNKNOWN = 1 << 11;
+        /// A `key` rule.
+        const KEY = 1 << 12;
+    }
+}
+
+impl Shape {
+    /// Whether this place, or any inside it, is of one of these kinds.
+    #[inline]
+    pub fn has(&self, kinds: Has) -> bool {
+        self.flags.summary.intersects(kinds)
+    }
+
+    /// The kinds that this place itself is of.
+    pub fn own_kinds(&self) -> Has {
+        let (flags, rules) = (&self.flags, self.rules());
+        let is_respelled = rules.spelling.is_some() || rules.document.is_some() || rules.implied.is_some();
+        let is_added_to = !rules.ignore.is_empty() || !rules.extra.is_empty();
+        let kinds = [
+            (Has::COMPUTED, flags.computed),
+            (Has::OPTIONAL_COMPUTED, flags.computed && flags.optional),
+            (Has::SENSITIVE, flags.sensitive),
+            (Has::RULE, !rules.named_by.is_empty()),
+            (Has::LOCAL_OR_MASKED, flags.local_or_masked),
+            (Has::STABLE, flags.stable),
+            (Has::DEFAULT, rules.default.is_some()),
+            (Has::IGNORE_CHANGES, flags.ignores_changes),
+            (Has::EXCUSE, is_respelled || is_added_to || flags.unordered),
+            (Has::SERVER_KEYS, !rules.extra.is_empty() || (flags.in_dynamic && rules.mask.is_some())),
+            (Has::FILLED_BY_API, flags.filled_by_api),
+            (Has::PLANNED_UNKNOWN, flags.planned_unknown),
+            (Has::KEY, !rules.key.is_empty()),
+        ];
+        kinds.into_iter().filter_map(|(kind, holds)| holds.then_some(kind)).collect()
+    }
+
+    /// Stores what [`Self::has`] answers, here and below.
+    pub fn summarize(&mut self) {
+        let mut summary = self.own_kinds();
+        let mut add = |inner: &mut Self| {
+            inner.summarize();
+            summary |= inner.flags.summary;
+        };
+        if self.is_schemaless() {
+            self.members_mut().for_each(&mut add);
+        } else {
+            self.for_each_child(&mut add);
+        }
+        self.document_mut().map(add);
+        self.flags.summary = summary;
+    }
+
+    /// The shape of the value that this string holds, if a rule says that it holds one.
+    pub fn document_mut(&mut self) -> Option<&mut Self> {
+        let rules = self.rules.as_mut().filter(|rules| rules.document.is_some())?;
+        Arc::make_mut(rules).document.as_mut().map(|document| &mut document.shape)
+    }
+}
