@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use setwise::lifecycle::{Lifecycle, Outcome};
+use setwise::lifecycle::{Lifecycle, Outgoing};
 use setwise_proxy::readers::{APPLY, Message, PLAN, Protocol, ProviderSchema, READ};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -10,16 +10,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(message.encode(), bytes);
     for layout in [&READ, &PLAN, &APPLY] {
         if let Ok(asked) = layout.asked(message.clone()) {
-            assert_eq!(asked.amended(&Outcome::default()).encode(), bytes);
-            let mut outcome = Outcome::default();
-            outcome.prior = Some(b"new".into());
-            let amended = layout.asked(resent(&asked.amended(&outcome), &message, 2)).unwrap();
+            let mut outgoing = Outgoing::new(asked.request().call);
+            assert_eq!(asked.sending(&outgoing).encode(), bytes);
+            outgoing.prior = Some(b"new".into());
+            let amended = layout.asked(resent(&asked.sending(&outgoing), &message, 2)).unwrap();
             let prior = amended.request().prior;
             assert_eq!((prior.msgpack, prior.json), (&b"new"[..], &b""[..]));
         }
         if let Ok(answered) = layout.answered(message.clone()) {
-            assert_eq!(answered.amended(None, &[]).encode(), bytes);
-            let amended = layout.answered(resent(&answered.amended(Some(b"new"), &[]), &message, 1)).unwrap();
+            assert_eq!(answered.amended(None, false, &[]).encode(), bytes);
+            let amended = layout.answered(resent(&answered.amended(Some(b"new"), false, &[]), &message, 1)).unwrap();
             assert_eq!(amended.answer().state.msgpack, b"new");
         }
     }

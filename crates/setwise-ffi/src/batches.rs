@@ -1,6 +1,6 @@
 //! The steps that split a call and join its answers, in safe code.
 
-use setwise::lifecycle::{Encoded, Lifecycle, Request};
+use setwise::lifecycle_steps::{Encoded, Lifecycle, Request};
 
 use crate::constants::*;
 use crate::failure::Failure;

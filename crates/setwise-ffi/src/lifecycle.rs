@@ -1,7 +1,7 @@
 //! The steps around a provider, in safe code.
 
 use setwise::Rules;
-use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Request, Warning};
+use setwise::lifecycle_steps::{Answer, Call, Encoded, Lifecycle, Request, Warning};
 
 use crate::batches::{join, split};
 use crate::constants::*;

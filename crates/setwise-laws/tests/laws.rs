@@ -37,7 +37,8 @@ laws! {
     diff: hides_nothing, hides_nothing_without_a_schema, equivalence_is_sound, pairing_is_a_matching;
     documents: have_one_equivalence, refresh_hides_only_what_is_ruled, each_value_has_its_own_rule;
     hash: equals_the_reference;
-    lifecycle: touches_only_what_rules_name, leaves_a_settled_resource_alone;
+    lifecycle: touches_only_what_rules_name, leaves_a_settled_resource_alone, an_update_keeps_what_is_hidden,
+        forces_no_replacement, a_plan_and_its_final_plan_agree;
     only: is_the_rule_or_nothing;
     patch: reproduces_the_plan, pruning_is_idempotent;
     propose: keeps_the_configuration, settles, phantoms_never_survive;

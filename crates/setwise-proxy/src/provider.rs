@@ -1,14 +1,14 @@
 //! One provider's resource types, with the rules merged in as each is first used.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use setwise::lifecycle::{Lifecycle, named_types};
 
 use crate::find::Program;
 use crate::note::{Note, Result};
 use crate::plugin::link::Answer;
-use crate::report::{Report, locked};
+use crate::report::Report;
 use crate::wire::diagnostic::first_error;
 use crate::wire::frame::unframe;
 use crate::wire::message::Message;
@@ -20,13 +20,7 @@ pub(crate) struct Provider {
     pub(crate) schema: ProviderSchema,
     pub(crate) report: Arc<Report>,
     /// The types that some rule is for.
-    named: BTreeMap<String, OnceLock<Result<Resource>>>,
-}
-
-pub(crate) struct Resource {
-    pub(crate) lifecycle: Lifecycle,
-    /// How many states with each mark an import or a move has returned, and no Read has used.
-    stubs: Mutex<HashMap<u64, usize>>,
+    named: BTreeMap<String, OnceLock<Result<Lifecycle>>>,
 }
 
 impl Provider {
@@ -57,9 +51,8 @@ impl Provider {
     }
 
     /// `None` for a type that no rule is for.
-    pub(crate) fn resource(&self, type_name: &str) -> Option<&Result<Resource>> {
-        let resource = |lifecycle: Lifecycle| Resource { lifecycle, stubs: Mutex::default() };
-        Some(self.named.get(type_name)?.get_or_init(|| self.compile(type_name).map(resource)))
+    pub(crate) fn lifecycle(&self, type_name: &str) -> Option<&Result<Lifecycle>> {
+        Some(self.named.get(type_name)?.get_or_init(|| self.compile(type_name)))
     }
 
     pub(crate) fn block_json(&self, type_name: &str) -> Result<String> {
@@ -71,19 +64,5 @@ impl Provider {
         let file = &self.report.file;
         Lifecycle::new(self.block_json(type_name)?, type_name, &file.rules)
             .map_err(|error| Note::new(&file.name, format!("{error} (in {type_name})")))
-    }
-}
-
-impl Resource {
-    pub(crate) fn keep_stub(&self, mark: u64) {
-        *locked(&self.stubs).entry(mark).or_default() += 1;
-    }
-
-    /// Whether the state with this mark is a stub, which it then no longer is.
-    pub(crate) fn take_stub(&self, mark: impl FnOnce() -> Option<u64>) -> bool {
-        let mut stubs = locked(&self.stubs);
-        let count = if stubs.is_empty() { None } else { mark().and_then(|mark| stubs.remove_entry(&mark)) };
-        stubs.extend(count.filter(|&(_, count)| count > 1).map(|(mark, count)| (mark, count - 1)));
-        count.is_some()
     }
 }

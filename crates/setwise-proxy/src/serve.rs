@@ -14,10 +14,10 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::task::JoinSet;
 
-use crate::carry::{Call, carry};
+use crate::carry::{Call, Connection};
 use crate::note::{Note, Result};
 use crate::plugin::child::{Child, Children};
-use crate::plugin::link::{Answer, Link, WINDOW};
+use crate::plugin::link::{Answer, WINDOW};
 use crate::plugin::relay::{relay, unless_cancelled};
 use crate::provider::Provider;
 use crate::report::{Report, locked};
@@ -91,13 +91,12 @@ impl Server {
             .handshake(socket)
             .await
             .map_err(|error| self.fault(error))?;
+        let carrier = Arc::new(Connection::new(Arc::clone(&self.provider), child.link.clone()));
         // Terraform exits without closing, so an error here is the usual end.
         while let Some(Ok((request, mut respond))) = connection.accept().await {
             match schema.take_if(|_| request.uri().path() == child.protocol.schema_call()) {
                 Some(answer) => _ = answer.send(&mut respond),
-                None => {
-                    _ = tokio::spawn(call(Arc::clone(&self.provider), child.link.clone(), request, respond))
-                }
+                None => _ = tokio::spawn(call(Arc::clone(&carrier), request, respond)),
             }
         }
         Ok(())
@@ -120,12 +119,13 @@ impl Server {
 
 /// An error means that Terraform has given up the call, so there is nobody to tell.
 async fn call(
-    provider: Arc<Provider>,
-    link: Link,
+    carrier: Arc<Connection>,
     request: Request<RecvStream>,
     mut respond: SendResponse<Bytes>,
 ) -> std::result::Result<(), h2::Error> {
-    let Some(call) = Call::at(request.uri().path()) else { return relay(&link, request, respond).await };
-    let answer = unless_cancelled(&mut respond, carry(&provider, &link, call, request)).await?;
+    let Some(call) = Call::at(request.uri().path()) else {
+        return relay(&carrier.link, request, respond).await;
+    };
+    let answer = unless_cancelled(&mut respond, carrier.carry(call, request)).await?;
     answer.unwrap_or_else(|_| Answer::unavailable()).send(&mut respond)
 }

@@ -30,7 +30,17 @@ pub use ignore_changes::keep_ignored;
 pub use patch::{Edit, edits, patch};
 pub use phantoms::{Forecast, Phantoms, drop_phantoms, predict_phantoms};
 pub use propose::{carry_stable, propose};
-pub use refresh::refresh;
+pub use refresh::{prefer_remote_zeros, refresh};
 pub use survey::{Cause, Collision, Hashed, SetReport, collisions, survey};
 pub use trail::{Descent, Place, Trail};
 pub use withheld::{Carried, Withheld};
+
+/// The parts of these operations that `setwise-lifecycle` builds its own walks from.
+pub mod walk {
+    pub use crate::partners::{Partner, Partners, counterpart, has_elements};
+    pub use crate::phantoms::holds_map;
+    pub use crate::refresh::added::{is_extra, is_implicit};
+    pub use crate::refresh::elements::{pair_returned, pair_with_remote};
+    pub use crate::settled::{is_settled, is_unset};
+    pub use crate::valid_plan::{is_nested, is_valid};
+}

@@ -6,27 +6,31 @@ use setwise_zero::Comparer;
 
 /// The earlier version of a value.
 #[derive(Clone, Copy)]
-pub(crate) struct Partner<'a> {
-    pub(crate) value: View<'a>,
+pub struct Partner<'a> {
+    /// The earlier value.
+    pub value: View<'a>,
     /// Every pair on the way here is certain or strong, so a value may be taken from it.
-    pub(crate) carries: bool,
+    pub carries: bool,
 }
 
 impl<'a> Partner<'a> {
-    pub(crate) fn root(value: View<'a>) -> Option<Self> {
+    /// A whole value, which is surely the counterpart of the other.
+    pub fn root(value: View<'a>) -> Option<Self> {
         Some(Self { value, carries: true })
     }
 }
 
 /// The partners of a value's children: by pairing in a list or set, else by name or position.
-pub(crate) struct Partners<'a> {
+pub struct Partners<'a> {
     earlier: Option<Partner<'a>>,
     later: View<'a>,
-    pub(crate) pairing: Option<Pairing>,
+    /// The pairs, in a list or set.
+    pub pairing: Option<Pairing>,
 }
 
 impl<'a> Partners<'a> {
-    pub(crate) fn new(
+    /// Pairs the children of `later` with those of `earlier`.
+    pub fn new(
         comparer: &mut Comparer<'a>,
         purpose: Purpose,
         earlier: Option<Partner<'a>>,
@@ -40,7 +44,7 @@ impl<'a> Partners<'a> {
 
     /// The partner of the later value's child at `index`.
     #[inline]
-    pub(crate) fn of(&self, index: usize) -> Option<Partner<'a>> {
+    pub fn of(&self, index: usize) -> Option<Partner<'a>> {
         let earlier = self.earlier?;
         match &self.pairing {
             Some(pairing) => {
@@ -64,12 +68,12 @@ pub(crate) fn element_partner<'a>(
 }
 
 /// Whether its children are found by pairing.
-pub(crate) fn has_elements(value: View<'_>) -> bool {
+pub fn has_elements(value: View<'_>) -> bool {
     value.is_sequence() && (value.shape().member().is_some() || value.shape().flags.has_member_rules)
 }
 
 /// The child of `other` with the name or position of `holder`'s child at `index`.
-pub(crate) fn counterpart<'a>(other: View<'a>, holder: View<'_>, index: usize) -> Option<View<'a>> {
+pub fn counterpart<'a>(other: View<'a>, holder: View<'_>, index: usize) -> Option<View<'a>> {
     match holder.kind() {
         Kind::Map => other.get(holder.name(index)),
         _ => (index < other.count()).then(|| other.child(index)),

@@ -157,7 +157,7 @@ impl<'a> Forecast<'a> {
 }
 
 /// Whether it holds a map that has entries and is not computed.
-pub(crate) fn holds_map(value: View<'_>) -> bool {
+pub fn holds_map(value: View<'_>) -> bool {
     !value.shape().flags.computed
         && (value.kind() == Kind::Map && value.count() > 0 || value.children().any(holds_map))
 }

@@ -18,12 +18,12 @@ const STEPS: usize = 1 << 22;
 const STEPS_PER_NODE: usize = 256;
 
 /// Whether the configuration leaves this value to the provider.
-pub(crate) fn is_unset(config: View<'_>) -> bool {
+pub fn is_unset(config: View<'_>) -> bool {
     config.is_null() && config.shape().flags.computed
 }
 
 /// Whether `config`, with prior's values for what it leaves to the provider, is exactly prior.
-pub(crate) fn is_settled<'a>(comparer: &mut Comparer<'a>, prior: View<'a>, config: View<'a>) -> bool {
+pub fn is_settled<'a>(comparer: &mut Comparer<'a>, prior: View<'a>, config: View<'a>) -> bool {
     let steps_left = STEPS.saturating_add(config.arena().nodes().len().saturating_mul(STEPS_PER_NODE));
     let mut search = Search { comparer, steps_left };
     let is_settled = search.fits(prior, config);

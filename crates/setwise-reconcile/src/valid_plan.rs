@@ -6,14 +6,14 @@ use setwise_zero::{Comparer, Lens};
 use crate::partners::counterpart;
 
 /// Whether Terraform looks into this place, rather than at its whole value.
-pub(crate) fn is_nested(config: View<'_>) -> bool {
+pub fn is_nested(config: View<'_>) -> bool {
     let shape = config.shape();
     shape.flags.syntax == Syntax::Block
         || shape.innermost().fields().iter().any(|field| field.shape.flags.syntax != Syntax::Member)
 }
 
-/// `prior` is the value at the same position, not the paired one.
-pub(crate) fn is_valid<'a>(
+/// Whether Terraform accepts `planned` for `config`. `prior` is the value at the same position, not the paired one.
+pub fn is_valid<'a>(
     comparer: &mut Comparer<'a>,
     prior: Option<View<'a>>,
     config: View<'a>,
@@ -24,7 +24,7 @@ pub(crate) fn is_valid<'a>(
         || prior.is_some_and(|prior| !prior.is_null() && comparer.same(Lens::EXACT, prior, planned));
     let is_free =
         flags.syntax == Syntax::Attribute && if config.is_null() { flags.computed } else { is_prior() };
-    if is_free || comparer.same(Lens::EXACT, config, planned) {
+    if is_free || (flags.write_only && planned.is_null()) || comparer.same(Lens::EXACT, config, planned) {
         return true;
     } else if !is_nested(config) || config.kind() != planned.kind() {
         return false;

@@ -39,6 +39,8 @@ mod check;
 mod diff;
 mod error;
 pub mod lifecycle;
+#[doc(hidden)]
+pub mod lifecycle_steps;
 mod pair;
 mod patch;
 mod reconcile;

@@ -1,6 +1,6 @@
 //! The exported functions for standing around a provider.
 
-use setwise::lifecycle::Lifecycle;
+use setwise::lifecycle_steps::Lifecycle;
 
 use super::{SetwiseBuffer, SetwiseInput, answer, borrow, borrow_inputs, new_handle, shared_between_threads};
 use crate::failure::Failure;

@@ -1,20 +1,25 @@
-//! Carries a call to the lifecycle, to the provider, and to the lifecycle again.
+//! Carries the calls that the lifecycle reads between Terraform and one provider process.
+//!
+//! A call for a type that no rule names is forwarded as it came. So is one that cannot be decoded,
+//! with a note for the user.
 
-mod batches;
+mod drive;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
 use h2::RecvStream;
-use http::request;
-use setwise::lifecycle::{self, Outcome, Request};
+use http::request::Parts;
+use setwise::lifecycle;
 
 use crate::Note;
 use crate::plugin::link::{Answer, Link, collect};
-use crate::provider::{Provider, Resource};
+use crate::provider::Provider;
 use crate::wire::Malformed;
-use crate::wire::call::{APPLY, Asked, Layout, PLAN, READ, TYPE_NAME, VALIDATE, Value};
-use crate::wire::frame::{frame, unframe};
+use crate::wire::call::{APPLY, Layout, PLAN, READ, TYPE_NAME, VALIDATE, Value};
+use crate::wire::frame::unframe;
 use crate::wire::message::Message;
 
 /// A call that is read on its way.
@@ -41,26 +46,88 @@ impl Call {
     }
 }
 
-/// One call of Terraform's.
-struct Exchange<'a> {
-    provider: &'a Provider,
-    link: &'a Link,
-    head: request::Parts,
-    body: Bytes,
+/// One provider process, which Terraform configures once and uses for one plan or one apply.
+pub(crate) struct Connection {
+    pub(crate) provider: Arc<Provider>,
+    pub(crate) link: Link,
+    /// Terraform reads only while it plans. See `Request::is_first_plan`.
+    has_read: AtomicBool,
 }
 
-pub(crate) async fn carry(
-    provider: &Provider,
-    link: &Link,
-    call: Call,
-    request: http::Request<RecvStream>,
-) -> Result<Answer, h2::Error> {
-    let (head, mut stream) = request.into_parts();
-    let exchange = Exchange { provider, link, head, body: collect(&mut stream).await? };
-    match call {
-        Call::Mended(layout) => exchange.mend(layout).await,
-        Call::Import => exchange.watch(imported).await,
-        Call::Move => exchange.watch(moved).await,
+impl Connection {
+    pub(crate) fn new(provider: Arc<Provider>, link: Link) -> Self {
+        Self { provider, link, has_read: AtomicBool::new(false) }
+    }
+
+    pub(crate) async fn carry(
+        &self,
+        call: Call,
+        request: http::Request<RecvStream>,
+    ) -> Result<Answer, h2::Error> {
+        let (head, mut stream) = request.into_parts();
+        let body = collect(&mut stream).await?;
+        match call {
+            Call::Mended(layout) => self.mend(layout, &head, body).await,
+            Call::Import => self.note_imports(&head, body, imported).await,
+            Call::Move => self.note_imports(&head, body, moved).await,
+        }
+    }
+
+    async fn mend(&self, layout: &Layout, head: &Parts, body: Bytes) -> Result<Answer, h2::Error> {
+        match layout.call {
+            lifecycle::Call::Read => self.has_read.store(true, Ordering::Relaxed),
+            lifecycle::Call::Apply => self.has_read.store(false, Ordering::Relaxed),
+            lifecycle::Call::Plan | lifecycle::Call::Validate => {}
+        }
+        let read = self.attempt(head, || {
+            let message = message(&body)?;
+            let lifecycle = self.provider.lifecycle(&message.text(TYPE_NAME)?);
+            lifecycle.map(|lifecycle| Ok((lifecycle, layout.asked(message)?))).transpose()
+        });
+        match read.flatten() {
+            Some((Ok(lifecycle), asked)) if lifecycle.handles(layout.call) => {
+                self.drive(lifecycle, head, &asked, self.has_read.load(Ordering::Relaxed)).await
+            }
+            // An apply always follows a plan. To refuse it too would lose the resource's state.
+            Some((Err(error), _)) if layout.call != lifecycle::Call::Apply => {
+                Ok(Answer::of(&layout.refusal("The setwise rules cannot be used", &error.to_string())))
+            }
+            _ => self.link.call(head, body).await,
+        }
+    }
+
+    /// Forwards a call, and tells the lifecycles of the states that it returns.
+    async fn note_imports(
+        &self,
+        head: &Parts,
+        body: Bytes,
+        states: fn(&Message, &Message) -> States,
+    ) -> Result<Answer, h2::Error> {
+        let answer = self.link.call(head, body.clone()).await?;
+        let note = || {
+            for (type_name, state) in states(&message(&body)?, &message(&answer.body)?)? {
+                if let Some(Ok(lifecycle)) = self.provider.lifecycle(&type_name) {
+                    lifecycle.note_import(state.encoded());
+                }
+            }
+            Ok(())
+        };
+        answer.is_ok().then(|| self.attempt(head, note));
+        Ok(answer)
+    }
+
+    /// Whatever goes wrong here, the call goes on: an answer to Apply is the only record of a create.
+    fn attempt<T>(&self, head: &Parts, work: impl FnOnce() -> Result<T, Malformed>) -> Option<T> {
+        let cause = match catch_unwind(AssertUnwindSafe(work)) {
+            Ok(Ok(done)) => return Some(done),
+            Ok(Err(malformed)) => malformed.to_string(),
+            Err(_) => "setwise has a fault".into(),
+        };
+        let (address, path) = (&self.provider.program.address, head.uri.path());
+        self.provider
+            .report
+            .warn(Note::new(address, format!("no rule was applied to a call of {path}: {cause}")));
+        None
     }
 }
 
@@ -69,117 +136,14 @@ fn message(body: &Bytes) -> Result<Message, Malformed> {
 }
 
 /// Each state that an answer holds, with its resource type.
-type Stubs = Result<Vec<(String, Value)>, Malformed>;
+type States = Result<Vec<(String, Value)>, Malformed>;
 
-fn imported(_: &Message, answer: &Message) -> Stubs {
-    let stub = |resource: Message| Ok((resource.text(1)?, Value::at(&resource, 2)?));
-    answer.messages(1).map(|resource| stub(resource?)).collect()
+fn imported(_: &Message, answer: &Message) -> States {
+    let state = |resource: Message| Ok((resource.text(1)?, Value::at(&resource, 2)?));
+    answer.messages(1).map(|resource| state(resource?)).collect()
 }
 
-fn moved(request: &Message, answer: &Message) -> Stubs {
+fn moved(request: &Message, answer: &Message) -> States {
     const TARGET_TYPE_NAME: u32 = 5;
     Ok(vec![(request.text(TARGET_TYPE_NAME)?, Value::at(answer, 1)?)])
-}
-
-impl Exchange<'_> {
-    async fn forward(&self) -> Result<Answer, h2::Error> {
-        self.link.call(&self.head, self.body.clone()).await
-    }
-
-    async fn send(&self, request: &Message) -> Result<Answer, h2::Error> {
-        self.link.call(&self.head, frame(&request.encode())).await
-    }
-
-    /// Whatever goes wrong here, the call goes on: an answer to Apply is the only record of a create.
-    fn attempt<T>(&self, work: impl FnOnce() -> Result<T, Malformed>) -> Option<T> {
-        let cause = match catch_unwind(AssertUnwindSafe(work)) {
-            Ok(Ok(done)) => return Some(done),
-            Ok(Err(malformed)) => malformed.to_string(),
-            Err(_) => "setwise has a fault".into(),
-        };
-        let (address, path) = (&self.provider.program.address, self.head.uri.path());
-        self.provider
-            .report
-            .warn(Note::new(address, format!("no rule was applied to a call of {path}: {cause}")));
-        None
-    }
-
-    /// Forwards a call, and remembers the stubs that it returns.
-    async fn watch(&self, stubs: fn(&Message, &Message) -> Stubs) -> Result<Answer, h2::Error> {
-        let answer = self.forward().await?;
-        let remember = || {
-            for (type_name, state) in stubs(&message(&self.body)?, &message(&answer.body)?)? {
-                if let Some(Ok(resource)) = self.provider.resource(&type_name)
-                    && let Some(mark) = resource.lifecycle.mark(state.encoded())
-                {
-                    resource.keep_stub(mark);
-                }
-            }
-            Ok(())
-        };
-        answer.is_ok().then(|| self.attempt(remember));
-        Ok(answer)
-    }
-
-    async fn mend(&self, layout: &Layout) -> Result<Answer, h2::Error> {
-        let read = self.attempt(|| {
-            let message = message(&self.body)?;
-            let resource = self.provider.resource(&message.text(TYPE_NAME)?);
-            resource.map(|resource| Ok((resource, layout.asked(message)?))).transpose()
-        });
-        match read.flatten() {
-            Some((Ok(resource), asked)) => self.mend_call_for(resource, layout, &asked).await,
-            // An apply always follows a plan. To refuse it too would lose the resource's state.
-            Some((Err(error), asked)) if asked.request().call != lifecycle::Call::Apply => {
-                Ok(Answer::of(&layout.refusal("The setwise rules cannot be used", &error.to_string())))
-            }
-            _ => self.forward().await,
-        }
-    }
-
-    async fn mend_call_for(
-        &self,
-        resource: &Resource,
-        layout: &Layout,
-        asked: &Asked<'_>,
-    ) -> Result<Answer, h2::Error> {
-        let mut request = asked.request();
-        request.prior_is_stub = request.call == lifecycle::Call::Read
-            && resource.take_stub(|| resource.lifecycle.mark(request.prior));
-        let before = self.attempt(|| Ok(self.step(resource, &request, None))).unwrap_or_default();
-        let sent = asked.amended(&before);
-        let mut answer = match self.in_batches(resource, layout, &sent).await? {
-            Some(joined) => joined,
-            None if before.changes_nothing() => self.forward().await?,
-            None => self.send(&sent).await?,
-        };
-        let amend = || {
-            let answered = layout.answered(message(&answer.body)?)?;
-            let after = self.step(resource, &request, Some(&answered.answer()));
-            let mut warnings = [before.warnings, after.warnings].concat();
-            warnings.dedup();
-            let is_amended = after.state.is_some() || !warnings.is_empty();
-            Ok(is_amended.then(|| answered.amended(after.state.as_deref(), &warnings)))
-        };
-        if let Some(amended) = answer.is_ok().then(|| self.attempt(amend)).flatten().flatten() {
-            answer.body = frame(&amended.encode());
-        }
-        Ok(answer)
-    }
-
-    /// Asks the lifecycle, before the provider or after it, and notes which rules made a difference.
-    fn step(
-        &self,
-        resource: &Resource,
-        request: &Request<'_>,
-        answer: Option<&lifecycle::Answer<'_>>,
-    ) -> Outcome {
-        let (lifecycle, report) = (&resource.lifecycle, &self.provider.report);
-        let outcome =
-            answer.map_or_else(|| lifecycle.before(request), |answer| lifecycle.after(request, answer));
-        if !outcome.changes_nothing() && !report.have_fired(lifecycle.rules()) {
-            report.note_fired(&lifecycle.fired(request, answer));
-        }
-        outcome
-    }
 }

@@ -1,10 +1,11 @@
 //! Where the calls that the lifecycle sees keep their fields. Protocols 5 and 6 agree on them.
 
 use bytes::Bytes;
-use setwise::lifecycle::{Answer, Call, Encoded, Outcome, Request, Warning};
+use setwise::Step;
+use setwise::lifecycle::{Answer, Call, Diagnostic, Encoded, Outcome, Outgoing, Request};
 
 use super::Malformed;
-use super::diagnostic::{Severity, diagnostic, first_error};
+use super::diagnostic::{Severity, diagnostic, errors, first_error};
 use super::message::Message;
 
 /// In each request.
@@ -14,12 +15,18 @@ const NONE: u32 = 0;
 
 /// The field numbers of one call's request and answer.
 pub struct Layout {
-    call: Call,
+    pub(crate) call: Call,
+    /// Its name in protocol 6. Only Validate, which is never a call of our own, has another in 5.
+    pub(crate) method: &'static str,
     prior: u32,
     planned: u32,
     config: u32,
     private: u32,
+    provider_meta: u32,
+    identity: u32,
     state: u32,
+    new_private: u32,
+    new_identity: u32,
     diagnostics: u32,
     replaces: u32,
     legacy: u32,
@@ -29,11 +36,16 @@ pub struct Layout {
 /// `ReadResource`
 pub const READ: Layout = Layout {
     call: Call::Read,
+    method: "ReadResource",
     prior: 2,
     planned: NONE,
     config: NONE,
-    private: NONE,
+    private: 3,
+    provider_meta: 4,
+    identity: 6,
     state: 1,
+    new_private: 3,
+    new_identity: 5,
     diagnostics: 2,
     replaces: NONE,
     legacy: NONE,
@@ -43,9 +55,13 @@ pub const READ: Layout = Layout {
 /// `PlanResourceChange`
 pub const PLAN: Layout = Layout {
     call: Call::Plan,
+    method: "PlanResourceChange",
     planned: 3,
     config: 4,
     private: 5,
+    provider_meta: 6,
+    identity: 8,
+    new_identity: 7,
     diagnostics: 4,
     replaces: 2,
     legacy: 5,
@@ -54,12 +70,25 @@ pub const PLAN: Layout = Layout {
 };
 
 /// `ApplyResourceChange`
-pub const APPLY: Layout =
-    Layout { call: Call::Apply, diagnostics: 3, replaces: NONE, legacy: 4, deferred: NONE, ..PLAN };
+pub const APPLY: Layout = Layout {
+    call: Call::Apply,
+    method: "ApplyResourceChange",
+    identity: 7,
+    new_private: 2,
+    new_identity: 5,
+    diagnostics: 3,
+    replaces: NONE,
+    legacy: 4,
+    deferred: NONE,
+    ..PLAN
+};
 
 /// `ValidateResourceConfig`
 pub const VALIDATE: Layout = Layout {
     call: Call::Validate,
+    method: "ValidateResourceConfig",
+    private: NONE,
+    new_private: NONE,
     prior: NONE,
     config: 2,
     state: NONE,
@@ -105,10 +134,21 @@ pub struct Answered<'a> {
     layout: &'a Layout,
     message: Message,
     state: Value,
+    private: Bytes,
+    requires_replace: Vec<Vec<Step>>,
     failed: bool,
 }
 
 impl Layout {
+    pub(crate) fn of(call: Call) -> &'static Self {
+        match call {
+            Call::Read => &READ,
+            Call::Plan => &PLAN,
+            Call::Apply => &APPLY,
+            Call::Validate => &VALIDATE,
+        }
+    }
+
     /// Reads a request.
     pub fn asked(&self, message: Message) -> Result<Asked<'_>, Malformed> {
         let [prior, planned, config] =
@@ -124,7 +164,17 @@ impl Layout {
     /// Reads an answer.
     pub fn answered(&self, message: Message) -> Result<Answered<'_>, Malformed> {
         let failed = first_error(&message, self.diagnostics)?.is_some();
-        Ok(Answered { layout: self, state: Value::at(&message, self.state)?, failed, message })
+        let requires_replace =
+            message.messages(self.replaces).map(|path| attribute_path(&path?)).collect::<Result<_, _>>()?;
+        let (state, private) = (Value::at(&message, self.state)?, message.bytes(self.new_private));
+        Ok(Answered { layout: self, state, private, requires_replace, failed, message })
+    }
+
+    fn amend(&self, answer: &mut Message, state: Option<&[u8]>, warnings: &[Diagnostic]) {
+        state.iter().for_each(|state| Value::replace(answer, self.state, state));
+        for warning in warnings {
+            answer.push(self.diagnostics, &diagnostic(Severity::Warning, &warning.summary, &warning.detail));
+        }
     }
 
     /// An answer that holds only an error.
@@ -144,18 +194,52 @@ impl Asked<'_> {
         request
     }
 
-    /// The request with the outcome's fields in place of its own.
-    pub fn amended(&self, outcome: &Outcome) -> Message {
-        let (mut message, layout) = (self.message.clone(), self.layout);
+    /// The request with the outgoing fields in place of its own, or one of another call for the
+    /// same resource.
+    pub fn sending(&self, outgoing: &Outgoing) -> Message {
+        let (own, layout) = (self.layout, Layout::of(outgoing.call));
+        let mut message = if own.call == layout.call {
+            self.message.clone()
+        } else {
+            self.copy_of(&[
+                (TYPE_NAME, TYPE_NAME),
+                (own.provider_meta, layout.provider_meta),
+                (own.identity, layout.identity),
+            ])
+        };
         let values = [
-            (layout.prior, &outcome.prior),
-            (layout.planned, &outcome.planned),
-            (layout.config, &outcome.config),
+            (layout.prior, &outgoing.prior),
+            (layout.planned, &outgoing.planned),
+            (layout.config, &outgoing.config),
         ];
         for (number, value) in values {
             value.iter().for_each(|value| Value::replace(&mut message, number, value));
         }
-        outcome.private.iter().for_each(|private| message.set(layout.private, private));
+        outgoing.private.iter().for_each(|private| message.set(layout.private, private));
+        message
+    }
+
+    /// The answer where none of the provider's fits. `last` is the provider's last.
+    pub(crate) fn own_answer(&self, outcome: &Outcome, last: Option<&Answered<'_>>) -> Message {
+        let layout = self.layout;
+        let mut message =
+            self.copy_of(&[(layout.private, layout.new_private), (layout.identity, layout.new_identity)]);
+        layout.amend(&mut message, outcome.state.as_deref(), &outcome.warnings);
+        if let Some(error) = &outcome.error {
+            message.push(layout.diagnostics, &diagnostic(Severity::Error, &error.summary, &error.detail));
+            for cause in last.iter().flat_map(|last| errors(&last.message, last.layout.diagnostics)) {
+                message.push(layout.diagnostics, &cause);
+            }
+        }
+        message
+    }
+
+    /// A message of these fields, each under a new number.
+    fn copy_of(&self, fields: &[(u32, u32)]) -> Message {
+        let mut message = Message::default();
+        for &(from, to) in fields {
+            self.message.repeated(from).for_each(|content| message.push(to, &content));
+        }
         message
     }
 }
@@ -166,7 +250,7 @@ impl Answered<'_> {
         let mut answer = Answer::new(self.state.encoded());
         answer.failed = self.failed;
         answer.legacy = self.message.integer(self.layout.legacy) != 0;
-        answer.replaces = self.message.has(self.layout.replaces);
+        (answer.private, answer.requires_replace) = (&self.private, &self.requires_replace);
         answer.deferred = self.message.has(self.layout.deferred);
         answer
     }
@@ -182,15 +266,29 @@ impl Answered<'_> {
     }
 
     /// The answer with another state, if one is given, and with more warnings.
-    pub fn amended(&self, state: Option<&[u8]>, warnings: &[Warning]) -> Message {
+    pub fn amended(
+        &self,
+        state: Option<&[u8]>,
+        clears_requires_replace: bool,
+        warnings: &[Diagnostic],
+    ) -> Message {
         let mut message = self.message.clone();
-        state.iter().for_each(|state| Value::replace(&mut message, self.layout.state, state));
-        for warning in warnings {
-            message.push(
-                self.layout.diagnostics,
-                &diagnostic(Severity::Warning, &warning.summary, &warning.detail),
-            );
+        if clears_requires_replace {
+            message.remove(self.layout.replaces);
         }
+        self.layout.amend(&mut message, state, warnings);
         message
     }
+}
+
+/// An `AttributePath`, whose steps are each a name (1), a key (2) or a position (3).
+fn attribute_path(path: &Message) -> Result<Vec<Step>, Malformed> {
+    let step = |step: Message| {
+        Ok(match (step.has(1), step.has(2)) {
+            (true, _) => Step::Field(step.text(1)?),
+            (_, true) => Step::Key(step.text(2)?),
+            _ => Step::Index(usize::try_from(step.integer(3)).unwrap_or(usize::MAX)),
+        })
+    };
+    path.messages(1).map(|message| step(message?)).collect()
 }

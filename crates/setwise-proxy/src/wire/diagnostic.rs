@@ -1,5 +1,7 @@
 //! The errors and warnings in an answer.
 
+use bytes::Bytes;
+
 use super::Malformed;
 use super::message::Message;
 
@@ -19,6 +21,12 @@ pub(crate) fn diagnostic(severity: Severity, summary: &str, detail: &str) -> Vec
     message.push(SUMMARY, summary.as_bytes());
     message.push(DETAIL, detail.as_bytes());
     message.encode()
+}
+
+/// Each error among the diagnostics in field `number`, as it is encoded.
+pub(crate) fn errors(answer: &Message, number: u32) -> impl Iterator<Item = Bytes> {
+    let is_error = |diagnostic: Message| diagnostic.integer(SEVERITY) == Severity::Error as u64;
+    answer.repeated(number).filter(move |bytes| Message::decode(bytes).is_ok_and(is_error))
 }
 
 /// The summary of the first error among the diagnostics in field `number`.

@@ -4,7 +4,7 @@ use setwise_model::{RuleIndex, Shape, View};
 use setwise_zero::Comparer;
 
 /// Whether an `ignore` rule describes the element, or may once its unknowns are known.
-pub(super) fn is_implicit<'a>(
+pub fn is_implicit<'a>(
     comparer: &mut Comparer<'a>,
     collection: &'a Shape,
     element: View<'a>,
@@ -25,6 +25,6 @@ pub(super) fn is_implicit<'a>(
 
 /// Whether an `extra` rule describes a key of `map`. In a map without a partner, such as an imported
 /// one, "any key" would describe all that it holds, so only narrower patterns count.
-pub(super) fn is_extra(map: &Shape, key: &str, has_partner: bool) -> bool {
+pub fn is_extra(map: &Shape, key: &str, has_partner: bool) -> bool {
     map.rules().extra_matching(key).any(|pattern| has_partner || pattern != "*")
 }

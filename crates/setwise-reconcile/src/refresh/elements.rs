@@ -17,34 +17,21 @@ impl<'a> Walk<'a> {
         prior: Option<Partner<'a>>,
         remote: View<'a>,
     ) -> Result<Node> {
-        let (shape, comparer) = (remote.shape(), &mut self.comparer);
+        let shape = remote.shape();
         let earlier = prior.map_or(View::empty(shape, Kind::Null), |prior| prior.value);
         if let Some(prior) = prior.filter(|_| is_masked_row(earlier, remote)) {
             return out.rebuild(remote, |out, index, member| {
                 self.merge(out, Some(Partner { value: earlier.child(index), ..prior }), member, false)
             });
         }
-        let mut implicit = |collection: View<'a>, or_unknown: bool| -> Vec<bool> {
-            let candidates = collection.children().filter(|_| !shape.rules().ignore.is_empty());
-            candidates.map(|element| is_implicit(comparer, shape, element, or_unknown)).collect()
-        };
-        let (prior_implicit, remote_implicit) = (implicit(earlier, true), implicit(remote, false));
-        let is_set = |flags: &[bool], index: usize| flags.get(index) == Some(&true);
-        // The server's element must not take the partner of one of the user's.
-        let prior_has_none = !prior_implicit.contains(&true);
-        let pairing = pair_returned(comparer, earlier, remote, |index| {
-            prior_has_none && is_set(&remote_implicit, index)
-        })?;
+        let (pairing, is_hidden) = pair_with_remote(&mut self.comparer, earlier, remote)?;
 
         let mut kept: Vec<usize> = if remote.is_unordered() {
             (0..earlier.count()).filter_map(|index| pairing.after_of(index)).chain(pairing.added()).collect()
         } else {
             (0..remote.count()).collect()
         };
-        kept.retain(|&index| {
-            !is_set(&remote_implicit, index)
-                || pairing.before_of(index).is_some_and(|from| is_set(&prior_implicit, from))
-        });
+        kept.retain(|&index| !is_hidden[index]);
         if prior.is_some() && kept.is_empty() && earlier.is_null_or_zero() {
             return out.copy(earlier);
         }
@@ -62,6 +49,30 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// Pairs prior elements with those that the API returned. Also says, for each remote element, whether
+/// `ignore` keeps it out of the state.
+pub fn pair_with_remote<'a>(
+    comparer: &mut Comparer<'a>,
+    prior: View<'a>,
+    remote: View<'a>,
+) -> Result<(Pairing, Vec<bool>)> {
+    let shape = remote.shape();
+    let mut implicit = |collection: View<'a>, or_unknown: bool| -> Vec<bool> {
+        if shape.rules().ignore.is_empty() {
+            return vec![false; collection.count()];
+        }
+        collection.children().map(|element| is_implicit(comparer, shape, element, or_unknown)).collect()
+    };
+    let (in_prior, mut is_hidden) = (implicit(prior, true), implicit(remote, false));
+    // The server's element must not take the partner of one of the user's.
+    let prior_has_none = !in_prior.contains(&true);
+    let pairing = pair_returned(comparer, prior, remote, |index| prior_has_none && is_hidden[index])?;
+    for (index, is_hidden) in is_hidden.iter_mut().enumerate().filter(|(_, is_hidden)| **is_hidden) {
+        *is_hidden = !pairing.before_of(index).is_some_and(|from| in_prior[from]);
+    }
+    Ok((pairing, is_hidden))
+}
+
 /// Whether an ordered array is wholly masked and as long as before. Its members then have nothing
 /// but their positions.
 fn is_masked_row(prior: View<'_>, remote: View<'_>) -> bool {
@@ -70,7 +81,7 @@ fn is_masked_row(prior: View<'_>, remote: View<'_>) -> bool {
 
 /// Pairs the elements by what both sides can hold. A key that the server adds, or masks, differs
 /// in every element and would count against each pair.
-fn pair_returned<'a>(
+pub fn pair_returned<'a>(
     comparer: &mut Comparer<'a>,
     prior: View<'a>,
     remote: View<'a>,

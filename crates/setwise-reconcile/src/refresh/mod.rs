@@ -8,13 +8,13 @@
 //! - A `local` or masked value crosses only a certain or strong pair. A spelling crosses any,
 //!   since it cannot change what the result means.
 
-mod added;
-mod elements;
+pub(crate) mod added;
+pub(crate) mod elements;
 mod entries;
 mod local;
 
 use setwise_match::Purpose;
-use setwise_model::{Builder, Has, Kind, Node, Result, View};
+use setwise_model::{Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_zero::{Comparer, Lens};
 
 use crate::document::{Rewritten, write_back};
@@ -29,6 +29,13 @@ pub fn refresh(prior: View<'_>, remote: View<'_>) -> Result<Carried> {
     let mut walk = Walk::default();
     let root = walk.merge(&mut out, Partner::root(prior), remote, false)?;
     Ok(walk.ledger.close(out.finish(root)))
+}
+
+/// Makes [`refresh`] keep remote's choice between null and zero, as it must around a provider, which
+/// plans from the zeros that it reads. Call it before rules are merged, so that `zero` can overrule it.
+pub fn prefer_remote_zeros(shape: &mut Shape) {
+    shape.flags.remote_zero_wins = true;
+    shape.for_each_child(prefer_remote_zeros);
 }
 
 #[derive(Default)]

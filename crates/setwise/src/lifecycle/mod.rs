@@ -1,10 +1,11 @@
-//! What happens around a provider's Read, Plan and Apply, on wire bytes.
+//! Applies rules around a provider's Read, Plan and Apply, on wire bytes.
 //!
-//! Whatever stands between Terraform and a provider hands each request to [`Lifecycle::before`] and
-//! each answer to [`Lifecycle::after`], and replaces the fields that the [`Outcome`] holds.
+//! Whatever stands between Terraform and a provider hands each request to [`Lifecycle::begin`], and
+//! then does as [`Next`] says until the call is done. `docs/lifecycle.md` has what each call becomes,
+//! and the laws that hold.
 //!
 //! ```
-//! use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Request};
+//! use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Next, Request};
 //! use setwise::{Rule, Rules, Schema};
 //!
 //! let block = r#"{"attributes": {"note": {"type": "string", "optional": true},
@@ -13,148 +14,61 @@
 //!
 //! let mut request = Request::new(Call::Read);
 //! request.prior = Encoded::json(br#"{"note": null, "password": "hush"}"#);
-//! let answer = Answer::new(Encoded::json(br#"{"note": "", "password": null}"#));
-//! let state = lifecycle.after(&request, &answer).state.unwrap();
+//! let mut next = lifecycle.begin(&request);
+//! let outcome = loop {
+//!     match next {
+//!         // Here the provider would be sent `exchange.outgoing()`.
+//!         Next::Send(exchange) => next = exchange.resume(&Answer::new(Encoded::json(br#"{"note": ""}"#))),
+//!         Next::Done(outcome) => break outcome,
+//!     }
+//! };
 //!
-//! assert_eq!(Schema::from_json(block)?.read_msgpack(&state)?.to_json(), r#"{"note":"","password":"hush"}"#);
-//! assert_eq!(lifecycle.fired(&request, Some(&answer)), [0]);
+//! assert_eq!(outcome.fired(|_| false), [0]);
+//! let state = Schema::from_json(block)?.read_msgpack(&outcome.state.unwrap())?;
+//! assert_eq!(state.to_json(), r#"{"note":"","password":"hush"}"#);
 //! # Ok::<(), setwise::Error>(())
 //! ```
-//!
-//! # Guarantees
-//!
-//! Outside what a rule asks for:
-//!
-//! - A rule touches only its path. Unlike in [`refresh`](crate::refresh), the provider's zero wins
-//!   over a prior null unless a rule says `zero = "same"`.
-//! - It causes no update or replacement that the bare provider would not plan.
-//! - It drops no value that the provider has just been given, and hides no write that the API lost.
-//! - The provider's Update sees the same pairs as the plan.
-//! - Nothing fails a call: a value that cannot be read is passed on, with a warning.
 
-mod batches;
-mod calls;
-mod fired;
-mod message;
-mod phantoms;
-mod private;
 mod provider;
 mod targets;
-mod warning;
 
-use std::fmt;
-use std::sync::{Arc, OnceLock};
-
-use setwise_model::{Shape, View};
-use setwise_reconcile::lifecycle::{mark, prefer_remote_zeros};
-use setwise_rules::Fit;
-
-pub use batches::Split;
-pub use message::{Answer, Call, Encoded, Outcome, Request, Warning};
 pub use provider::{check_names, check_rules, named_types};
+pub use setwise_lifecycle::{Answer, Call, Diagnostic, Encoded, Exchange, Next, Outcome, Outgoing, Request};
 pub use targets::{Target, targets};
 
 use crate::error::Public;
-use crate::{Result, Rules, Schema, Value};
+use crate::{Result, Rules, Schema};
 
-/// One resource type with its rules. It keeps nothing between calls, and any number of threads may
-/// use it at once.
-pub struct Lifecycle {
-    type_name: String,
-    bare: Schema,
-    ruled: Schema,
-    rules: Rules,
-    /// The positions of the rules that hold for this type.
-    applied: Vec<usize>,
-    /// For each of them, the lifecycle without it.
-    rivals: OnceLock<Vec<Option<Self>>>,
-}
+/// One resource type with its rules. Cloning is cheap, and any number of threads may use one at once.
+#[derive(Clone, Debug)]
+pub struct Lifecycle(setwise_lifecycle::Lifecycle);
 
 impl Lifecycle {
     /// Compiles a type as [`Schema::for_type`] does. The rules may be for many types: one that does
     /// not name this type exactly is skipped if the type lacks its path.
     pub fn new(schema_json: impl AsRef<[u8]>, type_name: &str, rules: &Rules) -> Result<Self> {
-        Self::around(Schema::for_type(schema_json, type_name)?, type_name, rules)
+        let bare = Schema::for_type(schema_json, type_name)?.shape;
+        setwise_lifecycle::Lifecycle::new(bare, type_name, &rules.rules).public().map(Self)
     }
 
-    fn around(bare: Schema, type_name: &str, rules: &Rules) -> Result<Self> {
-        let mut shape = Shape::clone(&bare.shape);
-        prefer_remote_zeros(&mut shape);
-        let holds =
-            setwise_rules::merge(&mut shape, &rules.rules, Some(type_name), Fit::ManyTypes).public()?;
-        let mut ruled = bare.clone();
-        ruled.shape = Arc::new(shape);
-        let applied = (0..holds.len()).filter(|&rule| holds[rule]).collect();
-        Ok(Self {
-            type_name: type_name.into(),
-            bare,
-            ruled,
-            rules: rules.clone(),
-            applied,
-            rivals: OnceLock::new(),
-        })
+    /// Whether any rule can act on such a call. If not, forward it unread.
+    pub fn handles(&self, call: Call) -> bool {
+        self.0.handles(call)
     }
 
-    /// What to change in a request before the provider sees it.
-    pub fn before(&self, request: &Request<'_>) -> Outcome {
-        let outcome = match request.call {
-            _ if self.applied.is_empty() => return Outcome::default(),
-            Call::Validate | Call::Read => return Outcome::default(),
-            Call::Plan => self.before_plan(request),
-            Call::Apply => {
-                self.before_apply(request).and_then(|outcome| self.dropping_phantoms(request, outcome))
-            }
-        };
-        self.or_warning(outcome)
+    /// Begins one call of Terraform's.
+    pub fn begin(&self, request: &Request<'_>) -> Next {
+        self.0.begin(request)
     }
 
-    /// What to change in the provider's answer. `request` is Terraform's, without the changes of
-    /// [`Self::before`]. Errors, deferrals, replacements and deletes are left alone.
-    pub fn after(&self, request: &Request<'_>, answer: &Answer<'_>) -> Outcome {
-        if request.call == Call::Apply && answer.failed {
-            return self.or_warning(self.after_failed_apply(request, answer));
-        } else if self.applied.is_empty() || answer.failed || answer.deferred || answer.replaces {
-            return Outcome::default();
-        }
-        self.or_warning(match request.call {
-            Call::Read => self.after_read(request, answer),
-            Call::Validate => return Outcome::default(),
-            Call::Plan => self.after_plan(request, answer),
-            Call::Apply => self.after_apply(request, answer),
-        })
+    /// Notes a state that `ImportResourceState` or `MoveResourceState` returned. Terraform reads it
+    /// next, and that Read lets the provider fill every empty attribute.
+    pub fn note_import(&self, state: Encoded<'_>) {
+        self.0.note_import(state);
     }
 
-    /// A number that stands for a state, however it is encoded. `None` for null, and for what cannot
-    /// be read.
-    ///
-    /// An import or a move returns a stub, which Terraform reads next, from the same process. Keep
-    /// the mark of each. A Read whose prior state has a kept mark uses it up, and sets
-    /// [`Request::prior_is_stub`].
-    pub fn mark(&self, state: Encoded<'_>) -> Option<u64> {
-        let state = self.read(state).ok()??;
-        Some(mark(View::root(&state.arena, &self.bare.shape)))
-    }
-
-    /// `None` for a value that is missing, null or unknown as a whole.
-    fn read(&self, encoded: Encoded<'_>) -> Result<Option<Value>> {
-        let value = match encoded {
-            _ if encoded.is_missing() => return Ok(None),
-            Encoded { msgpack: [], json } => self.ruled.read_json(json)?,
-            Encoded { msgpack, .. } => self.ruled.read_msgpack(msgpack)?,
-        };
-        Ok(Some(value).filter(|value| value.root().0.has_names()))
-    }
-
-    fn or_warning(&self, outcome: Result<Outcome>) -> Outcome {
-        outcome.unwrap_or_else(|error| Outcome {
-            warnings: vec![Warning::not_reconciled(&self.type_name, &error)],
-            ..Outcome::default()
-        })
-    }
-}
-
-impl fmt::Debug for Lifecycle {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Lifecycle").field("type_name", &self.type_name).finish_non_exhaustive()
+    /// The positions of the rules that hold for this type.
+    pub fn rules(&self) -> &[usize] {
+        self.0.rules()
     }
 }

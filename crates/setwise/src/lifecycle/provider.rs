@@ -41,7 +41,7 @@ pub fn check_rules<'a>(rules: &Rules, types: impl IntoIterator<Item = (&'a str, 
     let mut entries = Vec::new();
     for (name, block) in types {
         if rules.rules.iter().any(|rule| rule.is_for(name)) {
-            Lifecycle::new(block, name, rules)?.applied.into_iter().for_each(|rule| applied[rule] = true);
+            Lifecycle::new(block, name, rules)?.rules().iter().for_each(|&rule| applied[rule] = true);
         }
         entries.push((name, block));
     }

@@ -1,6 +1,5 @@
 //! Where each rule points, for whoever reports on rules by their position.
 
-use super::Lifecycle;
 use crate::Rules;
 
 /// The place that a rule names. It holds none of the rule's values.
@@ -26,11 +25,4 @@ pub fn targets(rules: &Rules) -> impl Iterator<Item = Target<'_>> {
         .rules
         .iter()
         .map(|rule| Target { resource: rule.resource.as_deref().unwrap_or("*"), path: &rule.path })
-}
-
-impl Lifecycle {
-    /// The positions of the rules that hold for this type.
-    pub fn rules(&self) -> &[usize] {
-        &self.applied
-    }
 }

@@ -1,16 +1,16 @@
 use serde_json::{Value as Json, json};
-use setwise::lifecycle::{Call, Outcome};
+use setwise::lifecycle::Call;
 
-use crate::support::{Exchange, expect, unknown};
+use crate::support::{Case, Changes, expect, unknown};
 
 #[test]
 fn sdkv2_reads_no_id_for_an_element_that_took_anothers_position() {
-    let apply = |private| Exchange {
+    let apply = |private| Case {
         rules: json!([{"path": "list.id", "stable": true}]),
         prior: json!({"list": [{"name": "a", "id": "1"}]}),
         planned: json!({"list": [{"name": "new", "id": unknown()}, {"name": "a", "id": "1"}, {"name": "last", "id": unknown()}]}),
         private,
-        ..Exchange::default()
+        ..Case::default()
     };
     let cases = [
         (r#"{"_new_extra_shim":{},"x":1}"#, Some(r#"{"_new_extra_shim":{"list.0.id":""},"x":1}"#)),
@@ -19,63 +19,62 @@ fn sdkv2_reads_no_id_for_an_element_that_took_anothers_position() {
         ("", None),
     ];
     for (private, wanted) in cases {
-        assert_eq!(apply(private).before(Call::Apply).private.as_deref(), wanted.map(str::as_bytes));
+        assert_eq!(apply(private).run(Call::Apply).private.as_deref(), wanted.map(str::as_bytes));
     }
 }
 
 #[test]
 fn a_computed_local_value_is_the_newest_that_the_provider_was_given() {
-    let apply = |planned: Json, answer: Json, legacy| Exchange {
+    let apply = |planned: Json, answer: Json, legacy| Case {
         rules: json!([{"path": "token", "local": true}]),
         prior: json!({"token": "old"}),
         config: json!({}),
         planned: json!({"token": planned}),
         answer: json!({"token": answer}),
         legacy,
-        ..Exchange::default()
+        ..Case::default()
     };
-    assert_eq!(apply(json!("old"), json!("new"), true).after(Call::Apply), Outcome::default());
-    assert_eq!(apply(unknown(), json!("new"), false).after(Call::Apply), Outcome::default());
-    expect(&apply(json!("old"), json!(""), true).after(Call::Apply).state, json!({"token": "old"}));
-    expect(&apply(unknown(), json!(null), false).after(Call::Apply).state, json!({"token": "old"}));
+    assert_eq!(apply(json!("old"), json!("new"), true).run(Call::Apply), Changes::default());
+    assert_eq!(apply(unknown(), json!("new"), false).run(Call::Apply), Changes::default());
+    expect(&apply(json!("old"), json!(""), true).run(Call::Apply).state, json!({"token": "old"}));
+    expect(&apply(unknown(), json!(null), false).run(Call::Apply).state, json!({"token": "old"}));
 }
 
 #[test]
 fn a_computed_local_value_stays_with_its_element_though_sdkv2_plans_by_position() {
     let shifted = json!({"list": [{"name": "b", "id": "of a"}]});
     for answer in [shifted.clone(), json!({"list": [{"name": "b", "id": ""}]})] {
-        let apply = Exchange {
+        let apply = Case {
             rules: json!([{"path": "list.id", "local": true}]),
             prior: json!({"list": [{"name": "a", "id": "of a"}, {"name": "b", "id": "of b"}]}),
             config: json!({"list": [{"name": "b"}]}),
             planned: shifted.clone(),
             answer,
             legacy: true,
-            ..Exchange::default()
+            ..Case::default()
         };
-        expect(&apply.after(Call::Apply).state, json!({"list": [{"name": "b", "id": "of b"}]}));
+        expect(&apply.run(Call::Apply).state, json!({"list": [{"name": "b", "id": "of b"}]}));
     }
 }
 
 #[test]
 fn a_configured_local_value_is_the_planned_one() {
     let planned = json!({"list": [{"name": "a", "zone": "mine"}]});
-    let apply = Exchange {
+    let apply = Case {
         rules: json!([{"path": "list.zone", "local": true}]),
         config: planned.clone(),
         planned: planned.clone(),
         answer: json!({"list": [{"name": "a", "zone": "a hash of it"}]}),
-        ..Exchange::default()
+        ..Case::default()
     };
-    expect(&apply.after(Call::Apply).state, planned);
+    expect(&apply.run(Call::Apply).state, planned);
 }
 
 /// The attributes that the warning names.
 fn warned(prior: Json, planned: Json, answer: Json, legacy: bool) -> String {
     let rules = json!([{"path": "label", "compare": "ignore-case"}, {"zero": "distinct"}]);
-    let apply =
-        Exchange { rules, prior, config: planned.clone(), planned, answer, legacy, ..Exchange::default() };
-    let warnings = apply.after(Call::Apply).warnings;
+    let apply = Case { rules, prior, config: planned.clone(), planned, answer, legacy, ..Case::default() };
+    let warnings = apply.run(Call::Apply).warnings;
     let names = |detail: &str| Some(detail.split_once("planned for: ")?.1.split_once(".\n")?.0.to_owned());
     warnings.iter().map(|warning| names(&warning.detail).unwrap()).collect()
 }

@@ -1,6 +1,8 @@
-//! The lifecycle, call by call. `go/differential` tries it around real provider servers.
+//! The lifecycle, call by call. `go/internal/differential` tries it around real provider servers.
 
 mod apply;
+mod batches;
+mod drop_phantoms;
 mod plan;
 mod read;
 mod rules;

@@ -1,7 +1,7 @@
 use serde_json::{Value as Json, json};
-use setwise::lifecycle::{Call, Outcome};
+use setwise::lifecycle::Call;
 
-use crate::support::{Exchange, expect, unknown};
+use crate::support::{Case, Changes, expect, unknown};
 
 fn stable(collection: &str) -> Json {
     json!([{"path": collection, "key": "name"}, {"path": format!("{collection}.id"), "stable": true}])
@@ -9,27 +9,27 @@ fn stable(collection: &str) -> Json {
 
 #[test]
 fn a_key_may_hold_a_default_that_only_the_plan_has() {
-    let plan = Exchange {
+    let plan = Case {
         rules: json!([{"path": "list", "key": ["name", "note"]}, {"path": "list.id", "stable": true}]),
         prior: json!({"list": [{"name": "a", "note": "tcp", "id": "1"}]}),
         config: json!({"list": [{"name": "new"}, {"name": "a"}]}),
         answer: json!({"list": [{"name": "new", "note": "tcp", "id": "1"}, {"name": "a", "note": "tcp"}]}),
         legacy: true,
-        ..Exchange::default()
+        ..Case::default()
     };
     let wanted = json!({"list": [{"name": "new", "note": "tcp", "id": unknown()}, {"name": "a", "note": "tcp", "id": "1"}]});
-    expect(&plan.after(Call::Plan).state, wanted);
+    expect(&plan.run(Call::Plan).state, wanted);
 }
 
 /// What SDKv2 plans when `b`'s port is edited.
-fn one_edit(rules: Json, port: Json) -> Exchange {
-    Exchange {
+fn one_edit(rules: Json, port: Json) -> Case {
+    Case {
         rules,
         prior: json!({"set": [{"name": "a", "note": "", "id": "1"}, {"name": "b", "note": "", "port": 1, "id": "2"}]}),
         config: json!({"set": [{"name": "a"}, {"name": "b", "port": port}]}),
         answer: json!({"set": [{"name": "a", "id": unknown()}, {"name": "b", "port": port, "id": unknown()}]}),
         legacy: true,
-        ..Exchange::default()
+        ..Case::default()
     }
 }
 
@@ -38,7 +38,7 @@ fn unedited_elements_are_put_back() {
     let wanted = json!({"set": [{"name": "a", "note": "", "id": "1"}, {"name": "b", "port": 2, "id": "2"}]});
     for first in [json!({"path": "set", "key": "name"}), json!({"zero": "same"})] {
         let plan = one_edit(json!([first, {"path": "set.id", "stable": true}]), json!(2));
-        expect(&plan.after(Call::Plan).state, wanted.clone());
+        expect(&plan.run(Call::Plan).state, wanted.clone());
     }
 }
 
@@ -46,15 +46,15 @@ fn unedited_elements_are_put_back() {
 fn nothing_is_put_back_unasked() {
     let id = json!({"path": "set.id", "stable": true});
     let distinct = json!([{"path": "set", "key": "name"}, {"path": "set.note", "zero": "distinct"}, id]);
-    let framework = Exchange { legacy: false, ..one_edit(stable("set"), json!(2)) };
+    let framework = Case { legacy: false, ..one_edit(stable("set"), json!(2)) };
     for plan in [one_edit(json!([id]), json!(2)), one_edit(distinct, json!(2)), framework] {
         let wanted = json!({"set": [{"name": "a", "id": "1"}, {"name": "b", "port": 2, "id": "2"}]});
-        expect(&plan.after(Call::Plan).state, wanted);
+        expect(&plan.run(Call::Plan).state, wanted);
     }
     // The ids may change, for all that the rule says.
     assert_eq!(
-        one_edit(json!([{"path": "set", "key": "name"}]), json!(2)).after(Call::Plan),
-        Outcome::default()
+        one_edit(json!([{"path": "set", "key": "name"}]), json!(2)).run(Call::Plan),
+        Changes::default()
     );
 }
 
@@ -64,38 +64,29 @@ fn an_element_that_may_be_put_back_at_apply_promises_no_null() {
         {"name": "a", "note": "", "id": "1"},
         {"name": "b", "note": unknown(), "port": unknown(), "id": "2"},
     ]});
-    expect(&one_edit(stable("set"), unknown()).after(Call::Plan).state, wanted);
+    expect(&one_edit(stable("set"), unknown()).run(Call::Plan).state, wanted);
 }
 
 #[test]
 fn an_empty_plan_stays_empty() {
     let prior = json!({"list": [{"name": "a", "id": "2"}, {"name": "a", "id": "1"}]});
     let config = json!({"list": [{"name": "a"}, {"name": "a"}]});
-    let plan =
-        Exchange { rules: stable("list"), answer: prior.clone(), prior, config, ..Exchange::default() };
-    assert_eq!(plan.after(Call::Plan), Outcome::default());
+    let plan = Case { rules: stable("list"), answer: prior.clone(), prior, config, ..Case::default() };
+    assert_eq!(plan.run(Call::Plan), Changes::default());
 }
 
 #[test]
-fn writing_the_apis_spelling_is_no_edit() {
-    let prior =
-        json!({"label": "north", "hosts": ["a", "b"], "token": "t", "set": [{"name": "web", "id": "1"}]});
-    let config = json!({"label": "NORTH", "hosts": ["b", "a"], "set": [{"name": "WEB"}]});
-    let plan = Exchange {
-        rules: json!([
-            {"path": "label", "compare": "ignore-case"},
-            {"path": "set.name", "compare": "ignore-case"},
-            {"path": "hosts", "ordered": false},
-        ]),
-        prior: prior.clone(),
-        planned: json!({"label": "NORTH", "hosts": ["b", "a"], "token": "t", "set": [{"name": "WEB"}]}),
-        config,
-        ..Exchange::default()
+fn the_apis_spelling_of_a_string_is_kept_out_of_the_plan() {
+    let plan = Case {
+        rules: json!([{"path": "label", "compare": "ignore-case"}, {"path": "list.name", "compare": "ignore-case"}]),
+        prior: json!({"label": "north", "size": 1, "list": [{"name": "web", "id": "1"}]}),
+        config: json!({"label": "NORTH", "size": 2, "list": [{"name": "WEB"}]}),
+        ..Case::default()
     };
-    let outcome = plan.before(Call::Plan);
-    expect(&outcome.config, json!({"label": "north", "hosts": ["a", "b"], "set": [{"name": "web"}]}));
-    expect(&outcome.planned, prior);
-    assert_eq!(plan.before(Call::Apply).config, outcome.config);
+    let changes = plan.run(Call::Plan);
+    expect(&changes.config, json!({"label": "north", "size": 2, "list": [{"name": "web"}]}));
+    expect(&changes.planned, json!({"label": "north", "size": 2, "list": [{"name": "web", "id": "1"}]}));
+    assert_eq!(plan.run(Call::Apply).config, changes.config);
 }
 
 #[test]
@@ -112,18 +103,16 @@ fn other_edits_reach_the_provider_as_written() {
         ),
     ];
     for (name, prior, config) in cases {
-        let plan =
-            Exchange { rules: rules.clone(), prior, planned: config.clone(), config, ..Exchange::default() };
-        assert_eq!(plan.before(Call::Plan), Outcome::default(), "{name}");
+        let plan = Case { rules: rules.clone(), prior, planned: config.clone(), config, ..Case::default() };
+        assert_eq!(plan.run(Call::Plan), Changes::default(), "{name}");
     }
 }
 
-fn ignoring_ports(collection: &str, config: Json, private: &'static str) -> Outcome {
+fn ignoring_ports(collection: &str, config: Json, private: &'static str) -> Changes {
     let rules = json!([{"path": collection, "key": "name"}, {"path": format!("{collection}.port"), "ignore_changes": true}]);
     let (prior, config) =
         (json!({collection: [{"name": "a", "port": 9, "id": "1"}]}), json!({collection: config}));
-    Exchange { rules, prior, planned: config.clone(), config, private, ..Exchange::default() }
-        .before(Call::Plan)
+    Case { rules, prior, planned: config.clone(), config, private, ..Case::default() }.run(Call::Plan)
 }
 
 #[test]
@@ -145,7 +134,7 @@ fn only_sdkv2_may_ignore_a_change_in_a_moved_element() {
         expect(&outcome.config, json!({"list": [{"name": "new", "port": 2}, {"name": "a", "port": 9}]}));
     }
     let outcome = ignoring_ports("list", moved, "");
-    assert!(outcome.changes_nothing());
+    assert_eq!((&outcome.config, &outcome.planned), (&None, &None));
     assert!(
         outcome.warnings[0].detail.starts_with("In acme_thing, `list.port`: `ignore_changes` was skipped")
     );

@@ -1,5 +1,5 @@
 use serde_json::{Value as Json, json};
-use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Outcome, Request};
+use setwise::lifecycle::{Answer, Call, Diagnostic, Encoded, Lifecycle, Next, Outcome, Outgoing, Request};
 use setwise::{Rules, Schema};
 
 pub fn unknown() -> Json {
@@ -35,9 +35,10 @@ pub fn rules(rules: Json) -> Rules {
     Rules::from_json(json!({"rule": rules}).to_string()).unwrap()
 }
 
-/// One call. A value that is not given is null.
+/// One call, to a provider that gives one answer to everything. A value that is not given is null,
+/// except that `planned` is then the configuration.
 #[derive(Clone, Default)]
-pub struct Exchange {
+pub struct Case {
     pub rules: Json,
     pub prior: Json,
     pub config: Json,
@@ -45,33 +46,52 @@ pub struct Exchange {
     pub private: &'static str,
     pub answer: Json,
     pub legacy: bool,
-    pub stub: bool,
+    pub imported: Option<Json>,
 }
 
-impl Exchange {
-    fn with<T>(&self, call: Call, run: impl FnOnce(&Lifecycle, &Request<'_>, &Answer<'_>) -> T) -> T {
+/// What was replaced in the first request of the call's own kind, and in the answer.
+#[derive(Debug, Default, PartialEq)]
+pub struct Changes {
+    pub config: Option<Vec<u8>>,
+    pub planned: Option<Vec<u8>>,
+    pub private: Option<Vec<u8>>,
+    pub state: Option<Vec<u8>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Case {
+    fn drive(&self, call: Call) -> (Vec<Outgoing>, Outcome) {
         let lifecycle = Lifecycle::new(block(), "acme_thing", &rules(self.rules.clone())).unwrap();
-        let [prior, config, planned, state] =
-            [&self.prior, &self.config, &self.planned, &self.answer].map(wire);
+        self.imported.iter().for_each(|state| lifecycle.note_import(Encoded::msgpack(&wire(state))));
+        let planned = if self.planned.is_null() { &self.config } else { &self.planned };
+        let [prior, config, planned, state] = [&self.prior, &self.config, planned, &self.answer].map(wire);
         let mut request = Request::new(call);
         [request.prior, request.config, request.planned] =
             [&prior, &config, &planned].map(|bytes| Encoded::msgpack(bytes));
-        (request.private, request.prior_is_stub) = (self.private.as_bytes(), self.stub);
+        request.private = self.private.as_bytes();
         let mut answer = Answer::new(Encoded::msgpack(&state));
         answer.legacy = self.legacy;
-        run(&lifecycle, &request, &answer)
+        let (mut sent, mut next) = (Vec::new(), lifecycle.begin(&request));
+        loop {
+            match next {
+                Next::Send(exchange) => {
+                    sent.push(exchange.outgoing().clone());
+                    next = exchange.resume(&answer);
+                }
+                Next::Done(outcome) => return (sent, outcome),
+            }
+        }
     }
 
-    pub fn before(&self, call: Call) -> Outcome {
-        self.with(call, |lifecycle, request, _| lifecycle.before(request))
+    pub fn outcome(&self, call: Call) -> Outcome {
+        self.drive(call).1
     }
 
-    pub fn after(&self, call: Call) -> Outcome {
-        self.with(call, |lifecycle, request, answer| lifecycle.after(request, answer))
-    }
-
-    pub fn fired(&self, call: Call) -> Vec<usize> {
-        self.with(call, |lifecycle, request, answer| lifecycle.fired(request, Some(answer)))
+    pub fn run(&self, call: Call) -> Changes {
+        let (sent, Outcome { state, warnings, .. }) = self.drive(call);
+        let Outgoing { config, planned, private, .. } =
+            sent.into_iter().find(|sent| sent.call == call).unwrap();
+        Changes { config, planned, private, state, warnings }
     }
 }
 

@@ -1,7 +1,7 @@
 //! How a call is split and joined. `go/setwise6` tries it around a real framework server.
 
 use serde_json::{Value as Json, json};
-use setwise::lifecycle::{Call, Encoded, Lifecycle, Request};
+use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Next, Request};
 use setwise::{Rule, Rules, Schema};
 
 fn block(limits: Json) -> String {
@@ -51,25 +51,38 @@ fn plain(bytes: &[u8]) -> Json {
 fn validated(limits: Json, config: &Json) -> Option<Vec<Json>> {
     let (mut request, config) = (Request::new(Call::Validate), wire(config));
     request.config = Encoded::msgpack(&config);
-    let batches = lifecycle(limits).split(&request)?.batches;
-    Some(batches.iter().map(|batch| plain(batch.config.as_ref().unwrap())).collect())
+    let (mut batches, mut next) = (Vec::new(), lifecycle(limits).begin(&request));
+    while let Next::Send(exchange) = next {
+        batches.push(plain(exchange.outgoing().config.as_ref()?));
+        next = exchange.resume(&agreeing(b""));
+    }
+    Some(batches)
 }
 
-/// Has `provider` plan each batch from its number and its proposal.
+fn agreeing(state: &[u8]) -> Answer<'_> {
+    let mut answer = Answer::new(Encoded::msgpack(state));
+    answer.same_as_last = true;
+    answer
+}
+
+/// Has `provider` plan each batch from its number and its proposal. `None` if the whole is sent after all.
 fn planned(prior: &Json, config: &Json, provider: impl Fn(usize, &mut Json)) -> Option<Json> {
     let (lifecycle, [prior, config]) = (lifecycle(json!({})), [prior, config].map(wire));
     let mut request = Request::new(Call::Plan);
     [request.prior, request.config, request.planned] =
         [&prior, &config, &config].map(|bytes| Encoded::msgpack(bytes));
-    let mut plans = Vec::new();
-    for (number, batch) in lifecycle.split(&request).unwrap().batches.iter().enumerate() {
-        let [before, mut plan] = [&batch.prior, &batch.planned].map(|bytes| plain(bytes.as_ref().unwrap()));
+    let (mut number, mut next) = (0, lifecycle.begin(&request));
+    loop {
+        let exchange = match next {
+            Next::Send(exchange) => exchange,
+            Next::Done(outcome) => return Some(plain(&outcome.state.unwrap())),
+        };
+        let batch = exchange.outgoing();
+        let (before, mut plan) = (plain(batch.prior.as_ref()?), plain(batch.planned.as_ref()?));
         assert_eq!(before == plan, prior == config, "a change must show in every batch");
         provider(number, &mut plan);
-        plans.push(wire(&plan));
+        (number, next) = (number + 1, exchange.resume(&agreeing(&wire(&plan))));
     }
-    let states: Vec<Encoded<'_>> = plans.iter().map(|plan| Encoded::msgpack(plan)).collect();
-    Some(plain(&lifecycle.join(&request, &states)?.state.unwrap()))
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The prior state that SDKv2's Update is handed under `drop_phantoms`.
 
 use serde_json::{Value as Json, json};
-use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Outcome, Request};
+use setwise::lifecycle::{Answer, Call, Diagnostic, Encoded, Lifecycle, Next, Outcome, Request};
 use setwise::{Rule, Rules, Schema};
 
 const SDK_PRIVATE: &str = r#"{"_new_extra_shim":{}}"#;
@@ -29,18 +29,25 @@ fn resource(metrics: &Json, is_prior: bool) -> String {
     json!({"tags": {"k": "v"}, "spec": [{"metric": metrics, "other": other}]}).to_string()
 }
 
-fn apply(prior: &Json, planned: &Json, private: &str, failed_with: Option<&Json>) -> Outcome {
+fn apply(prior: &Json, planned: &Json, private: &str, failed_with: Option<&Json>) -> Changes {
     let (prior, planned) = (resource(prior, true), resource(planned, false));
     let mut request = Request::new(Call::Apply);
     (request.prior, request.planned) = (Encoded::json(prior.as_bytes()), Encoded::json(planned.as_bytes()));
     request.private = private.as_bytes();
-    let lifecycle = lifecycle("spec.metric").unwrap();
-    let Some(state) = failed_with.map(|state| resource(state, true)) else {
-        return lifecycle.before(&request);
-    };
+    let Next::Send(exchange) = lifecycle("spec.metric").unwrap().begin(&request) else { panic!("not sent") };
+    let prior = exchange.outgoing().prior.clone();
+    let state = failed_with.map(|state| resource(state, true)).unwrap_or_default();
     let mut answer = Answer::new(Encoded::json(state.as_bytes()));
-    answer.failed = true;
-    lifecycle.after(&request, &answer)
+    answer.failed = failed_with.is_some();
+    let Next::Done(Outcome { state, warnings, .. }) = exchange.resume(&answer) else { panic!("sent twice") };
+    Changes { prior, state, warnings }
+}
+
+#[derive(Debug, Default, PartialEq)]
+struct Changes {
+    prior: Option<Vec<u8>>,
+    state: Option<Vec<u8>>,
+    warnings: Vec<Diagnostic>,
 }
 
 #[track_caller]
@@ -91,13 +98,13 @@ fn the_removal_of_a_map_is_still_a_change() {
     expect(apply(&json!([a, b]), &planned, SDK_PRIVATE, None).prior, Some(&json!([a])), "edited");
 
     let outcome = apply(&json!([{"name": "b"}, b]), &json!([{"name": "b"}]), SDK_PRIVATE, None);
-    assert!(outcome.changes_nothing());
+    assert_eq!(outcome.prior, None);
     assert!(outcome.warnings[0].detail.contains("`spec.metric`"), "{outcome:?}");
 }
 
 #[test]
 fn the_framework_gets_the_true_prior_state() {
-    assert_eq!(apply(&json!([labelled("a", "1")]), &json!([]), "", None), Outcome::default());
+    assert_eq!(apply(&json!([labelled("a", "1")]), &json!([]), "", None), Changes::default());
 }
 
 #[test]

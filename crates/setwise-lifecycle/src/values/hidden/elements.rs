@@ -1,0 +1,151 @@
+//! The hidden elements of a list or set, and what is hidden inside its other elements.
+
+use setwise_match::{Pair, Pairing, Purpose, Stage, pair};
+use setwise_model::{Builder, Kind, Node, Result, View};
+use setwise_reconcile::refresh;
+use setwise_reconcile::walk::{is_implicit, pair_returned, pair_with_remote};
+use setwise_zero::{Comparer, identical};
+
+use super::{Doubt, Sides, Walk};
+use crate::values::{build, typed_like};
+
+/// Where one remote element is in the other two values.
+#[derive(Clone, Copy, Default)]
+struct Found {
+    prior: Option<usize>,
+    planned: Option<usize>,
+    /// Both pairs identify it.
+    is_sure: bool,
+    is_hidden: bool,
+}
+
+/// Look-alikes are interchangeable here, so it does not matter which goes with which.
+fn is_sure(pair: Pair) -> bool {
+    pair.strength.carries() || pair.stage == Stage::Equivalent
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn elements(&mut self, out: &mut Builder, sides: Sides<'a>) -> Result<Node> {
+        let (own, remote, before) = (self.own(sides), sides.remote, self.notes.restored);
+        let found = self.find(sides)?;
+        let is_for_prior = self.is_for_prior();
+        let position = |found: &Found| if is_for_prior { found.prior } else { found.planned };
+        // A set inside a document is text to Terraform, which shows an edit of it in place.
+        let is_set = remote.kind() == Kind::Set && !remote.shape().is_schemaless();
+        let doubt = sides.doubt.max(if is_set { Doubt::InSet } else { Doubt::InList });
+
+        let mut kept = vec![None; own.count()];
+        for (found, element) in found.iter().zip(remote.children()) {
+            if let (Some(prior), Some(planned), Some(position)) =
+                (found.prior, found.planned, position(found))
+            {
+                let (prior, planned) = (sides.prior.child(prior), sides.planned.child(planned));
+                let doubt = if found.is_sure { sides.doubt } else { doubt };
+                kept[position] = Some(self.value(out, Sides { prior, planned, remote: element, doubt })?);
+            }
+        }
+        // Each element, by the position of the own one that it is or that it goes before.
+        let mut placed = Vec::new();
+        let mut room = room_in(own);
+        let positions =
+            insertion_points(&found.iter().map(position).collect::<Vec<_>>(), own.count(), remote);
+        for (index, found) in found.iter().enumerate().filter(|(_, found)| found.is_hidden) {
+            if self.takes(found.planned.is_some(), sides.doubt) && room > 0 {
+                let element = self.hidden(out, remote.child(index))?;
+                placed.extend((element.kind() != Kind::Absent).then_some((positions[index], element)));
+                room -= 1;
+            }
+        }
+        if self.notes.restored == before {
+            return out.copy(own);
+        }
+        for (index, node) in kept.into_iter().enumerate() {
+            placed.push((index, node.map_or_else(|| out.copy(own.child(index)), Ok)?));
+        }
+        placed.sort_by_key(|&(position, _)| position);
+        let nodes: Vec<Node> = placed.into_iter().map(|(_, node)| node).collect();
+        let collection = out.container(remote.kind(), &nodes)?;
+        typed_like(out, collection, own)
+    }
+
+    /// One entry for each remote element.
+    fn find(&mut self, Sides { prior, planned, remote, .. }: Sides<'a>) -> Result<Vec<Found>> {
+        let comparer = &mut self.comparer;
+        let [prior, planned] = [prior, planned].map(|side| side.with_shape(remote.shape()));
+        let (read, is_hidden) = pair_visible(prior, remote)?;
+        // For each prior element, its position in the plan and whether that is sure.
+        let mut edits: Vec<Option<(usize, bool)>> =
+            (0..prior.count()).map(|index| Some((index, true))).collect();
+        if !identical(prior, planned) {
+            edits.fill(None);
+            let pairing = pair(comparer, Purpose::Propose, prior, planned);
+            pairing.pairs().for_each(|pair| edits[pair.before] = Some((pair.after, is_sure(pair))));
+        }
+        let mut found: Vec<Found> =
+            is_hidden.iter().map(|&is_hidden| Found { is_hidden, ..Found::default() }).collect();
+        for pair in read.pairs().filter(|pair| !is_hidden[pair.after]) {
+            let edit = edits[pair.before];
+            found[pair.after] = Found {
+                prior: Some(pair.before),
+                planned: edit.map(|(after, _)| after),
+                is_sure: is_sure(pair) && edit.is_some_and(|(_, is_sure)| is_sure),
+                is_hidden: false,
+            };
+        }
+        if is_hidden.contains(&true) && !identical(prior, planned) {
+            let mut is_new = vec![true; planned.count()];
+            edits.iter().flatten().filter(|edit| edit.1).for_each(|edit| is_new[edit.0] = false);
+            let written: Pairing = pair_returned(comparer, planned, remote, |index| !is_hidden[index])?;
+            for pair in written.pairs().filter(|&pair| is_sure(pair) && is_new[pair.before]) {
+                if is_implicit(comparer, remote.shape(), planned.child(pair.before), false) {
+                    found[pair.after].planned = Some(pair.before);
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// Pairs prior elements with remote ones. The hidden elements inside them can make a pair look
+/// doubtful. If any does, they are paired again without those.
+fn pair_visible<'a>(prior: View<'a>, remote: View<'a>) -> Result<(Pairing, Vec<bool>)> {
+    let (pairing, is_hidden) = pair_with_remote(&mut Comparer::default(), prior, remote)?;
+    let ignores_inside = |element: View<'_>| element.shape().any(&|shape| !shape.rules().ignore.is_empty());
+    if pairing.pairs().filter(|&pair| is_sure(pair)).count() == prior.count()
+        || !remote.children().any(ignores_inside)
+    {
+        return Ok((pairing, is_hidden));
+    }
+    let visible = |collection: View<'_>| {
+        build(collection, |out| {
+            out.rebuild(collection, |out, _, element| {
+                let shape = element.shape();
+                out.copy(View::root(&refresh(View::empty(shape, Kind::Null), element)?.value, shape))
+            })
+        })
+    };
+    let (shape, earlier, later) = (remote.shape(), visible(prior)?, visible(remote)?);
+    pair_with_remote(&mut Comparer::default(), View::root(&earlier, shape), View::root(&later, shape))
+}
+
+/// How many more elements the schema allows. A block of which it allows one takes the server's place.
+fn room_in(collection: View<'_>) -> usize {
+    let flags = &collection.shape().flags;
+    let most = if flags.at_most_one { 1 } else { flags.max_items as usize };
+    if most == 0 { usize::MAX } else { most.saturating_sub(collection.count()) }
+}
+
+/// For each remote element, the position before which it would be inserted: at the front if it was
+/// there, and else before the next element that stays. So a rule that the server puts last stays last.
+fn insertion_points(positions: &[Option<usize>], count: usize, remote: View<'_>) -> Vec<usize> {
+    let mut points = vec![count; positions.len()];
+    if let Some(first) = positions.iter().position(Option::is_some).filter(|_| !remote.is_unordered()) {
+        let mut next = count;
+        for index in (first..positions.len()).rev() {
+            next = positions[index].unwrap_or(next);
+            points[index] = next;
+        }
+        points[..first].fill(0);
+    }
+    points
+}

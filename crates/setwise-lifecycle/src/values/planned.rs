@@ -1,0 +1,169 @@
+//! The plan to hand Terraform.
+
+use std::collections::HashSet;
+
+use setwise_match::{Key, Purpose, key_of};
+use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
+use setwise_zero::Comparer;
+
+use super::partners::{in_place, paired};
+use super::{CONTENT, build, zero_is_null};
+use setwise_reconcile::walk::counterpart;
+use setwise_reconcile::walk::{is_unset, is_valid};
+use setwise_reconcile::{Carried, carry_stable};
+
+/// The provider's plan of an update, in which stable values follow their element.
+///
+/// `legacy` is the shape without rules, if the provider uses the legacy type system. It then
+/// plans every element of an edited set anew, and those that were not edited are put back.
+pub(crate) fn state<'a>(
+    prior: View<'a>,
+    config: View<'a>,
+    planned: View<'a>,
+    legacy: Option<&'a Shape>,
+) -> Result<Carried> {
+    let shape = planned.shape();
+    let may_reorder = shape.any(&|shape| shape.flags.unordered) && config.holds_unknown();
+    let opened = may_reorder
+        .then(|| build(planned, |out| leave_order_open(out, config, planned, false)))
+        .transpose()?;
+    let planned = opened.as_ref().map_or(planned, |opened| View::root(opened, shape));
+    let carried = carry_stable(prior, View::root(&as_configured(config, planned)?, shape), planned)?;
+    let Some(bare) = legacy.filter(|_| shape.any(&is_put_back)) else { return Ok(carried) };
+    let mut walk = PutBack { comparers: Default::default(), will_be_planned_again: config.holds_unknown() };
+    let value = build(planned, |out| walk.values(out, Some(prior), View::root(&carried.value, shape), bare))?;
+    Ok(Carried { value, withheld: carried.withheld })
+}
+
+/// Whether Terraform accepts the prior state as the plan of this configuration, outside SDKv2.
+pub(crate) fn may_stay<'a>(prior: View<'a>, config: View<'a>) -> bool {
+    is_valid(&mut Comparer::default(), Some(prior), config, prior)
+}
+
+/// The provider is handed an unordered list in the plan's order, which an unknown may yet change.
+/// It copies computed values by position, so in such a list they are planned unknown.
+fn leave_order_open(out: &mut Builder, config: View<'_>, planned: View<'_>, is_open: bool) -> Result<Node> {
+    if is_open && is_unset(config) {
+        return Ok(Node::UNKNOWN);
+    }
+    let is_open = is_open || (config.shape().flags.unordered && config.holds_unknown());
+    let origin_of = in_place(&mut Comparer::default(), Some(config), planned);
+    out.rebuild(planned, |out, index, child| match origin_of(index) {
+        Some(config) => leave_order_open(out, config, child, is_open),
+        None => out.copy(child),
+    })
+}
+
+/// The plan, position for position, without what the configuration leaves to the provider.
+///
+/// Elements are recognised by this. The configuration lacks SDKv2's defaults, and the plan may
+/// hold computed values that were copied from whichever element had that position before.
+pub(super) fn as_configured<'a>(config: View<'a>, planned: View<'a>) -> Result<Arena> {
+    fn strip<'a>(
+        comparer: &mut Comparer<'a>,
+        out: &mut Builder,
+        config: Option<View<'a>>,
+        planned: View<'a>,
+    ) -> Result<Node> {
+        let shape = planned.shape();
+        if shape.flags.computed_only() || config.is_some_and(is_unset) {
+            return Ok(Node::NULL);
+        }
+        let is_needed = |_: &View<'_>| shape.has(Has::OPTIONAL_COMPUTED);
+        let origin_of = in_place(comparer, config.filter(is_needed), planned);
+        out.rebuild(planned, |out, index, child| strip(comparer, out, origin_of(index), child))
+    }
+    build(planned, |out| strip(&mut Comparer::default(), out, Some(config), planned))
+}
+
+/// Whether it is a set of blocks with a `key`, or with `zero = "same"`.
+fn is_put_back(shape: &Shape) -> bool {
+    shape.zero_kind() == Kind::Set
+        && !shape.innermost().fields().is_empty()
+        && (zero_is_null(shape) || !shape.rules().key.is_empty())
+}
+
+struct PutBack<'a> {
+    /// With the rules, and without.
+    comparers: [Comparer<'a>; 2],
+    /// Whether the configuration holds unknowns, so that the plan at apply may put back more.
+    will_be_planned_again: bool,
+}
+
+impl<'a> PutBack<'a> {
+    fn values(
+        &mut self,
+        out: &mut Builder,
+        prior: Option<View<'a>>,
+        planned: View<'a>,
+        bare: &'a Shape,
+    ) -> Result<Node> {
+        match prior {
+            Some(prior) if planned.kind() == Kind::Set && is_put_back(planned.shape()) => {
+                self.set(out, prior, planned, bare.child(0))
+            }
+            // Terraform prints an edited element of a set whole, so nothing is won inside one.
+            Some(prior) if planned.kind() != Kind::Set => out.rebuild(planned, |out, index, child| {
+                self.values(out, counterpart(prior, planned, index), child, bare.child(index))
+            }),
+            _ => out.copy(planned),
+        }
+    }
+
+    fn set(
+        &mut self,
+        out: &mut Builder,
+        prior: View<'a>,
+        planned: View<'a>,
+        bare: &'a Shape,
+    ) -> Result<Node> {
+        let [ruled, plain] = &mut self.comparers;
+        let partners = paired(ruled, Purpose::Propose, Some(prior), planned);
+        let mut empties = Empties::default();
+        if self.will_be_planned_again {
+            empties.add(prior);
+        }
+        let without_rules = |value: View<'a>| View::new(value.arena(), bare, value.node());
+        out.rebuild(planned, |out, index, element| match partners.of(index).map(|partner| partner.value) {
+            // The first says where zero is distinct; the second knows no other spelling.
+            Some(partner)
+                if ruled.same(CONTENT, partner, element)
+                    && plain.same(CONTENT, without_rules(partner), without_rules(element)) =>
+            {
+                out.copy(partner)
+            }
+            None if matches!(key_of(ruled, planned.shape(), element), Key::Known(_)) => out.copy(element),
+            _ if element.holds_unknown() => empties.leave_open(out, element),
+            _ => out.copy(element),
+        })
+    }
+}
+
+/// The names of the attributes that are null in some prior element, and of those that are zero.
+#[derive(Default)]
+struct Empties<'a>(HashSet<(&'a str, bool), ahash::RandomState>);
+
+impl<'a> Empties<'a> {
+    fn add(&mut self, value: View<'a>) {
+        for (index, child) in value.children().enumerate() {
+            self.0.extend(empty_field(value, index));
+            self.add(child);
+        }
+    }
+
+    /// An element that is not known yet may turn out unedited, and be put back at apply. A null
+    /// that became a zero then would be an "inconsistent final plan", so it is planned unknown.
+    fn leave_open(&self, out: &mut Builder, value: View<'a>) -> Result<Node> {
+        out.rebuild(value, |out, index, child| match empty_field(value, index) {
+            Some((name, is_null)) if self.0.contains(&(name, !is_null)) => Ok(Node::UNKNOWN),
+            _ => self.leave_open(out, child),
+        })
+    }
+}
+
+/// The name of the child, and whether it is null, if it is an attribute that holds nothing.
+fn empty_field(holder: View<'_>, index: usize) -> Option<(&str, bool)> {
+    let child = holder.child(index);
+    let is_attribute = holder.kind() == Kind::Object && !child.shape().is_block_collection();
+    (is_attribute && CONTENT.counts_as_null(child)).then(|| (holder.name(index), child.is_null()))
+}
