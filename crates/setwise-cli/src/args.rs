@@ -73,6 +73,8 @@ pub(crate) enum Command {
     Suggest(SuggestArgs),
     /// Run Terraform or OpenTofu with rules applied to its providers
     Run(crate::run::RunArgs),
+    /// Watch an apply, and write the rules that end its perpetual diffs
+    Learn(crate::run::RunArgs),
     #[command(flatten)]
     Value(ValueCommand),
     /// Print a completion script for a shell

@@ -19,7 +19,7 @@ pub mod suggest;
 pub use args::{Cli, Format, PatchForm};
 pub use failure::Failure;
 pub use input::Source;
-pub use run::refuse_arguments;
+pub use run::{refuse_arguments, stand_in_if_called_so};
 
 use std::io::{self, Write};
 
@@ -80,7 +80,8 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
         Command::Explain(args) => explain::from_files(args, look(args.all)),
         Command::Moved(args) => moved::from_files(args, look(false)),
         Command::Suggest(args) => suggest::from_files(args, cli.format),
-        Command::Run(args) => run::run(args),
+        Command::Run(args) => run::run(args, false),
+        Command::Learn(args) => run::run(args, true),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "setwise", &mut script);

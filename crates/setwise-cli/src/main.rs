@@ -9,6 +9,7 @@ use setwise_cli::{Cli, Outcome, complain};
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
+    setwise_cli::stand_in_if_called_so();
     let cli = Cli::try_parse().unwrap_or_else(|error| setwise_cli::refuse_arguments(&error));
     let color =
         cli.color.applies(anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never);

@@ -1,4 +1,4 @@
-//! `setwise run`. Standard output and the exit code are the command's.
+//! `setwise run` and `setwise learn`. Standard output and the exit code are the command's.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -11,13 +11,13 @@ use crate::{Cli, Failure, complain};
 const FAILED: i32 = 125;
 
 #[derive(Debug, Args)]
-#[command(after_help = "Example:  setwise run -- tofu apply\n\n\
+#[command(after_help = "Examples:  setwise learn -- tofu apply\n           setwise run -- tofu plan\n\n\
     Exit codes: the command's own; 125 if setwise fails.")]
 pub(crate) struct RunArgs {
-    /// Rules, in TOML or JSON [default: setwise.toml, if there is one]
+    /// Rules, in TOML or JSON [default: setwise.toml]
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
-    /// Terraform or OpenTofu, with its arguments
+    /// Terraform or OpenTofu, or any command that calls them, with its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
@@ -25,47 +25,73 @@ pub(crate) struct RunArgs {
 /// Prints help or a mistake in the arguments, and exits.
 pub fn refuse_arguments(error: &clap::Error) -> ! {
     let matches = Cli::command().ignore_errors(true).try_get_matches();
-    let is_run = matches.is_ok_and(|matches| matches.subcommand_name() == Some("run"));
+    let is_run = matches.is_ok_and(|matches| matches!(matches.subcommand_name(), Some("run" | "learn")));
     _ = error.print();
     std::process::exit(if is_run && error.use_stderr() { FAILED } else { error.exit_code() })
 }
 
-pub(crate) fn run(args: &RunArgs) -> ! {
-    let code = command(args).inspect_err(|failure| complain("error", &failure.to_string()));
+/// Inside a run, setwise is started as `tofu` or `terraform`. It then does that work, and exits.
+pub fn stand_in_if_called_so() {
+    #[cfg(unix)]
+    if let Some(ended) = setwise_proxy::stand_in(&unix::Terminal) {
+        exit(ended.map(setwise_proxy::Exit::imitate));
+    }
+}
+
+pub(crate) fn run(args: &RunArgs, learning: bool) -> ! {
+    exit(command(args, learning))
+}
+
+fn exit(code: Result<u8, Failure>) -> ! {
+    let code = code.inspect_err(|failure| complain("error", &failure.to_string()));
     std::process::exit(code.map_or(FAILED, i32::from))
 }
 
 #[cfg(not(unix))]
-fn command(_: &RunArgs) -> Result<u8, Failure> {
-    Err(Failure::new("setwise run", "is not built for this platform; it needs Linux, macOS or another Unix"))
+fn command(_: &RunArgs, _: bool) -> Result<u8, Failure> {
+    Err(Failure::new("setwise", "cannot run Terraform on this platform; that needs Linux or macOS"))
 }
 
 #[cfg(unix)]
-fn command(args: &RunArgs) -> Result<u8, Failure> {
-    use setwise_proxy::{Invocation, Need, Note, RulesFile, hand_over};
+fn command(args: &RunArgs, learning: bool) -> Result<u8, Failure> {
+    let options = setwise_proxy::Options { rules: args.rules.clone(), learning };
+    let ended = setwise_proxy::run(options, &args.command[0], &args.command[1..], &unix::Terminal)?;
+    ended.summary.iter().for_each(|line| complain("setwise", &setwise_render::printable(line)));
+    Ok(ended.exit.imitate())
+}
 
-    const DEFAULT_RULES: &str = "setwise.toml";
-    let printable = |note: Note| {
-        let (first, more) = note.text.split_once('\n').unwrap_or((&note.text, ""));
-        Failure::new(&note.subject, first).advising(more)
-    };
-    let invocation = Invocation::new(&args.command[0], &args.command[1..]);
-    let mut defaults = [invocation.directory().join(DEFAULT_RULES), DEFAULT_RULES.into()].into_iter();
-    // A dangling link is a file that cannot be read, not the absence of one.
-    let path = args.rules.clone().or_else(|| defaults.find(|path| path.symlink_metadata().is_ok()));
-    let Some(path) = path.filter(|_| invocation.need() != Need::Nothing) else {
-        return Err(printable(hand_over(&invocation)));
-    };
-    let file = crate::input::File::read(&path)?;
-    let rules = file.text()?.rules()?;
-    if invocation.need() == Need::Unknown {
-        let cause = "no rule is applied, since the command is not Terraform's plan, apply or the like";
-        let advice = "In a script, put `setwise run --` before terraform or tofu itself.";
-        complain("warning", &Failure::new(&file.name, cause).advising(advice).to_string());
-        return Err(printable(hand_over(&invocation)));
+#[cfg(unix)]
+mod unix {
+    use std::path::Path;
+
+    use setwise_proxy::{Finished, Host, Note};
+
+    use crate::bytes::Bytes;
+    use crate::input::File;
+    use crate::{Failure, complain};
+
+    pub(super) struct Terminal;
+
+    impl Host for Terminal {
+        type Error = Failure;
+
+        fn read_rules(&self, path: &Path, name: &str) -> Result<setwise::Rules, Failure> {
+            let bytes = Bytes::of_file(path).map_err(|error| Failure::new(name, error))?;
+            File { name: name.into(), bytes }.text()?.rules()
+        }
+
+        fn conclude(&self, finished: Finished) {
+            finished
+                .warnings
+                .into_iter()
+                .for_each(|note| complain("warning", &Failure::from(note).to_string()));
+        }
     }
-    let finished = setwise_proxy::run(&invocation, RulesFile { name: file.name, rules });
-    finished.warnings.into_iter().for_each(|warning| complain("warning", &printable(warning).to_string()));
-    finished.summary.into_iter().for_each(|summary| complain("setwise", &printable(summary).to_string()));
-    finished.code.map_err(printable)
+
+    impl From<Note> for Failure {
+        fn from(note: Note) -> Self {
+            let (first, more) = note.text.split_once('\n').unwrap_or((&note.text, ""));
+            Self::new(&note.subject, first).advising(more)
+        }
+    }
 }

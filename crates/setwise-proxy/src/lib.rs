@@ -1,56 +1,75 @@
 //! Stands between Terraform and a released provider. Internal to setwise: use `setwise run`.
 //!
-//! It starts the providers that the rules name, has Terraform reattach to sockets of its own, and
-//! hands Read, Plan and Apply of the named types to [`setwise::lifecycle`].
+//! [`run`] starts a command with a directory first on its `PATH` in which `tofu` and `terraform`
+//! are links to setwise. Such a link is a *stand-in*, and each use of one is a *call*. For a call
+//! that handles resources, [`stand_in`] starts the providers that the rules name, has the real
+//! Terraform reattach to sockets of its own, and hands Read, Plan and Apply of the named types to
+//! [`setwise::lifecycle`].
 //!
 //! # Guarantees
 //!
 //! - It holds no reconciling logic, and forwards every byte that the lifecycle does not replace.
 //! - No provider starts before its package has matched the lock file.
-//! - No error or note holds a value from a call.
+//! - A provider that gets configured has the environment and directory of the Terraform that
+//!   connected. If they cannot be read, that Terraform is refused.
+//! - No error or note holds a value from a request, or an argument of a call.
 //! - Every process that it starts has ended when it returns.
 //!
 //! The crate is empty where there are no Unix sockets.
 
 #![cfg(unix)]
 
+mod call;
 mod carry;
 mod check;
+mod context;
 mod find;
 mod invocation;
 mod naming;
 mod note;
 mod plugin;
+mod pool;
 mod process;
 mod provider;
 pub mod readers;
 mod reattach;
 mod report;
+mod run;
 mod serve;
-mod session;
 mod wire;
 
-pub use invocation::{Invocation, Need};
-pub use note::Note;
-pub use process::hand_over;
-pub use session::run;
+use std::path::{Path, PathBuf};
 
-/// Rules, and what to call their file.
+pub use note::Note;
+pub use process::Exit;
+pub use run::{Ended, Options, run, stand_in};
+
+/// Rules, and the file that they are from.
 #[derive(Debug)]
 pub struct RulesFile {
-    /// The file's name.
+    /// What to call the file in a message.
     pub name: String,
+    /// Its absolute path. Under `learn` it may not exist yet.
+    pub path: PathBuf,
     /// Its content.
     pub rules: setwise::Rules,
 }
 
-/// How a run ended.
+/// What there is to tell when one call of Terraform has ended.
 #[derive(Debug)]
 pub struct Finished {
-    /// The command's exit code, or why it was not run.
-    pub code: Result<u8, Note>,
     /// What went wrong on the way.
     pub warnings: Vec<Note>,
-    /// One line on which rules fired, if the command ran.
-    pub summary: Option<Note>,
+}
+
+/// What is left to the command line: reading rules, and printing.
+pub trait Host {
+    /// Why a run could not go on.
+    type Error: From<Note>;
+
+    /// Reads a rules file. `name` is what to call it in a message.
+    fn read_rules(&self, path: &Path, name: &str) -> Result<setwise::Rules, Self::Error>;
+
+    /// Takes what one call has to tell, once its Terraform and its providers have ended.
+    fn conclude(&self, finished: Finished);
 }

@@ -1,10 +1,14 @@
-//! What there is to tell the user once the command has ended.
+//! What one call of Terraform has to tell the user once it has ended.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use setwise::lifecycle::{Target, targets};
+use tokio::task::JoinSet;
 
+use crate::call::Job;
+use crate::run::{Outcome, RuleStatus};
 use crate::{Note, RulesFile};
 
 /// Nothing here is left half changed by a panic.
@@ -14,15 +18,37 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 pub(crate) struct Report {
     pub(crate) file: RulesFile,
-    /// The positions of the rules that are for a provider of this run.
+    pub(crate) learning: bool,
+    connected: AtomicBool,
+    /// The positions of the rules that are for a provider of this call.
     in_use: Mutex<BTreeSet<usize>>,
     fired: Mutex<BTreeSet<usize>>,
     warnings: Mutex<Vec<Note>>,
+    /// Why Terraform was turned away, which makes the call a failure of setwise's.
+    refusal: Mutex<Option<Note>>,
+    background: Mutex<JoinSet<()>>,
 }
 
 impl Report {
-    pub(crate) fn new(file: RulesFile) -> Self {
-        Self { file, in_use: Mutex::default(), fired: Mutex::default(), warnings: Mutex::default() }
+    pub(crate) fn new(Job { rules, learning }: Job) -> Self {
+        Self {
+            file: rules,
+            learning,
+            connected: AtomicBool::default(),
+            in_use: Mutex::default(),
+            fired: Mutex::default(),
+            warnings: Mutex::default(),
+            refusal: Mutex::default(),
+            background: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn note_connected(&self) {
+        self.connected.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn has_connected(&self) -> bool {
+        self.connected.load(Ordering::Relaxed)
     }
 
     pub(crate) fn note_in_use(&self, rules: &[usize]) {
@@ -53,54 +79,40 @@ impl Report {
         std::mem::take(&mut locked(&self.warnings))
     }
 
-    /// Every rule, by its position and place, under what became of it.
-    pub(crate) fn summary(&self) -> Note {
-        let (fired, mut groups) = (locked(&self.fired), [const { Vec::new() }; 3]);
-        for (rule, target) in targets(&self.file.rules).enumerate() {
-            let group = if fired.contains(&rule) {
-                0
+    pub(crate) fn refuse(&self, reason: Note) {
+        locked(&self.refusal).get_or_insert(reason);
+    }
+
+    pub(crate) fn take_refusal(&self) -> Option<Note> {
+        locked(&self.refusal).take()
+    }
+
+    /// Starts work that the call waits for after Terraform has ended, unless a signal has come.
+    #[expect(dead_code, reason = "nothing watches an apply yet")]
+    pub(crate) fn background(&self, work: impl Future<Output = ()> + Send + 'static) {
+        locked(&self.background).spawn(work);
+    }
+
+    pub(crate) fn take_background(&self) -> JoinSet<()> {
+        std::mem::take(&mut locked(&self.background))
+    }
+
+    /// What became of each rule.
+    pub(crate) fn outcome(&self) -> Outcome {
+        let status = |rule: usize| {
+            if locked(&self.fired).contains(&rule) {
+                RuleStatus::Fired
             } else if self.is_in_use(rule) {
-                1
+                RuleStatus::Idle
             } else {
-                2
-            };
-            groups[group].push(format!("rule[{rule}] {}", place(target)));
-        }
-        let headed = ["fired", "idle", "for no provider here"].into_iter().zip(&groups);
-        let listed = headed.filter(|(_, rules)| !rules.is_empty());
-        let parts = listed.map(|(heading, rules)| format!("{heading}: {}", rules.join(", ")));
-        let none = groups[0].is_empty().then(|| "no rule fired".to_owned());
-        Note::new(&self.file.name, none.into_iter().chain(parts).collect::<Vec<_>>().join("; "))
+                RuleStatus::ForAnotherProvider
+            }
+        };
+        let rules = targets(&self.file.rules).enumerate().map(|(rule, target)| (place(target), status(rule)));
+        Outcome::Served { file: self.file.path.to_string_lossy().into(), rules: rules.collect() }
     }
 }
 
 fn place(Target { resource, path, .. }: Target<'_>) -> String {
     if path.is_empty() { resource.into() } else { format!("{resource}.{path}") }
-}
-
-#[cfg(test)]
-mod tests {
-    use setwise::{Rule, Rules};
-
-    use super::*;
-
-    #[test]
-    fn the_summary_accounts_for_every_rule_and_quotes_no_value() {
-        let rules = Rules::new()
-            .with(Rule::at("a.b").resource("x_thing").mask("SECRET"))
-            .with(Rule::at("").resource("x_*").zero(setwise::Zero::Same))
-            .with(Rule::at("c").resource("y_thing").local());
-        let report = Report::new(RulesFile { name: "setwise.toml".into(), rules });
-        report.note_in_use(&[0, 1]);
-        let rest = "for no provider here: rule[2] y_thing.c";
-        assert_eq!(
-            report.summary().to_string(),
-            format!("setwise.toml: no rule fired; idle: rule[0] x_thing.a.b, rule[1] x_*; {rest}")
-        );
-        report.note_fired(&[0]);
-        assert_eq!(
-            report.summary().to_string(),
-            format!("setwise.toml: fired: rule[0] x_thing.a.b; idle: rule[1] x_*; {rest}")
-        );
-    }
 }

@@ -1,53 +1,63 @@
 //! Serves Terraform's connections to one provider.
 //!
-//! No request names its provider configuration, so each connection gets a process of its own:
-//! two aliases that shared one would both use the credentials that came last.
+//! The process that connects is looked at before anything is answered. Its providers get its own
+//! environment and directory, and it is refused if those cannot be had.
 
+use std::future::pending;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use h2::RecvStream;
 use h2::server::SendResponse;
 use http::Request;
-use rustix::process::{Pid, test_kill_process};
+use rustix::process::{Pid, geteuid, test_kill_process};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::OnceCell;
 use tokio::task::JoinSet;
 
-use crate::carry::{Call, Connection};
+use crate::carry::Call;
+use crate::context::Context;
+use crate::find::{self, Package};
+use crate::invocation::Walks;
 use crate::note::{Note, Result};
-use crate::plugin::child::{Child, Children};
 use crate::plugin::link::{Answer, WINDOW};
+use crate::plugin::process::Launcher;
 use crate::plugin::relay::{relay, unless_cancelled};
-use crate::provider::Provider;
+use crate::pool::{Pool, Route, Seat};
+use crate::reattach;
 use crate::report::{Report, locked};
-
-/// A provider process that has not served a connection yet.
-pub(crate) struct Fresh {
-    pub(crate) child: Child,
-    /// What it answered when we asked for its schema, which Terraform need not wait for again.
-    pub(crate) schema: Option<Answer>,
-}
+use crate::wire::Protocol;
 
 pub(crate) struct Server {
-    provider: Arc<Provider>,
-    children: Arc<Children>,
+    package: Package,
+    is_opentofu: bool,
+    /// These three are those of the pool that was started before Terraform.
+    launcher: Launcher,
+    protocol: Protocol,
+    walks: Walks,
     report: Arc<Report>,
-    first: Mutex<Option<Fresh>>,
-    client: Mutex<Option<Pid>>,
+    /// That pool, until a Terraform connects.
+    first: Mutex<Option<Pool>>,
+    client: Mutex<Option<Arc<Client>>>,
+}
+
+/// A Terraform process, and its providers.
+struct Client {
+    id: Pid,
+    context: Context,
+    pool: OnceCell<Pool>,
 }
 
 impl Server {
-    pub(crate) fn new(
-        provider: Provider,
-        first: Fresh,
-        children: Arc<Children>,
-        report: Arc<Report>,
-    ) -> Self {
+    pub(crate) fn new(package: Package, is_opentofu: bool, first: Pool) -> Self {
         Self {
-            provider: Arc::new(provider),
-            children,
-            report,
+            package,
+            is_opentofu,
+            launcher: first.launcher.clone(),
+            protocol: first.protocol,
+            walks: first.walks,
+            report: Arc::clone(&first.provider.report),
             first: Some(first).into(),
             client: None.into(),
         }
@@ -57,75 +67,119 @@ impl Server {
     pub(crate) async fn listen(self, listener: UnixListener) {
         let (server, mut connections) = (Arc::new(self), JoinSet::new());
         loop {
-            let (server, socket) = match listener.accept().await {
-                Ok((socket, _)) => (Arc::clone(&server), socket),
-                Err(error) => return server.report.warn(server.fault(error)),
+            match listener.accept().await {
+                Ok((socket, _)) => connections.spawn(Arc::clone(&server).connection(socket)),
+                Err(error) => return server.report.warn(fault(&server.package, error)),
             };
-            connections.spawn(async move {
-                if let Err(error) = server.connection(socket).await {
-                    server.report.warn(error);
-                }
-            });
         }
     }
 
-    fn fault(&self, cause: impl std::fmt::Display) -> Note {
-        Note::new(&self.provider.program.address, cause)
-    }
-
-    async fn connection(&self, socket: UnixStream) -> Result<()> {
+    async fn connection(self: Arc<Self>, socket: UnixStream) {
         let mut socket = BufReader::new(socket);
         // Terraform first probes, and hangs up without a byte.
         if !socket.fill_buf().await.is_ok_and(|bytes| !bytes.is_empty()) {
-            return Ok(());
+            return;
         }
-        self.admit(socket.get_ref())?;
-        let first = locked(&self.first).take();
-        let Fresh { child, mut schema } = match first {
-            Some(first) => first,
-            None => Fresh { child: self.children.start(&self.provider.program).await?, schema: None },
+        let client = match self.admit(socket.get_ref()) {
+            Ok(Some(client)) => client,
+            Ok(None) => return,
+            Err(reason) => return self.report.refuse(reason),
         };
-        let mut connection = h2::server::Builder::new()
-            .initial_window_size(WINDOW)
-            .initial_connection_window_size(4 * WINDOW)
-            .handshake(socket)
-            .await
-            .map_err(|error| self.fault(error))?;
-        let carrier = Arc::new(Connection::new(Arc::clone(&self.provider), child.link.clone()));
+        self.report.note_connected();
+        // gRPC allows 20 s for this, and a provider has a minute to start. So calls wait, and this does not.
+        let mut builder = h2::server::Builder::new();
+        builder.initial_window_size(WINDOW).initial_connection_window_size(4 * WINDOW);
+        let Ok(mut connection) = builder.handshake(socket).await else { return };
+        let seat = Arc::new(Seat::default());
         // Terraform exits without closing, so an error here is the usual end.
-        while let Some(Ok((request, mut respond))) = connection.accept().await {
-            match schema.take_if(|_| request.uri().path() == child.protocol.schema_call()) {
-                Some(answer) => _ = answer.send(&mut respond),
-                None => _ = tokio::spawn(call(Arc::clone(&carrier), request, respond)),
-            }
+        while let Some(Ok((request, respond))) = connection.accept().await {
+            let (server, client, seat) = (Arc::clone(&self), Arc::clone(&client), Arc::clone(&seat));
+            // An error means that Terraform has given up the call, so there is nobody to tell.
+            tokio::spawn(async move { server.answer(&client, &seat, request, respond).await });
         }
-        Ok(())
     }
 
-    /// A Terraform that a provisioner starts inherits our address. Served, it would get a provider
-    /// with the outer one's version, directory and credentials.
-    fn admit(&self, socket: &UnixStream) -> Result<()> {
-        let caller = socket.peer_cred().ok().and_then(|peer| Pid::from_raw(peer.pid()?));
-        let mut client = locked(&self.client);
-        if client.is_some_and(|client| Some(client) != caller && test_kill_process(client).is_ok()) {
-            return Err(
-                self.fault("refused a second Terraform inside the first; unset TF_REATTACH_PROVIDERS for it")
-            );
+    /// `None` for a second Terraform while the first runs. A provisioner that goes past the stand-ins
+    /// inherits our address, and would get a provider in the outer configuration's version.
+    fn admit(&self, socket: &UnixStream) -> Result<Option<Arc<Client>>> {
+        let unsure = |cause: &dyn std::fmt::Display| {
+            let text = format!("cannot be given the environment and directory of Terraform: {cause}");
+            fault(
+                &self.package,
+                text + "\nPut whatever changes them before `tofu` or `terraform`, not inside it.",
+            )
+        };
+        let peer = socket.peer_cred().map_err(|error| unsure(&error))?;
+        let id = peer.pid().and_then(Pid::from_raw).ok_or_else(|| unsure(&"its process is not known"))?;
+        let mut current = locked(&self.client);
+        match &*current {
+            Some(client) if client.id == id => return Ok(Some(Arc::clone(client))),
+            Some(client) if test_kill_process(client.id).is_ok() => {
+                let cause = "refused a second Terraform inside the first; call it through PATH, \
+                    or unset TF_REATTACH_PROVIDERS for it";
+                self.report.warn(fault(&self.package, cause));
+                return Ok(None);
+            }
+            _ => {}
         }
-        *client = caller;
-        Ok(())
+        if peer.uid() != geteuid().as_raw() {
+            return Err(unsure(&"it runs as another user"));
+        }
+        let mut context = Context::of(id).map_err(|error| unsure(&error))?;
+        reattach::withdraw(&mut context.environment);
+        // The package was checked, and the rules were chosen, before a shim could change these.
+        if context.directory != self.launcher.context.directory {
+            return Err(unsure(&"it runs in another directory than it was called in"));
+        }
+        if !find::packages(&context, self.is_opentofu)?.contains(&self.package) {
+            return Err(unsure(&"its variables lead to another package of the provider"));
+        }
+        let first = locked(&self.first).take().filter(|first| first.launcher.context == context);
+        let client = Arc::new(Client { id, context, pool: OnceCell::new_with(first) });
+        Ok(Some(Arc::clone(current.insert(client))))
+    }
+
+    /// Even a provider's schema may depend on its environment, so nothing of the first pool is kept.
+    async fn pool_for(&self, context: &Context) -> Result<Pool> {
+        let launcher = self.launcher.in_context(context.clone());
+        let pool = Pool::start(launcher, self.walks, Arc::clone(&self.report)).await?;
+        if pool.protocol != self.protocol {
+            return Err(fault(&self.package, "speaks another protocol in Terraform's environment"));
+        }
+        Ok(pool)
+    }
+
+    async fn answer(
+        &self,
+        client: &Client,
+        seat: &Seat,
+        mut request: Request<RecvStream>,
+        mut respond: SendResponse<Bytes>,
+    ) -> std::result::Result<(), h2::Error> {
+        // Terraform keeps go-plugin's two streams open on each connection, and needs nothing from them.
+        if request.uri().path().starts_with("/plugin.GRPC") && request.uri().path().contains("Stream") {
+            return unless_cancelled(&mut respond, pending()).await;
+        }
+        let routed = async {
+            let pool = client.pool.get_or_try_init(|| self.pool_for(&client.context)).await?;
+            pool.route(seat, &mut request).await
+        };
+        let worker = match unless_cancelled(&mut respond, routed).await? {
+            Ok(Route::To(worker)) => worker,
+            Ok(Route::Answered(answer)) => return answer.send(&mut respond),
+            Err(error) => {
+                self.report.warn(error);
+                return Answer::unavailable().send(&mut respond);
+            }
+        };
+        let Some(call) = Call::at(request.uri().path()) else {
+            return relay(&worker.connection.link, request, respond).await;
+        };
+        let answer = unless_cancelled(&mut respond, worker.connection.carry(call, request)).await?;
+        answer.unwrap_or_else(|_| Answer::unavailable()).send(&mut respond)
     }
 }
 
-/// An error means that Terraform has given up the call, so there is nobody to tell.
-async fn call(
-    carrier: Arc<Connection>,
-    request: Request<RecvStream>,
-    mut respond: SendResponse<Bytes>,
-) -> std::result::Result<(), h2::Error> {
-    let Some(call) = Call::at(request.uri().path()) else {
-        return relay(&carrier.link, request, respond).await;
-    };
-    let answer = unless_cancelled(&mut respond, carrier.carry(call, request)).await?;
-    answer.unwrap_or_else(|_| Answer::unavailable()).send(&mut respond)
+fn fault(package: &Package, cause: impl std::fmt::Display) -> Note {
+    Note::new(&package.address, cause)
 }

@@ -1,7 +1,7 @@
-//! The part of HCL in which lock files and the CLI's configuration are written.
+//! The part of HCL in which lock files, `required_providers` and the CLI's configuration are written.
 //!
-//! The configuration is HCL 1, whose quoted attribute names no HCL 2 parser accepts, or JSON.
-//! Both hold only literals. An error gives the line alone, since the file may hold a token.
+//! The CLI's configuration is HCL 1, whose quoted attribute names no HCL 2 parser accepts, or JSON.
+//! All hold only literals. An error gives the line alone, since the file may hold a token.
 
 use std::fmt;
 
@@ -59,6 +59,11 @@ pub(crate) fn parse(text: &str) -> Result<Value, SyntaxError> {
         let read = &text[..text.len() - parser.rest.len()];
         SyntaxError { line: 1 + read.matches('\n').count(), expected }
     })
+}
+
+/// The value with which `text` begins, whatever follows it.
+pub(crate) fn first_value(text: &str) -> Option<Value> {
+    Parser { rest: text }.value(0).ok()
 }
 
 type Expecting<T> = Result<T, &'static str>;

@@ -1,6 +1,7 @@
 //! Finds the programs that Terraform itself would start.
 
 mod checksum;
+pub(crate) mod configuration;
 mod hcl;
 pub(crate) mod lock;
 pub(crate) mod overrides;
@@ -9,24 +10,26 @@ use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::invocation::Invocation;
+use crate::context::Context;
 use crate::note::{Note, Result};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 const DEFAULT_HOSTS: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
 
 /// A provider of the working directory, not yet checked.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Package {
     /// `HOST/NAMESPACE/TYPE`; an override may leave out the host.
     pub(crate) address: String,
+    /// That of the lock file. An override has none.
+    version: Option<String>,
     directory: PathBuf,
     /// If there are any, the package must have one of them.
     hashes: Vec<String>,
 }
 
 /// A program that may be started: only a checked package yields one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Program {
     pub(crate) address: String,
     path: PathBuf,
@@ -39,26 +42,39 @@ impl Program {
 }
 
 /// The overridden providers, and the locked ones that are not.
-pub(crate) fn packages(invocation: &Invocation) -> Result<Vec<Package>> {
-    let root = invocation.directory();
-    let mut packages: Vec<Package> = overrides::overrides(invocation)?
+pub(crate) fn packages(context: &Context, is_opentofu: bool) -> Result<Vec<Package>> {
+    let root = &context.directory;
+    let mut packages: Vec<Package> = overrides::overrides(context, is_opentofu)?
         .into_iter()
-        .map(|(address, directory)| Package { address, directory: root.join(directory), hashes: Vec::new() })
+        .map(|(address, directory)| Package {
+            address,
+            version: None,
+            directory: root.join(directory),
+            hashes: Vec::new(),
+        })
         .collect();
     let lock_file = root.join(LOCK_FILE);
     let text = read_if_present(&lock_file)?.unwrap_or_default();
-    let installed =
-        root.join(variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into())).join("providers");
+    let installed = data_directory(context).join("providers");
     for locked in lock::read_lock_file(&text).map_err(|cause| Note::new(lock_file.display(), cause))? {
         if !packages.iter().any(|package| package.is_at(&locked.address)) {
             let directory = for_this_platform(&installed.join(&locked.address).join(&locked.version));
-            packages.push(Package { address: locked.address, directory, hashes: locked.hashes });
+            packages.push(Package {
+                address: locked.address,
+                version: Some(locked.version),
+                directory,
+                hashes: locked.hashes,
+            });
         }
     }
     Ok(packages)
 }
 
 impl Package {
+    pub(crate) fn is_override(&self) -> bool {
+        self.version.is_none()
+    }
+
     /// Whether `address` is its own, given that either may leave out the CLI's default host.
     pub(crate) fn is_at(&self, address: &str) -> bool {
         let abbreviates = |short: &str, full: &str| {
@@ -74,6 +90,9 @@ impl Package {
     pub(crate) fn verify(self) -> Result<Program> {
         let fault = |cause: &str| Note::new(&self.address, format!("{} {cause}", self.directory.display()));
         let unreadable = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound if self.is_override() => {
+                fault("is missing, and `dev_overrides` names it")
+            }
             io::ErrorKind::NotFound => fault("is missing; run `init` first"),
             _ => fault(&format!("cannot be read: {error}")),
         };
@@ -116,8 +135,8 @@ fn for_this_platform(release: &Path) -> PathBuf {
     same_os.map(|entry| entry.path()).min_by_key(|path| *path != ours).unwrap_or(ours)
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+fn data_directory(context: &Context) -> PathBuf {
+    context.directory.join(context.variable("TF_DATA_DIR").unwrap_or(".terraform".as_ref()))
 }
 
 fn read_if_present(path: &Path) -> Result<Option<String>> {

@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{hcl, read_if_present, variable};
-use crate::invocation::Invocation;
+use super::{hcl, read_if_present};
+use crate::context::Context;
 use crate::note::{Note, Result};
 
 /// Each overridden provider's address, as it is written, with the directory of its program.
-pub(super) fn overrides(invocation: &Invocation) -> Result<Vec<(String, PathBuf)>> {
+pub(super) fn overrides(context: &Context, is_opentofu: bool) -> Result<Vec<(String, PathBuf)>> {
     let mut found = Vec::new();
-    for path in files(invocation.is_opentofu) {
+    for path in files(context, is_opentofu) {
         let text = read_if_present(&path)?.unwrap_or_default();
         // Whatever else the file holds is no business of ours.
         if text.contains("dev_overrides") {
@@ -33,11 +33,12 @@ pub fn read_overrides(text: &str) -> std::result::Result<Vec<(String, PathBuf)>,
         .collect()
 }
 
-fn files(is_opentofu: bool) -> Vec<PathBuf> {
+fn files(context: &Context, is_opentofu: bool) -> Vec<PathBuf> {
+    let variable = |name| context.variable(name).map(PathBuf::from);
     if let Some(named) = variable("TF_CLI_CONFIG_FILE").or_else(|| variable("TERRAFORM_CONFIG")) {
         return vec![named];
     }
-    let home = std::env::home_dir().unwrap_or_default();
+    let home = variable("HOME").or_else(std::env::home_dir).unwrap_or_default();
     let xdg = variable("XDG_CONFIG_HOME").filter(|_| is_opentofu).map(|base| base.join("opentofu"));
     let main = [
         is_opentofu.then(|| home.join(".tofurc")),

@@ -7,7 +7,7 @@ use h2::{Reason, RecvStream, SendStream};
 use http::{HeaderMap, HeaderValue, Request, Response, request, response};
 use tokio::net::UnixStream;
 
-use crate::wire::frame::frame;
+use crate::wire::frame::{frame, take_message};
 
 /// Large enough that a schema crosses in a few turns.
 pub(crate) const WINDOW: u32 = 4 << 20;
@@ -55,13 +55,30 @@ impl Link {
 
     /// Makes a call of our own, which takes no arguments.
     pub(crate) async fn ask(&self, path: &str) -> Result<Answer, h2::Error> {
-        let request = Request::post(format!("http://localhost{path}"))
-            .header("content-type", "application/grpc")
-            .header("te", "trailers")
-            .body(())
-            .map_err(|_| Reason::INTERNAL_ERROR)?;
-        self.call(&request.into_parts().0, frame(&[])).await
+        self.call(&own_head(path)?, frame(&[])).await
     }
+
+    /// As [`Self::ask`], for a call that streams its answers. `each` gets one message at a time.
+    pub(super) async fn subscribe(&self, path: &str, each: impl Fn(Bytes)) -> Result<(), h2::Error> {
+        let (response, mut request) = self.open(own_head(path)?).await?;
+        request.send_data(frame(&[]), true)?;
+        let (mut stream, mut unread) = (response.await?.into_body(), BytesMut::new());
+        while let Some(chunk) = stream.data().await.transpose()? {
+            stream.flow_control().release_capacity(chunk.len())?;
+            unread.extend_from_slice(&chunk);
+            std::iter::from_fn(|| take_message(&mut unread)).for_each(&each);
+        }
+        Ok(())
+    }
+}
+
+fn own_head(path: &str) -> Result<request::Parts, h2::Error> {
+    let request = Request::post(format!("http://localhost{path}"))
+        .header("content-type", "application/grpc")
+        .header("te", "trailers")
+        .body(())
+        .map_err(|_| Reason::INTERNAL_ERROR)?;
+    Ok(request.into_parts().0)
 }
 
 pub(crate) async fn collect(stream: &mut RecvStream) -> Result<Bytes, h2::Error> {

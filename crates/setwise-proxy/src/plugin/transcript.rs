@@ -1,6 +1,8 @@
-//! What is kept of a provider's standard error. Its log, which may hold values, is not.
+//! What is kept of a provider's standard error. Its log, which may hold values, is only passed on.
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
+
+use super::log::Log;
 
 /// As many as Terraform shows.
 const CRASH_LINES: usize = 100;
@@ -17,9 +19,10 @@ pub(super) struct Transcript {
 
 impl Transcript {
     /// Reads to the end, since a full pipe would stop the provider.
-    pub(super) async fn drain(&mut self, stream: impl AsyncRead + Unpin) {
+    pub(super) async fn drain(&mut self, stream: impl AsyncRead + Unpin, log: &Log) {
         let (mut stream, mut line) = (BufReader::with_capacity(PIPE_SIZE, stream), Vec::new());
         while stream.read_until(b'\n', &mut line).await.is_ok_and(|length| length > 0) {
+            log.line(&line);
             self.note(&line);
             line.clear();
         }
@@ -54,7 +57,8 @@ mod tests {
     async fn a_crash_is_kept_without_the_log_around_it() {
         let stream = "{\"token\": \"SECRET\"}\nno config\n2026/01/01 [DEBUG] SECRET\npanic: boom\n{\"a\": \"SECRET\"}\n\tmain.go:1";
         let mut transcript = Transcript::default();
-        transcript.drain(stream.as_bytes()).await;
+        let context = crate::context::Context { environment: [].into(), directory: "/".into() };
+        transcript.drain(stream.as_bytes(), &Log::new(&context, "a")).await;
         assert_eq!(transcript.opening, ["no config"]);
         assert_eq!(transcript.crash, ["panic: boom", "    main.go:1"]);
     }

@@ -19,6 +19,13 @@ pub fn unframe(body: &Bytes) -> Result<Bytes, Malformed> {
     }
 }
 
+/// Takes the first message off a stream's bytes, if all of it has come.
+pub(crate) fn take_message(unread: &mut BytesMut) -> Option<Bytes> {
+    let [_, length @ ..] = *unread.first_chunk::<HEADER>()?;
+    let end = HEADER + u32::from_be_bytes(length) as usize;
+    (unread.len() >= end).then(|| unread.split_to(end).freeze().slice(HEADER..))
+}
+
 /// The body of a unary call. No message comes near the 4 GB that a frame can hold.
 pub fn frame(message: &[u8]) -> Bytes {
     let mut body = BytesMut::with_capacity(HEADER + message.len());

@@ -1,0 +1,173 @@
+//! One call of Terraform that gets rules: make the checks that Terraform skips for a provider that
+//! it did not start, start the named providers, check the rules, run it, and end every process.
+
+use std::process::Stdio;
+use std::sync::Arc;
+
+use setwise::lifecycle::targets;
+use tokio::net::UnixListener;
+use tokio::task::JoinSet;
+
+use crate::check::check_rules;
+use crate::context::{Context, Environment};
+use crate::find::configuration::Configuration;
+use crate::find::{self, Package, type_of};
+use crate::naming::may_name;
+use crate::note::{Note, Result};
+use crate::plugin::process::Processes;
+use crate::pool::Pool;
+use crate::process::{Exit, Signals};
+use crate::reattach::{self, Reattached};
+use crate::report::Report;
+use crate::run::{Outcome, Terraform, private_directory};
+use crate::serve::Server;
+use crate::{Finished, RulesFile};
+
+/// What is asked of a call.
+pub(crate) struct Job {
+    pub(crate) rules: RulesFile,
+    pub(crate) learning: bool,
+}
+
+struct Call<'a> {
+    terraform: &'a Terraform,
+    /// That of Terraform, unless a shim changes it.
+    context: Context,
+    report: Arc<Report>,
+    processes: Arc<Processes>,
+    servers: JoinSet<()>,
+}
+
+pub(crate) async fn run(
+    terraform: &Terraform,
+    environment: Environment,
+    job: Job,
+    signals: &mut Signals,
+) -> (Result<(Exit, Outcome)>, Finished) {
+    let report = Arc::new(Report::new(job));
+    let done = async {
+        let directory = std::path::Path::new(".").join(terraform.invocation.directory());
+        let directory = directory.canonicalize().map_err(|error| Note::new(directory.display(), error))?;
+        // Credentials and state cross the sockets in clear.
+        let sockets = private_directory()?;
+        let mut call = Call {
+            terraform,
+            context: Context { environment, directory },
+            report: Arc::clone(&report),
+            processes: Arc::new(Processes::new(sockets.path())),
+            servers: JoinSet::new(),
+        };
+        let done = call.run(signals).await;
+        call.end(signals).await;
+        report.take_refusal().map_or(done, Err)
+    };
+    (done.await, Finished { warnings: report.take_warnings() })
+}
+
+impl Call<'_> {
+    async fn run(&mut self, signals: &mut Signals) -> Result<(Exit, Outcome)> {
+        let mut environment = self.context.environment.clone();
+        let mut reattached = Reattached::inherited(&environment)?;
+        let mut packages = find::packages(&self.context, self.terraform.invocation.is_opentofu())?;
+        packages.retain(|package| self.report.learning || self.is_named(package));
+        let (theirs, packages): (Vec<_>, Vec<_>) =
+            packages.into_iter().partition(|package| reattached.holds(package));
+        for package in &theirs {
+            let cause = format!("no rule is applied, since {} names it", reattach::VARIABLE);
+            self.report.warn(Note::new(&package.address, cause));
+        }
+        let configuration = Configuration::read(&self.context);
+        if let Some(exit) = self.test_versions(&packages, &configuration, signals).await? {
+            return Ok((exit, Outcome::Stopped));
+        }
+        tokio::select! {
+            signal = signals.next() => return Ok((Exit::Signal(signal.as_raw()), Outcome::Stopped)),
+            listening = self.listen(packages, &configuration, &mut reattached) => listening?,
+        }
+        reattached.store(&mut environment);
+        if !theirs.iter().any(|package| self.is_named(package)) {
+            environment.insert(reattach::HAS_RULES.into(), "true".into());
+        }
+        let exit =
+            signals.run(self.terraform.command(&self.terraform.invocation.arguments, &environment)).await?;
+        let was_missed = !self.servers.is_empty() && !self.report.has_connected();
+        Ok((exit, if was_missed { Outcome::NotConnected } else { self.report.outcome() }))
+    }
+
+    fn is_named(&self, package: &Package) -> bool {
+        targets(&self.report.file.rules).any(|target| may_name(target.resource, type_of(&package.address)))
+    }
+
+    /// Terraform does not test the version of a reattached provider against the configuration. If one
+    /// may be forbidden, a call with nothing reattached decides. Returns how it ended, if it failed.
+    async fn test_versions(
+        &self,
+        packages: &[Package],
+        configuration: &Configuration,
+        signals: &mut Signals,
+    ) -> Result<Option<Exit>> {
+        let invocation = &self.terraform.invocation;
+        if !invocation.tests_versions() || !packages.iter().any(|package| configuration.may_forbid(package)) {
+            return Ok(None);
+        }
+        let mut command = self.terraform.command(&invocation.version_test(), &self.context.environment);
+        command.stdin(Stdio::null()).stdout(Stdio::null());
+        Ok(match signals.run(command).await? {
+            Exit::Code(0) => signals.has_seen_one.then_some(Exit::Code(1)),
+            failed => Some(failed),
+        })
+    }
+
+    /// Listens in place of each provider that has a resource type with a rule.
+    async fn listen(
+        &mut self,
+        packages: Vec<Package>,
+        configuration: &Configuration,
+        reattached: &mut Reattached,
+    ) -> Result<()> {
+        let mut started = Vec::new();
+        for package in packages {
+            match self.start(package.clone()).await {
+                Ok(pool) => started.push((package, pool)),
+                // Terraform opens an override only if it needs that provider.
+                Err(_) if package.is_override() && !configuration.mentions(&package) => {
+                    self.processes.forget_faults_of(&package.address);
+                }
+                Err(error) if !self.is_named(&package) => {
+                    self.report.warn(Note { text: format!("is not watched: {}", error.text), ..error });
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        check_rules(&started.iter().map(|(_, pool)| &*pool.provider).collect::<Vec<_>>(), &self.report)?;
+        started.retain(|(_, pool)| self.report.learning || pool.provider.named_types().next().is_some());
+        for (number, (package, pool)) in started.into_iter().enumerate() {
+            let socket = self.processes.sockets.join(number.to_string());
+            let listener = UnixListener::bind(&socket).map_err(|error| Note::new(socket.display(), error))?;
+            reattached.add(&package.address, pool.protocol, &socket);
+            let server = Server::new(package, self.terraform.invocation.is_opentofu(), pool);
+            self.servers.spawn(server.listen(listener));
+        }
+        Ok(())
+    }
+
+    async fn start(&self, package: Package) -> Result<Pool> {
+        let verified = tokio::task::spawn_blocking(|| package.verify()).await;
+        let program = verified.map_err(|error| Note::new("setwise", error))??;
+        let launcher = self.processes.launcher(program, self.context.clone());
+        Pool::start(launcher, self.terraform.invocation.walks(), Arc::clone(&self.report)).await
+    }
+
+    async fn end(mut self, signals: &mut Signals) {
+        let mut background = self.report.take_background();
+        while !signals.has_seen_one && !background.is_empty() {
+            tokio::select! {
+                _ = background.join_next() => {}
+                _ = signals.next() => {}
+            }
+        }
+        background.shutdown().await;
+        self.servers.shutdown().await;
+        self.processes.ended().await.into_iter().for_each(|fault| self.report.warn(fault));
+    }
+}

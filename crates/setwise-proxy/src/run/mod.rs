@@ -1,0 +1,154 @@
+//! The two ways into a run: the command that the user typed, and a stand-in that it calls.
+
+mod program;
+mod session;
+mod summary;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub(crate) use self::program::Terraform;
+pub(crate) use self::session::private_directory;
+use self::session::{Session, Settings};
+pub(crate) use self::summary::{Outcome, RuleStatus};
+use self::summary::{Record, summary};
+use crate::call::{self, Job};
+use crate::invocation::Invocation;
+use crate::note::Note;
+use crate::process::{Exit, Signals, not_started, witness};
+use crate::{Host, RulesFile};
+
+/// The options of `run` and `learn`.
+#[derive(Debug)]
+pub struct Options {
+    /// The rules file for every call, in place of each call's own.
+    pub rules: Option<PathBuf>,
+    /// Whether to proxy every provider, with or without rules.
+    pub learning: bool,
+}
+
+/// How a run ended.
+#[derive(Debug)]
+pub struct Ended {
+    /// As the command did.
+    pub exit: Exit,
+    /// The last lines: what became of each rule, and which calls were met.
+    pub summary: Vec<String>,
+}
+
+/// Runs a command, so that each call of Terraform in it gets its rules. If the command is itself such
+/// a call, and no rule can bear on it, this process becomes that call and does not return.
+pub fn run<H: Host>(
+    options: Options,
+    name: &OsStr,
+    arguments: &[OsString],
+    host: &H,
+) -> Result<Ended, H::Error> {
+    let enclosing = Session::find(None);
+    let mut settings = Settings::new(options, enclosing.as_ref())?;
+    let invocation = Invocation { name: name.into(), arguments: arguments.to_vec() };
+    let direct = match Terraform::recognize(&invocation).transpose()? {
+        Some(terraform) => Some((rules_or_hand_over(&terraform, &settings, enclosing.as_ref())?, terraform)),
+        None => None,
+    };
+    // A file that was named is checked before anything starts.
+    let named = settings.rules.as_ref().map(|path| read(&settings, path.as_ref(), host)).transpose()?;
+    let directory = private_directory()?;
+    named.iter().try_for_each(|file| settings.keep_if_read_once(file, directory.path()))?;
+    let session = Session::create(directory.path(), settings)?;
+    let exit = block_on(async {
+        let mut signals = Signals::catch()?;
+        let exit = match &direct {
+            Some((rules, terraform)) => meet(terraform, rules, &session, &mut signals, host).await?,
+            None => {
+                let mut command = Command::new(name);
+                command.args(arguments).envs(session.variables());
+                signals.run(command).await?
+            }
+        };
+        tokio::select! {
+            () = session.calls_ended() => {}
+            _ = signals.next() => {}
+        }
+        Ok::<_, H::Error>(exit)
+    });
+    let records = session.records();
+    enclosing.iter().for_each(|outer| records.iter().for_each(|record| outer.keep(record)));
+    Ok(Ended { exit: exit?, summary: summary(&records, session.settings.root()) })
+}
+
+/// Does the work of a stand-in, if that is what this process was started as.
+pub fn stand_in<H: Host>(host: &H) -> Option<Result<Exit, H::Error>> {
+    let mut words = std::env::args_os();
+    let invocation = Invocation { name: words.next()?, arguments: words.collect() };
+    if invocation.name == witness::NAME {
+        witness::echo();
+        return Some(Ok(Exit::Code(0)));
+    }
+    program::NAMES.iter().any(|name| invocation.file_name() == *name).then(|| {
+        let session = Session::find(Path::new(&invocation.name).parent()).ok_or_else(|| {
+            Note::new(invocation.name.display(), "is a link to setwise, and no `setwise run` is around it")
+        })?;
+        let terraform = Terraform::behind_stand_in(&invocation)?;
+        let rules = rules_or_hand_over(&terraform, &session.settings, Some(&session))?;
+        block_on(async { meet(&terraform, &rules, &session, &mut Signals::catch()?, host).await })
+    })
+}
+
+/// One thread: it only passes bytes on, and children die with the thread that started them.
+fn block_on<T, E: From<Note>>(work: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| Note::new("setwise", error))?;
+    let done = runtime.block_on(work);
+    // An interrupted checksum is not waited for.
+    runtime.shutdown_background();
+    done
+}
+
+/// Runs one call with its rules, and keeps a record of it in the session.
+async fn meet<H: Host>(
+    terraform: &Terraform,
+    rules: &Path,
+    session: &Session,
+    signals: &mut Signals,
+    host: &H,
+) -> Result<Exit, H::Error> {
+    let settings = &session.settings;
+    let _under_way = session.call_under_way();
+    let mut record = Record::new(&terraform.invocation, Outcome::Stopped);
+    session.keep(&record);
+    let job = Job { rules: read(settings, rules, host)?, learning: settings.learning };
+    let (done, finished) = call::run(terraform, session.environment_for(terraform), job, signals).await;
+    host.conclude(finished);
+    let exit;
+    (exit, record.outcome) = done?;
+    session.keep(&record);
+    Ok(exit)
+}
+
+/// The call's rules file. If it gets none, this process becomes the call, so that nothing differs
+/// from running it directly.
+fn rules_or_hand_over(
+    terraform: &Terraform,
+    settings: &Settings,
+    session: Option<&Session>,
+) -> Result<PathBuf, Note> {
+    let call = &terraform.invocation;
+    let outcome = match call.has_resources().then(|| settings.rules_for(call)) {
+        Some(Some(rules)) => return Ok(rules),
+        Some(None) => Outcome::NoRulesFile,
+        None => Outcome::NoResources,
+    };
+    session.inspect(|session| session.keep(&Record::new(call, outcome)));
+    Err(not_started(&call.name, &terraform.command(&call.arguments, &terraform.environment()).exec()))
+}
+
+fn read<H: Host>(settings: &Settings, path: &Path, host: &H) -> Result<RulesFile, H::Error> {
+    let name = summary::shorten(path, settings.root());
+    let is_new = settings.learning && path.symlink_metadata().is_err();
+    let source = settings.kept_rules.as_ref().map_or(path, Path::new);
+    let rules = if is_new { setwise::Rules::new() } else { host.read_rules(source, &name)? };
+    Ok(RulesFile { name, path: path.into(), rules })
+}
