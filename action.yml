@@ -32,6 +32,9 @@ inputs:
   allow:
     description: Attributes whose changes do not count for `fail-on`, one pattern to a line
     default: ""
+  accept:
+    description: Resources that may pass `fail-on`, one to a line, such as `widening:aws_iam_policy.admin`
+    default: ""
   pull-request:
     description: The number of the pull request. Without one, the review goes only to the job's summary
     default: ${{ github.event.pull_request.number }}
@@ -71,6 +74,7 @@ runs:
         INPUT_ADDRESS: ${{ inputs.address }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
         INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
         INPUT_AUTHOR: ${{ inputs.author }}
         GH_TOKEN: ${{ inputs.token }}

@@ -129,5 +129,8 @@ fn run_gated(
 pub(crate) fn warnings(review: &Review) -> Vec<String> {
     let unmatched =
         review.unmatched.iter().map(|pattern| format!("--address {pattern} matches nothing in the plan"));
-    review.rule_warnings.iter().cloned().chain(unmatched).collect()
+    let unused = review.unused_acceptances.iter().map(|(gate, address)| {
+        format!("--accept {}:{address} lets nothing pass; remove it once its change is applied", gate.name())
+    });
+    review.rule_warnings.iter().cloned().chain(unmatched).chain(unused).collect()
 }

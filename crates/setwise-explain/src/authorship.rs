@@ -1,12 +1,14 @@
 //! Whether the user or the provider is behind a difference, as far as the plan shows.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use setwise_model::{Arena, Kind, Result, Shape, Step, Syntax, Type, View};
 use setwise_reconcile::{Descent, Diff, Entry, Noise, Op, Trail};
 use setwise_wire::plan::{Resource, Section, without_keys};
 
+use crate::address::top_level;
 use crate::inputs::Scanned;
 
 /// With more blocks of a set than this, or more references in an expression, one of them is assumed
@@ -34,7 +36,8 @@ pub(crate) struct Authorship<'p> {
     scanned: &'p Scanned<'p>,
     /// The addresses, without keys, of the resources that the plan changes.
     changing: OnceLock<HashSet<String, ahash::RandomState>>,
-    reads_a_new_object: OnceLock<bool>,
+    /// The addresses, without keys, of the resources whose unknowns some expression reads.
+    unknown_sources: OnceLock<HashSet<String, ahash::RandomState>>,
 }
 
 /// One resource's expressions.
@@ -47,7 +50,7 @@ pub(crate) struct Written<'c> {
 
 impl<'p> Authorship<'p> {
     pub(crate) fn new(scanned: &'p Scanned<'p>) -> Self {
-        Self { scanned, changing: OnceLock::new(), reads_a_new_object: OnceLock::new() }
+        Self { scanned, changing: OnceLock::new(), unknown_sources: OnceLock::new() }
     }
 
     pub(crate) fn written(&'p self, resource: &Resource<'_>) -> Result<Written<'p>> {
@@ -66,23 +69,27 @@ impl<'p> Authorship<'p> {
         })
     }
 
-    /// Whether some expression, maybe in a `dynamic` block, reads what only apply will give.
-    fn reads_a_new_object(&self) -> bool {
-        *self.reads_a_new_object.get_or_init(|| {
-            let is_new = |(section, resource): &&(Section, Resource<'_>)| {
-                *section == Section::Changes
-                    && resource.change.actions.iter().any(|action| action == "create" || action == "read")
+    /// Whether some expression, maybe in a `dynamic` block of `reader`, reads what only apply will give.
+    fn may_read_unknown(&self, reader: &Resource<'_>) -> bool {
+        let sources = self.unknown_sources.get_or_init(|| {
+            let plan = &self.scanned.plan;
+            // `None` stands for the whole resource.
+            let mut read: HashMap<_, HashSet<Option<&str>>, ahash::RandomState> = HashMap::default();
+            for (address, path) in &plan.relevant {
+                read.entry(without_keys(address)).or_default().insert(top_level(path));
+            }
+            let gives_unknown = |source: &&Resource<'_>| {
+                let Some(read) = read.get(&without_keys(&source.address)) else { return false };
+                let is_read = |name: &Cow<'_, str>| read.contains(&None) || read.contains(&Some(name));
+                source.change.actions.iter().any(|action| action == "create" || action == "read")
+                    || source.change.unknown_attributes().is_none_or(|names| names.iter().any(is_read))
             };
-            let new: HashSet<_, ahash::RandomState> = self
-                .scanned
-                .plan
-                .resources
-                .iter()
-                .filter(is_new)
-                .map(|(_, resource)| without_keys(&resource.address))
-                .collect();
-            self.scanned.plan.relevant.iter().any(|(address, _)| new.contains(&without_keys(address)))
-        })
+            let planned = plan.resources.iter().filter(|(section, _)| *section == Section::Changes);
+            let sources = planned.map(|(_, resource)| resource).filter(gives_unknown);
+            sources.map(|source| without_keys(&source.address).into_owned()).collect()
+        });
+        // A resource cannot read itself.
+        sources.len() > usize::from(sources.contains(&*without_keys(&reader.address)))
     }
 
     fn is_changing(&self, address: &str) -> bool {
@@ -96,14 +103,17 @@ impl<'p> Authorship<'p> {
     }
 
     /// Corrects what the schema alone made of each value that becomes unknown, and of each
-    /// computed value that forces a replacement.
+    /// computed value that forces a replacement. Returns the positions of the unknowns that stay
+    /// noise, although a `dynamic` block may be what sets them.
     pub(crate) fn attribute(
         &'p self,
         resource: &Resource<'_>,
         is_sdk: bool,
         diff: &mut Diff<'_>,
-    ) -> Result<()> {
-        let (mut written, mut unseen) = (None, Vec::new());
+    ) -> Result<Vec<usize>> {
+        let mut written = None;
+        // The unknowns whose block the configuration lacks, and those where the plan has no configuration.
+        let (mut unseen, mut unconfigured) = (Vec::new(), Vec::new());
         let is_update = resource.change.is(&["update"]);
         let mut forcing: Vec<Vec<&str>> =
             resource.change.replace_paths.iter().map(|path| names(path).collect()).collect();
@@ -149,17 +159,33 @@ impl<'p> Authorship<'p> {
                         .iter()
                         .any(|descent| matches!(descent, Descent::Element { sides, .. } if sides[1].kind() == Kind::Set));
                     unseen.push(index);
-                    (in_set || !is_sdk) && (entry.before.is_null_or_zero() || !self.reads_a_new_object())
+                    (in_set || !is_sdk)
+                        && (entry.before.is_null_or_zero() || !self.may_read_unknown(resource))
                 }
-                Setting::Unset | Setting::Unseen => has_flags,
+                Setting::Unset | Setting::Unseen => {
+                    unconfigured.push(index);
+                    has_flags
+                }
             };
             entry.noise = is_providers.then_some(Noise::Computed);
         }
         // Nothing else explains the update.
         if diff.entries.iter().all(|entry| entry.noise.is_some() && entry.after.is_unknown()) {
-            unseen.into_iter().for_each(|index| diff.entries[index].noise = None);
+            unseen.iter().for_each(|&index| diff.entries[index].noise = None);
         }
-        Ok(())
+        if unseen.is_empty() && unconfigured.is_empty() {
+            return Ok(unseen);
+        } else if self.may_read_unknown(resource) {
+            unseen.append(&mut unconfigured);
+        } else {
+            // SDKv2 computes the values in a set anew only if something else in the set differs.
+            let top = |entry: &Entry<'_>| descent_names(&diff.trail, entry).next();
+            let edited: HashSet<_> =
+                diff.entries.iter().filter(|entry| !entry.after.is_unknown()).map(top).collect();
+            unseen.retain(|&index| is_sdk && !edited.contains(&top(&diff.entries[index])));
+        }
+        unseen.retain(|&index| diff.entries[index].noise.is_some());
+        Ok(unseen)
     }
 }
 

@@ -1,11 +1,11 @@
-//! What a review is asked of, and why there may be none.
+//! The inputs and options of a review, and the error for an input that is at fault.
 
 use setwise_model::Error;
 use setwise_report::Verbosity;
-use setwise_rules::{Rule, matches_pattern};
+use setwise_rules::Rule;
 use setwise_wire::Catalog;
 
-use crate::Gate;
+use crate::{Gate, Patterns};
 
 /// The JSON of one plan, or of several with one to a line.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub struct Source<'a> {
     pub text: &'a str,
 }
 
-/// Plans and what goes with them.
+/// The plans to review, and the options of the review.
 #[derive(Clone, Debug, Default)]
 pub struct ReviewConfig<'a> {
     /// The plans.
@@ -26,25 +26,21 @@ pub struct ReviewConfig<'a> {
     /// The rules, which need schemas.
     pub rules: Option<&'a [Rule]>,
     /// The patterns of the addresses to review; none for all.
-    pub addresses: Vec<&'a str>,
+    pub addresses: Patterns<'a>,
     /// What to report as a breach.
     pub gates: Vec<Gate>,
     /// The patterns of the attributes whose changes are no breach.
-    pub allowed: Vec<&'a str>,
+    pub allowed: Patterns<'a>,
+    /// The addresses that may trip a gate without a breach, each after that gate.
+    pub accepted: Vec<(Gate, &'a str)>,
     /// What the review holds.
     pub verbosity: Verbosity,
 }
 
 impl ReviewConfig<'_> {
     pub(crate) fn selects(&self, address: &str) -> bool {
-        self.addresses.is_empty() || self.addresses.iter().any(|pattern| selects(pattern, address))
+        self.addresses.is_empty() || self.addresses.selecting(address).next().is_some()
     }
-}
-
-/// A pattern also selects the instances of a resource, and all that a module holds.
-pub(crate) fn selects(pattern: &str, address: &str) -> bool {
-    let holders = address.match_indices(['.', '[']).map(|(end, _)| &address[..end]);
-    holders.chain([address]).any(|holder| matches_pattern(pattern, holder))
 }
 
 /// Which input is at fault.

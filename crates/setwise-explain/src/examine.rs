@@ -3,18 +3,22 @@
 use setwise_model::{Kind, Result, Shape, Step, Type, View};
 use setwise_reconcile::{self as reconcile, Descent, Diff, Noise, Op, Place, diff};
 use setwise_report::json::path_text;
-use setwise_report::{Differences, Value, Verbosity, value};
+use setwise_report::{Differences, Value, value};
+use setwise_wire::Mode;
 use setwise_wire::plan::{self, Change, Section};
 use setwise_zero::{Comparer, Lens};
 
 use crate::action::moved_from;
-use crate::authorship::{Authorship, forces_replacement};
+use crate::authorship::{Authorship, Setting, forces_replacement};
 use crate::budget::{Budget, size_of_differences};
 use crate::describe::{Describer, Listing};
+use crate::gate::unproven_noise;
 use crate::inputs::{Entry, Fallback, Inputs};
-use crate::schemas::Known;
+use crate::policies::{Judgement, Subject};
 use crate::warnings::{self, Hashers};
-use crate::{Action, Failure, Output, Resource, Verdict, Warning, context, policies, strings, written};
+use crate::{
+    Action, Failure, Gate, Output, Resource, ReviewConfig, Verdict, Warning, context, strings, written,
+};
 
 /// Each entry is tried against each path that forces a replacement. Past this many tries, only
 /// the resource names those paths.
@@ -30,6 +34,7 @@ pub(crate) struct Examiner<'e> {
     inputs: &'e Inputs<'e>,
     /// For each plan.
     authorship: &'e [Authorship<'e>],
+    config: &'e ReviewConfig<'e>,
     budget: &'e Budget,
     describer: Describer<'e>,
     hashers: Hashers<'e>,
@@ -39,11 +44,12 @@ impl<'e> Examiner<'e> {
     pub(crate) fn new(
         inputs: &'e Inputs<'e>,
         authorship: &'e [Authorship<'e>],
-        verbosity: Verbosity,
+        config: &'e ReviewConfig<'e>,
         budget: &'e Budget,
     ) -> Self {
+        let verbosity = config.verbosity;
         let describer = Describer { verbosity, secrets: &inputs.secrets, depth: 0, excuses_respelling: true };
-        Self { inputs, authorship, budget, describer, hashers: Hashers::default() }
+        Self { inputs, authorship, config, budget, describer, hashers: Hashers::default() }
     }
 
     pub(crate) fn resource(&mut self, entry: Entry<'_>) -> std::result::Result<Examined, Failure> {
@@ -72,11 +78,17 @@ impl<'e> Examiner<'e> {
         };
         self.budget.spend_on_paths(&diff, &read.values)?;
         excuse_null_entries(&mut diff, sides[1].shape());
-        let mut warnings = Vec::new();
+        let (mut warnings, mut maybe_configured) = (Vec::new(), Vec::new());
         if section == Section::Changes {
-            self.authorship[plan].attribute(resource, known.is_some_and(|known| known.is_sdk), &mut diff)?;
-            warnings =
-                known.map(|known| self.warn(entry, known, sides, &diff)).transpose()?.unwrap_or_default();
+            maybe_configured = self.authorship[plan].attribute(
+                resource,
+                known.is_some_and(|known| known.is_sdk),
+                &mut diff,
+            )?;
+            warnings = known
+                .map(|known| self.warn(entry, known.is_sdk, read.shape(), sides, &diff))
+                .transpose()?
+                .unwrap_or_default();
         }
         let differences = self.describe(entry, &diff)?;
         let is_secret_id = |id: &str| {
@@ -84,7 +96,8 @@ impl<'e> Examiner<'e> {
                 || (!verbosity.secrets && sides[1].get("id").is_some_and(View::is_sensitive))
         };
         let is_edit = section == Section::Changes && !sides[0].is_null();
-        let resource = Resource {
+        let policies = self.judge_policies(entry, sides, &diff);
+        let mut resource = Resource {
             plan,
             address: secrets.address(&resource.address),
             type_name: resource.type_name.to_string(),
@@ -102,7 +115,8 @@ impl<'e> Examiner<'e> {
             has_schema: known.is_some(),
             verdict: verdict(entry, &diff, &differences),
             context: if is_edit { context::of_resource(sides, &differences, verbosity) } else { Vec::new() },
-            widenings: policies::widenings(&differences, secrets),
+            widenings: policies.widenings,
+            unjudged: policies.unjudged.into_iter().collect(),
             differences,
             warnings,
             bearing: None,
@@ -113,6 +127,9 @@ impl<'e> Examiner<'e> {
             leaves_by: None,
             arrives_by: None,
         };
+        if section == Section::Changes {
+            resource.unjudged.extend(unproven_noise(self.config, &resource, &diff, &maybe_configured));
+        }
         drop(diff);
         Ok(Examined { resource, fallback: read.schema.err() })
     }
@@ -139,16 +156,35 @@ impl<'e> Examiner<'e> {
         Ok(differences)
     }
 
+    fn judge_policies<'a>(&self, entry: Entry<'_>, sides: [View<'a>; 2], diff: &Diff<'a>) -> Judgement {
+        let resource = entry.resource;
+        let setting = |descents: &[Descent<'_>]| {
+            self.authorship[entry.plan].written(resource).map_or(Setting::Unseen, |own| own.setting(descents))
+        };
+        let subject = Subject {
+            type_name: &resource.type_name,
+            sides,
+            is_replaced: Action::of(&resource.change).replaces(),
+            is_gated: entry.section == Section::Changes && self.config.gates.contains(&Gate::Widening),
+            reveal: self.config.verbosity.secrets,
+            secrets: &self.inputs.secrets,
+            setting: &setting,
+        };
+        // A data source grants nothing.
+        if resource.mode == Mode::Managed { subject.judge(diff) } else { Judgement::default() }
+    }
+
     fn warn(
         &mut self,
         entry: Entry<'_>,
-        known: &'e Known,
+        is_sdk: bool,
+        shape: &'e Shape,
         [before, after]: [View<'_>; 2],
         diff: &Diff<'_>,
     ) -> Result<Vec<Warning>> {
         let (reveal, mut found) = (self.describer.verbosity.secrets, Vec::new());
         if entry.resource.change.is(&["update"]) {
-            if known.is_sdk {
+            if is_sdk {
                 warnings::phantoms(before, after, reveal, &mut found)?;
             }
             let displaced = warnings::displaced(diff);
@@ -159,8 +195,8 @@ impl<'e> Examiner<'e> {
                     .for_each(|descents| warnings::inherited(descents, &written, reveal, &mut found));
             }
         }
-        if known.is_sdk {
-            warnings::colliding(after, &known.shape, &mut self.hashers, &mut found)?;
+        if is_sdk {
+            warnings::colliding(after, shape, &mut self.hashers, &mut found)?;
         }
         Ok(found)
     }

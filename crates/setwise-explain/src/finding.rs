@@ -1,4 +1,4 @@
-//! What a review finds about one resource, such as a destroy or a wider policy.
+//! What a review finds about a resource or a plan, such as a destroy or a wider policy.
 //!
 //! Each finding is defined here once: its name, how far up it moves its resource, and the gates
 //! that it trips. Ranking, gates, text, Markdown and JSON all read [`Resource::findings`].
@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use crate::{Action, Attention, Gate, Resource, Verdict, Widening};
 
-/// Something about a resource that a reviewer or a gate may need to know.
+/// Something about a resource or a plan that a reviewer or a gate may need to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Finding<'r> {
@@ -21,6 +21,8 @@ pub enum Finding<'r> {
     Replace,
     /// The object is destroyed, replaced or not.
     Destroy,
+    /// The object is removed from the state, and left as it is.
+    Forget,
     /// The plan has an action that a later Terraform has added.
     UnknownAction,
     /// The object was changed or deleted outside Terraform.
@@ -29,6 +31,73 @@ pub enum Finding<'r> {
     Widening(&'r Widening),
     /// A risk that Terraform does not mention.
     Warning(&'r Warning),
+    /// A difference that may be of a gate's kind, although the review cannot tell.
+    Unjudged(&'r Unjudged),
+    /// Of a plan: applying it invokes an action, which may change anything.
+    Invocation,
+    /// Of a plan: a check or condition does not hold.
+    FailedCheck,
+    /// Of a plan: planning failed.
+    FailedPlan,
+}
+
+/// A difference that the review cannot judge.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Unjudged {
+    /// Where, with names only.
+    pub attribute: String,
+    /// Why.
+    pub doubt: Doubt,
+}
+
+/// Why a difference cannot be judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// A policy is sensitive.
+    SecretPolicy,
+    /// A policy is known only after apply.
+    UnknownPolicy,
+    /// A policy, or a statement of it, does not follow the grammar.
+    UnreadablePolicy,
+    /// Comparing two policies reached its bound on work.
+    IntricatePolicy,
+    /// A policy stays, but what it applies to may change.
+    ReattachedPolicy,
+    /// Null becomes zero or the reverse, and no schema says that they are the same.
+    NullOrZero,
+    /// An array changes its order, and no schema says that it is a set.
+    MaybeReordered,
+    /// A value becomes unknown, and a `dynamic` block may be what sets it.
+    MaybeConfigured,
+}
+
+impl Doubt {
+    /// The gates that it trips, and what a reader is told.
+    fn definition(self) -> (&'static [Gate], &'static str) {
+        let (policy, update): (&[Gate], &[Gate]) = (&[Gate::Widening], &[Gate::Update]);
+        match self {
+            Self::SecretPolicy => (policy, "the policy is sensitive, so it could not be judged"),
+            Self::UnknownPolicy => {
+                (policy, "the policy is known only after apply, so it could not be judged")
+            }
+            Self::UnreadablePolicy => {
+                (policy, "the policy cannot be read in full, so it could not be judged")
+            }
+            Self::IntricatePolicy => {
+                (policy, "the policy is too intricate, so it could not be judged in full")
+            }
+            Self::ReattachedPolicy => {
+                (policy, "a policy may now apply to something else, which could not be judged")
+            }
+            Self::NullOrZero => (update, "without a schema, null against zero may be a real change"),
+            Self::MaybeReordered => (update, "without a schema, another order may be a real change"),
+            Self::MaybeConfigured => {
+                (update, "it becomes unknown, and a dynamic block may be what changes it")
+            }
+        }
+    }
 }
 
 /// A risk that Terraform does not mention.
@@ -79,12 +148,19 @@ impl<'r> Finding<'r> {
             Self::Update => ("update", None, &[Gate::Update]),
             Self::Replace => ("replace", None, &[Gate::Replace]),
             Self::Destroy => ("destroy", Some(Attention::Destroys), &[Gate::Destroy]),
-            Self::UnknownAction => {
-                ("unknown_action", None, &[Gate::Create, Gate::Update, Gate::Replace, Gate::Destroy])
-            }
+            Self::Forget => ("forget", None, &[Gate::Forget]),
+            Self::UnknownAction => (
+                "unknown_action",
+                None,
+                &[Gate::Create, Gate::Update, Gate::Replace, Gate::Destroy, Gate::Forget],
+            ),
             Self::Drift => ("drift", None, &[Gate::Drift]),
             Self::Widening(_) => ("wider", Some(Attention::Widens), &[Gate::Widening]),
             Self::Warning(warning) => (warning.kind.name(), Some(Attention::Warned), &[Gate::Warning]),
+            Self::Unjudged(unjudged) => ("unjudged", None, unjudged.doubt.definition().0),
+            Self::Invocation => ("invocation", None, &[Gate::Action, Gate::Update]),
+            Self::FailedCheck => ("failed_check", None, &[Gate::Warning]),
+            Self::FailedPlan => ("failed_plan", None, &[Gate::Errored]),
         };
         Definition { name, rank, gates }
     }
@@ -111,8 +187,10 @@ impl<'r> Finding<'r> {
             | Self::Update
             | Self::Replace
             | Self::Destroy
-            | Self::UnknownAction
-            | Self::Drift => None,
+            | Self::Forget
+            | Self::UnknownAction => None,
+            Self::Drift | Self::Invocation | Self::FailedCheck | Self::FailedPlan => None,
+            Self::Unjudged(unjudged) => Some((&unjudged.attribute, unjudged.doubt.definition().1.into())),
             Self::Widening(widening) => Some((&widening.attribute, widening.to_string().into())),
             Self::Warning(warning) => Some((&warning.attribute, Cow::from(&warning.message))),
         }
@@ -120,7 +198,7 @@ impl<'r> Finding<'r> {
 }
 
 impl Resource {
-    /// What the review found about it: first its action, then its policies, then its warnings.
+    /// What the review found about it: its action, its wider policies, what cannot be judged, its warnings.
     pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
         let is_edited = self.verdict.is_real() || self.verdict == Verdict::Unexplained;
         let of_action: &[Finding<'_>] = match self.action {
@@ -130,11 +208,17 @@ impl Resource {
             Action::Update if is_edited => &[Finding::Update],
             Action::Delete => &[Finding::Destroy],
             Action::Replace | Action::CreateBeforeDestroy => &[Finding::Replace, Finding::Destroy],
-            Action::CreateAndForget => &[Finding::Replace],
+            Action::CreateAndForget => &[Finding::Create, Finding::Replace, Finding::Forget],
+            Action::Forget => &[Finding::Forget],
             Action::Other => &[Finding::UnknownAction],
-            Action::Nothing | Action::Read | Action::Update | Action::Forget => &[],
+            Action::Nothing | Action::Read | Action::Update => &[],
         };
         let widenings = self.widenings.iter().map(Finding::Widening);
-        of_action.iter().copied().chain(widenings).chain(self.warnings.iter().map(Finding::Warning))
+        of_action
+            .iter()
+            .copied()
+            .chain(widenings)
+            .chain(self.unjudged.iter().map(Finding::Unjudged))
+            .chain(self.warnings.iter().map(Finding::Warning))
     }
 }

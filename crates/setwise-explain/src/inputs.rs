@@ -1,14 +1,15 @@
 //! The plans of a review, scanned, with their schemas and their secrets.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use setwise_model::{Error, ErrorKind, Kind, Result, Shape, View};
 use setwise_wire::plan::{Change, Plan, Resource, Section, Values};
 use setwise_wire::{Catalog, Mode};
 
 use crate::schemas::{Known, Schemas};
-use crate::secrets::Secrets;
-use crate::{Failure, Input, ReviewConfig, marks};
+use crate::secrets::{Secrets, marks};
+use crate::{Failure, Input, ReviewConfig};
 
 pub(crate) struct Inputs<'a> {
     pub(crate) plans: Vec<Scanned<'a>>,
@@ -21,7 +22,8 @@ pub(crate) struct Scanned<'a> {
     pub(crate) name: String,
     pub(crate) input: Input,
     pub(crate) plan: Plan<'a>,
-    pub(crate) schemas: Schemas,
+    /// Plans that are given one schema file share them.
+    pub(crate) schemas: Arc<Schemas>,
     /// The positions of the resources that have marks of sensitivity, by address.
     marked: HashMap<String, Vec<usize>, ahash::RandomState>,
 }
@@ -46,11 +48,13 @@ pub(crate) struct Read<'i> {
     pub(crate) values: Values,
     /// The schema that they were read with, or why there is none.
     pub(crate) schema: std::result::Result<&'i Known, Fallback>,
+    /// That schema with the rules that hold for this resource.
+    shape: &'i Shape,
 }
 
 impl<'i> Read<'i> {
     pub(crate) fn shape(&self) -> &'i Shape {
-        self.schema.as_ref().map_or(Shape::untyped(false), |known| &known.shape)
+        self.shape
     }
 
     /// Before and after.
@@ -79,6 +83,11 @@ impl<'a> Inputs<'a> {
                 );
             }
         }
+        if let Some(catalog) = config.catalog {
+            let types = plans.iter().flat_map(|scanned| types_in(&scanned.plan));
+            let schemas = Arc::new(Schemas::compile(Some((catalog, Input::Schema)), config.rules, types)?);
+            plans.iter_mut().for_each(|scanned| scanned.schemas = Arc::clone(&schemas));
+        }
         let reveal = config.verbosity.secrets;
         let secrets = if reveal { Secrets::default() } else { Secrets::gather(&plans)? };
         Ok(Self { plans, secrets, reveal })
@@ -97,7 +106,8 @@ impl<'a> Inputs<'a> {
 
     /// An error in this resource, with its address.
     pub(crate) fn failure(&self, entry: Entry<'_>, error: &Error) -> Failure {
-        self.plans[entry.plan].input.fails_at(&self.secrets.address(&entry.resource.address), error)
+        let input = if error.kind() == ErrorKind::Rule { Input::Rules } else { self.plans[entry.plan].input };
+        input.fails_at(&self.secrets.address(&entry.resource.address), error)
     }
 
     pub(crate) fn read(&self, entry: Entry<'_>) -> Result<Read<'_>> {
@@ -132,6 +142,13 @@ impl<'a> Inputs<'a> {
     }
 }
 
+/// The name, mode and provider of each resource's type. One that does not change may still say
+/// which values are secrets.
+fn types_in<'p>(plan: &'p Plan<'_>) -> impl Iterator<Item = (&'p str, Mode, &'p str)> {
+    let all = plan.resources.iter().map(|(_, resource)| resource).chain(&plan.prior);
+    all.map(|resource| (&*resource.type_name, resource.mode, &*resource.provider))
+}
+
 /// The numbered lines of a text in which there are several, and each looks like a whole plan.
 fn one_to_a_line(text: &str) -> Option<Vec<(usize, &str)>> {
     let is_object = |line: &str| line.starts_with('{') && line.ends_with('}');
@@ -150,15 +167,19 @@ impl<'a> Scanned<'a> {
     ) -> std::result::Result<Self, Failure> {
         let plan = Plan::scan(text).map_err(|error| input.fails(error))?;
         let resources = &plan.resources;
-        let own = (config.catalog.is_none() && plan.holds_schemas).then(|| Catalog::scan(text));
-        let own = own.transpose().map_err(|error| input.fails(error))?;
-        // What does not change may still say which values are secrets.
-        let all = resources.iter().map(|(_, resource)| resource).chain(&plan.prior);
-        let types = all.map(|resource| (&*resource.type_name, resource.mode, &*resource.provider));
-        let schemas = match config.catalog {
-            Some(catalog) => Schemas::compile(Some((catalog, Input::Schema)), config.rules, types)?,
-            None => Schemas::compile(own.as_ref().map(|catalog| (catalog, input)), config.rules, types)?,
-        };
+        let mut schemas = Arc::default();
+        if config.catalog.is_none() {
+            let own = plan
+                .holds_schemas
+                .then(|| Catalog::scan(text))
+                .transpose()
+                .map_err(|error| input.fails(error))?;
+            schemas = Arc::new(Schemas::compile(
+                own.as_ref().map(|own| (own, input)),
+                config.rules,
+                types_in(&plan),
+            )?);
+        }
         let mut marked: HashMap<String, Vec<usize>, _> = HashMap::default();
         for (index, (_, resource)) in
             resources.iter().enumerate().filter(|(_, (_, resource))| resource.change.has_marks())
@@ -200,13 +221,17 @@ impl<'a> Scanned<'a> {
             _ => change.values(&known.shape, None),
         };
         let fallback = match schema.map(|known| (known, typed(known))) {
-            Some((known, Ok(values))) => return Ok(Read { values, schema: Ok(known) }),
+            Some((known, Ok(values))) => {
+                let sides = [&values.before, &values.after].map(|side| View::root(side, &known.shape));
+                let shape = known.shape.for_resource(&sides)?;
+                return Ok(Read { values, schema: Ok(known), shape });
+            }
             Some((_, Err(error))) if error.kind() != ErrorKind::Value => return Err(error),
             Some((_, Err(error))) => Fallback::Misfit(error.to_string()),
             None => Fallback::NoSchema,
         };
         let values = change.values(Shape::untyped(false), schema.map(|known| &known.shape))?;
-        let read = Read { values, schema: Err(fallback) };
+        let read = Read { values, schema: Err(fallback), shape: Shape::untyped(false) };
         for (name, side) in ["before", "after"].into_iter().zip(read.sides()) {
             if !matches!(side.kind(), Kind::Map | Kind::Null | Kind::Unknown) {
                 return Err(Error::new(ErrorKind::Value, "expected an object or null").in_field(name));

@@ -24,9 +24,9 @@ mod finding;
 mod gate;
 mod groups;
 mod inputs;
-mod marks;
 mod names;
 mod outline;
+mod patterns;
 mod policies;
 mod rank;
 mod rarity;
@@ -47,8 +47,9 @@ use setwise_wire::plan::Section;
 pub use action::{Action, Summary};
 pub use config::{Failure, Input, ReviewConfig, Source};
 pub use describe::describe;
-pub use finding::{Finding, Warning, WarningKind};
+pub use finding::{Doubt, Finding, Unjudged, Warning, WarningKind};
 pub use gate::{Breach, Gate};
+pub use patterns::Patterns;
 pub use policies::Widening;
 pub use relations::{Move, Rename, RenameKind};
 pub use respelling::is_widened_float;
@@ -72,7 +73,7 @@ pub fn explain(config: &ReviewConfig<'_>) -> Result<Review, Failure> {
     let inputs = Inputs::open(config)?;
     let budget = Budget::for_plans_of(config.plans.iter().map(|source| source.text.len()).sum());
     let authorship: Vec<_> = inputs.plans.iter().map(authorship::Authorship::new).collect();
-    let examiner = || Examiner::new(&inputs, &authorship, config.verbosity, &budget);
+    let examiner = || Examiner::new(&inputs, &authorship, config, &budget);
 
     let is_shown = |entry: &Entry<'_>| {
         action::is_worth_showing(entry.resource) && config.selects(&entry.resource.address)
@@ -109,7 +110,7 @@ pub fn explain(config: &ReviewConfig<'_>) -> Result<Review, Failure> {
     review.items = items;
     budget.spend(relations.bytes()).map_err(|error| Input::Plan(0).fails(error))?;
     relations.record(&mut review);
-    review.breaches = gate::breaches(&review, config);
+    gate::apply(&mut review, config);
     Ok(review)
 }
 

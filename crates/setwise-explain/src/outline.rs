@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use setwise_wire::Mode;
 use setwise_wire::plan::{Resource, Section, without_keys};
 
-use crate::config::selects;
 use crate::examine::Examiner;
 use crate::inputs::{Fallback, Inputs, Scanned};
 use crate::{
-    Conclusion, Deferral, FailedCheck, Failure, Invocation, Note, Plan, Review, ReviewConfig, drift,
+    Conclusion, Deferral, FailedCheck, Failure, Invocation, Note, Patterns, Plan, Review, ReviewConfig, drift,
 };
 
 /// The types that were read without a schema.
@@ -59,7 +58,9 @@ pub(crate) fn fill(
     for (index, scanned) in inputs.plans.iter().enumerate() {
         review.plans.push(plan(scanned, inputs, examiner)?);
         review.summary.invoke += scanned.plan.invocations.len();
-        review.rule_warnings.extend(scanned.schemas.rule_warnings());
+        if index == 0 || config.catalog.is_none() {
+            review.rule_warnings.extend(scanned.schemas.rule_warnings());
+        }
         for (name, change) in &scanned.plan.outputs {
             if !change.is(&["no-op"]) && config.selects(&format!("output.{name}")) {
                 let output = examiner.output(index, name, change);
@@ -75,11 +76,7 @@ pub(crate) fn fill(
     planned.for_each(|entry| review.summary.count(entry.resource));
     review.notes = fallbacks.into_notes(inputs);
     review.notes.extend((!config.addresses.is_empty()).then_some(Note::Selection));
-    let unmatched = config
-        .addresses
-        .iter()
-        .filter(|pattern| !inputs.plans.iter().any(|scanned| has_match(scanned, pattern)));
-    review.unmatched = unmatched.map(|pattern| pattern.to_string()).collect();
+    review.unmatched = unmatched(&config.addresses, inputs);
     review.conclusion = conclusion(review, inputs);
     Ok(())
 }
@@ -96,7 +93,8 @@ fn plan(scanned: &Scanned<'_>, inputs: &Inputs<'_>, examiner: &Examiner<'_>) -> 
         let arguments = examiner.arguments(action);
         let arguments =
             arguments.map_err(|error| scanned.input.fails_at(&without_keys(&action.address), &error))?;
-        Ok(Invocation { address: secrets.address(&action.address), arguments })
+        let trigger = action.trigger().map(|address| secrets.address(&address));
+        Ok(Invocation { address: secrets.address(&action.address), trigger, arguments })
     };
     Ok(Plan {
         name: scanned.name.clone(),
@@ -114,19 +112,21 @@ fn plan(scanned: &Scanned<'_>, inputs: &Inputs<'_>, examiner: &Examiner<'_>) -> 
     })
 }
 
-fn has_match(scanned: &Scanned<'_>, pattern: &str) -> bool {
-    let plan = &scanned.plan;
-    let resources = scanned
-        .plan
-        .resources
-        .iter()
-        .map(|(_, resource)| resource)
-        .chain(&plan.prior)
-        .chain(&plan.invocations);
-    let mut addresses =
-        resources.map(|resource| &resource.address).chain(plan.deferred.iter().map(|(address, _)| address));
-    addresses.any(|address| selects(pattern, address))
-        || plan.outputs.iter().any(|(name, _)| selects(pattern, &format!("output.{name}")))
+/// The patterns that select nothing in the plans, changed or not.
+fn unmatched(patterns: &Patterns<'_>, inputs: &Inputs<'_>) -> Vec<String> {
+    let mut is_matched = vec![false; patterns.as_slice().len()];
+    let mut try_address = |address: &str| patterns.selecting(address).for_each(|at| is_matched[at] = true);
+    for Scanned { plan, .. } in inputs.plans.iter().filter(|_| !patterns.is_empty()) {
+        let resources = plan.resources.iter().map(|(_, resource)| resource);
+        resources
+            .chain(&plan.prior)
+            .chain(&plan.invocations)
+            .for_each(|resource| try_address(&resource.address));
+        plan.deferred.iter().for_each(|(address, _)| try_address(address));
+        plan.outputs.iter().for_each(|(name, _)| try_address(&format!("output.{name}")));
+    }
+    let unmatched = patterns.as_slice().iter().zip(is_matched).filter(|(_, is_matched)| !is_matched);
+    unmatched.map(|(pattern, _)| pattern.to_string()).collect()
 }
 
 fn conclusion(review: &Review, inputs: &Inputs<'_>) -> Conclusion {

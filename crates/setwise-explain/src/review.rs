@@ -3,7 +3,7 @@
 use setwise_model::Step;
 use setwise_report::{Attribute, Differences, Value};
 
-use crate::{Action, Breach, Move, Rename, Summary, Warning, Widening};
+use crate::{Action, Breach, Gate, Move, Rename, Summary, Unjudged, Warning, Widening};
 
 /// The findings on one or more plans.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,10 @@ pub struct Review {
     pub moves: Vec<Move>,
     /// The gates that were asked for that are not passed.
     pub breaches: Vec<Breach>,
+    /// What trips a gate, but passes because it was accepted by name.
+    pub accepted: Vec<Breach>,
+    /// The acceptances that let nothing pass.
+    pub unused_acceptances: Vec<(Gate, String)>,
     /// The closing count, of everything, whatever was selected.
     pub summary: Summary,
     /// What applying would do to the selected part.
@@ -94,6 +98,8 @@ pub struct FailedCheck {
 pub struct Invocation {
     /// The action.
     pub address: String,
+    /// The resource whose change invokes it, if it was not asked for directly.
+    pub trigger: Option<String>,
     /// What it is invoked with.
     pub arguments: Value,
 }
@@ -168,6 +174,8 @@ pub struct Resource {
     pub looks_perpetual: bool,
     /// Where a policy of its own comes to allow more.
     pub widenings: Vec<Widening>,
+    /// The differences that may be of a gate's kind, although the review cannot tell.
+    pub unjudged: Vec<Unjudged>,
     /// The root resources whose change makes it change, or defers its read, selected or not.
     pub caused_by: Vec<String>,
     /// The positions in [`Review::resources`] of those for which it is such a root.

@@ -43,7 +43,9 @@ pub fn survey_state(
             Err(error) => return Err(Input::State.fails_at(address, &error)),
         };
         found.resources += 1;
-        let sets = survey(View::root(&value, &known.shape), mode, reveal);
+        let shape = known.shape.for_resource(&[View::root(&value, &known.shape)]);
+        let shape = shape.map_err(|error| Input::Rules.fails_at(address, &error))?;
+        let sets = survey(View::root(&value, shape), mode, reveal);
         for set in sets.map_err(|error| Input::State.fails_at(address, &error))? {
             match set_codes(set, reveal) {
                 Err(error) => skip(error.to_string()),

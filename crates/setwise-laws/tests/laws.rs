@@ -36,6 +36,7 @@ laws! {
     copies: are_hidden_everywhere, a_mark_covers_every_version;
     diff: hides_nothing, hides_nothing_without_a_schema, equivalence_is_sound, pairing_is_a_matching;
     documents: have_one_equivalence, refresh_hides_only_what_is_ruled, each_value_has_its_own_rule;
+    gates: pass_nothing_of_their_kind, update_stops_every_edit, widening_passes_no_wider_policy;
     hash: equals_the_reference;
     lifecycle: touches_only_what_rules_name, leaves_a_settled_resource_alone, an_update_keeps_what_is_hidden,
         forces_no_replacement, a_plan_and_its_final_plan_agree;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use setwise_model::Step;
 use setwise_reconcile::Op;
@@ -78,33 +79,57 @@ fn is_element(step: &Step) -> bool {
     matches!(step, Step::Index(_) | Step::Label(_) | Step::Hidden)
 }
 
-/// Merges the rows that make the same edit in different elements.
-fn merge_repeats<'a>(rows: Vec<Row<'a>>) -> Vec<Row<'a>> {
-    let mut alike: HashMap<String, Vec<usize>, ahash::RandomState> = HashMap::default();
-    for (index, Row { change, path, .. }) in rows.iter().enumerate() {
-        let Some((_, outer)) = path.split_last() else { continue };
-        if matches!(change.op, Op::Move { .. })
-            || (change.op == Op::Add && change.inside.is_some())
-            || !outer.iter().any(is_element)
-        {
-            continue;
-        }
-        let mut edit = format!("{:?}{:?}", change.op, change.noise);
-        path.iter().for_each(|step| if is_element(step) { edit.push('*') } else { step.push_to(&mut edit) });
-        // The short form of a value leaves out zeros, so two edits could look alike in it.
-        for value in [&change.before, &change.after].into_iter().filter(|_| change.after != Value::Unknown) {
-            edit.extend([" ", &json::to_string(&json::Value::from(value))]);
-        }
-        alike.entry(edit).or_default().push(index);
+/// The row's edit, whichever element it is in. `None` if it cannot be merged.
+fn edit_text(Row { change, path, .. }: &Row<'_>) -> Option<String> {
+    let (_, outer) = path.split_last()?;
+    if matches!(change.op, Op::Move { .. })
+        || (change.op == Op::Add && change.inside.is_some())
+        || !outer.iter().any(is_element)
+    {
+        return None;
     }
-    let has_one_context =
-        |group: &[usize]| group.iter().all(|&index| rows[index].context == rows[group[0]].context);
-    let merged = alike
-        .into_values()
-        .filter(|group| group.len() >= REPEATS_TO_MERGE)
-        .map(|group| (has_one_context(&group), group));
-    let merged: Vec<_> =
-        merged.filter(|(has_one_context, group)| *has_one_context || group.len() > MOST_CONTEXTS).collect();
+    let mut edit = format!("{:?}{:?}", change.op, change.noise);
+    path.iter().for_each(|step| if is_element(step) { edit.push('*') } else { step.push_to(&mut edit) });
+    // The short form of a value leaves out zeros, so two edits could look alike in it.
+    for value in [&change.before, &change.after].into_iter().filter(|_| change.after != Value::Unknown) {
+        edit.extend([" ", &json::to_string(&json::Value::from(value))]);
+    }
+    Some(edit)
+}
+
+/// The collection of scalars that a row adds a member to, or removes one from.
+fn collection<'r>(Row { change, path, .. }: &'r Row<'_>) -> Option<&'r [Step]> {
+    let is_scalar = |value: &Value| value.entries().next().is_none();
+    let is_member =
+        matches!(change.op, Op::Add | Op::Remove) && is_scalar(&change.before) && is_scalar(&change.after);
+    is_member.then(|| &path[..path.len() - usize::from(path.last().is_some_and(is_element))])
+}
+
+/// Merges the rows that make the same edit in different elements. Where one member replaces
+/// another, the two rows are merged together or not at all: an addition without its removal would
+/// read as something new.
+fn merge_repeats<'a>(rows: Vec<Row<'a>>) -> Vec<Row<'a>> {
+    // By the edits of a run of rows that belong together, where each such run lies.
+    let mut alike: HashMap<Vec<String>, Vec<Range<usize>>, ahash::RandomState> = HashMap::default();
+    let mut start = 0;
+    for members in rows.chunk_by(|a, b| collection(a).is_some() && collection(a) == collection(b)) {
+        let is_swap = members.iter().any(|row| row.change.op != members[0].change.op);
+        for run in members.chunks(if is_swap { members.len() } else { 1 }) {
+            if let Some(edits) = run.iter().map(edit_text).collect() {
+                alike.entry(edits).or_default().push(start..start + run.len());
+            }
+            start += run.len();
+        }
+    }
+    let mut merged: Vec<(bool, Vec<usize>)> = Vec::new();
+    for runs in alike.into_values().filter(|runs| runs.len() >= REPEATS_TO_MERGE) {
+        let contexts = |run: &Range<usize>| rows[run.clone()].iter().map(|row| row.context);
+        let has_one_context = runs.iter().all(|run| contexts(run).eq(contexts(&runs[0])));
+        if has_one_context || runs.len() > MOST_CONTEXTS {
+            let across = |offset: usize| runs.iter().map(|run| run.start + offset).collect();
+            merged.extend((0..runs[0].len()).map(|offset| (has_one_context, across(offset))));
+        }
+    }
     let mut rows: Vec<Option<Row<'_>>> = rows.into_iter().map(Some).collect();
     for (has_one_context, group) in merged {
         let merge = |mut merged: Row<'a>, other: Row<'a>| {

@@ -25,14 +25,19 @@ pub(crate) fn list<'r>(page: &mut Page, depth: usize, findings: impl Iterator<It
     for finding in findings {
         let Some((attribute, message)) = finding.detail() else { continue };
         page.line(depth, Mark::WARNING).put(Tone::Alarm, finding.name());
-        page.plain(" ").plain(attribute).plain(": ");
+        page.plain(if attribute.is_empty() { "" } else { " " }).plain(attribute).plain(": ");
         page.wrapped(depth + 1, Tone::Plain, " ", message.split(' '));
     }
 }
 
-/// What each gate stops.
+/// What each gate stops, and what was accepted.
 pub(crate) fn gates(review: &Review) -> Vec<Sentence> {
     let mut sentences = Vec::new();
+    for accepted in &review.accepted {
+        let names = shortened(accepted.addresses.iter().map(String::as_str), false);
+        let gate = Sentence::of("Accepted despite ").quote(format!("--fail-on {}", accepted.gate.name()));
+        sentences.push(gate.words(": ").quotes(MOST_NAMED, names).words("."));
+    }
     for breach in &review.breaches {
         let names = shortened(breach.addresses.iter().map(String::as_str), false);
         let gate = if breach.gate == Gate::Errored {

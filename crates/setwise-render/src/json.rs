@@ -1,5 +1,7 @@
 //! A review as JSON. `docs/json.md` describes each key.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use setwise_explain::{self as explain, Attention, Item, Review};
 use setwise_report::json::{self, Change, Context, Differences, Value, Verbatim, is_false};
@@ -19,6 +21,8 @@ struct Document<'r> {
     groups: Vec<Group<'r>>,
     renames: Vec<Rename<'r>>,
     breaches: Vec<Breach<'r>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Breach<'r>>,
     order: Vec<usize>,
     summary: Summary,
     errored: bool,
@@ -127,6 +131,17 @@ struct Resource<'r> {
     #[serde(flatten)]
     differences: Differences<'r>,
     warnings: Vec<Warning<'r>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    findings: Vec<Finding<'r>>,
+}
+
+/// A finding that has a line in the text. A resource's `actions` say the others.
+#[derive(Serialize)]
+struct Finding<'r> {
+    kind: &'static str,
+    attribute: &'r str,
+    message: Cow<'r, str>,
+    gates: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -137,6 +152,11 @@ struct Widening<'r> {
     effect: &'static str,
     #[serde(serialize_with = "as_object")]
     parts: &'r [(String, Vec<String>)],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    conditions: &'r [String],
+    statement: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<&'r str>,
 }
 
 #[derive(Serialize)]
@@ -207,6 +227,7 @@ pub(crate) fn write<'r>(review: &'r Review) -> String {
         groups: groups.map(|item| group(review, item)).collect(),
         renames: review.renames.iter().map(rename).collect(),
         breaches: review.breaches.iter().map(breach).collect(),
+        accepted: review.accepted.iter().map(breach).collect(),
         order: review.items.iter().flat_map(|item| &item.members).copied().collect(),
         summary: Summary { import, add, change, destroy, forget, invoke },
         errored: review.plans.iter().any(|plan| plan.errored),
@@ -241,11 +262,19 @@ fn resource<'r>(
         sid: widening.sid.as_deref(),
         effect: if widening.lifts_deny { "Deny" } else { "Allow" },
         parts: &widening.parts,
+        conditions: &widening.conditions,
+        statement: widening.number,
+        location: widening.location.as_deref(),
     };
     let warning = |warning: &'r explain::Warning| Warning {
         kind: warning.kind.name(),
         attribute: &warning.attribute,
         message: &warning.message,
+    };
+    let finding = |finding: explain::Finding<'r>| {
+        let (attribute, message) = finding.detail()?;
+        let gates = finding.gates().iter().map(|gate| gate.name()).collect();
+        Some(Finding { kind: finding.name(), attribute, message, gates })
     };
     Resource {
         address: &resource.address,
@@ -267,5 +296,6 @@ fn resource<'r>(
         context: Context(&resource.context),
         differences: (&resource.differences).into(),
         warnings: resource.warnings.iter().map(warning).collect(),
+        findings: resource.findings().filter_map(finding).collect(),
     }
 }

@@ -110,9 +110,14 @@ impl Page {
         self
     }
 
-    /// Parts what follows from what the open line has so far.
+    /// Whether the open line has nothing after its mark.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.column == Some(self.margin)
+    }
+
+    /// Leaves a gap after what the open line has so far.
     pub(crate) fn gap(&mut self) -> &mut Self {
-        if self.column == Some(self.margin) { self } else { self.plain("  ") }
+        if self.is_bare() { self } else { self.plain("  ") }
     }
 
     /// What does not fit the widest line goes on after a `↪`.

@@ -62,7 +62,6 @@ impl<'r> Unit<'r> {
         put_remarks(&mut page, &remarks, first.action.destroys());
         if self.members.len() > 1 {
             self.list_group(&mut page, review, &remarks);
-            findings::list(&mut page, 1, on_policies(first));
             list_effects(&mut page, review, &self.members);
             return page.finish();
         }
@@ -89,8 +88,12 @@ impl<'r> Unit<'r> {
             own.retain(|remark| !shared.contains(remark));
             own
         };
-        let is_plain = |member: &&Resource| {
-            on_values(member).next().is_none()
+        let has_same_policies = self.members.iter().all(|member| on_policies(member).eq(on_policies(first)));
+        let own_findings = |member: &'r Resource| {
+            on_policies(member).filter(move |_| !has_same_policies).chain(on_values(member))
+        };
+        let is_plain = |member: &&'r Resource| {
+            own_findings(member).next().is_none()
                 && own_remarks(member).is_empty()
                 && (has_one_context || context(member).next().is_none())
         };
@@ -114,12 +117,13 @@ impl<'r> Unit<'r> {
             if !has_one_context {
                 show_context(page, 1, &context(member).cloned().collect::<Vec<_>>());
             }
-            findings::list(page, 2, on_values(member));
+            findings::list(page, 2, own_findings(member));
         }
         if !list_if_whole(page, &first.differences) {
             list_rows_of(page, 1, first.differences.changes(), has_one_context);
             list_doubts(page, 1, &first.differences);
         }
+        findings::list(page, 1, on_policies(first).filter(|_| has_same_policies));
     }
 }
 

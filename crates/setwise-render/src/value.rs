@@ -203,10 +203,13 @@ fn list(page: &mut Page, depth: usize, mark: Mark, value: &Value, label: Option<
     };
     contents.attributes.retain(|attribute| !is_in_label(attribute));
     match contents.attributes.first() {
-        Some(first) if is_nested && page.fits(2 + first.len()) => _ = page.gap(),
+        Some(first) if page.is_bare() || (is_nested && page.fits(2 + first.len())) => _ = page.gap(),
         Some(_) => _ = page.line(depth + 1, Mark::NONE),
         None if is_nested && label.is_empty() && contents.nested.len() + contents.pending.len() == 0 => {
             _ = page.gap().plain("{}")
+        }
+        None if page.is_bare() => {
+            _ = page.put(Tone::Faint, if value.members().is_empty() { "(block)" } else { "(elements)" })
         }
         None => {}
     }

@@ -154,6 +154,8 @@ fn attribute(json: &mut Cursor<'_>, depth: usize) -> Result<Shape> {
         Ok(())
     })?;
     let mut shape = shape.ok_or_else(|| malformed("an attribute needs a `type` or a `nested_type`"))?;
+    // A value is made write-only to keep it out of the state, so it is a secret.
+    flags.sensitive |= flags.write_only;
     shape.flags = Flags { at_most_one: shape.flags.at_most_one, ..flags };
     let innermost = shape.innermost_mut();
     innermost.flags.float = float && matches!(innermost.ty, Type::Number);

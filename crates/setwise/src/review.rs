@@ -21,9 +21,9 @@ use std::fmt;
 
 use setwise_explain::Source;
 pub use setwise_explain::{
-    Action, Attention, Bearing, Breach, Conclusion, Deferral, FailedCheck, Finding, Gate, Input, Invocation,
-    Item, Move, Note, Output, Plan, Rename, RenameKind, Resource, Review, Summary, Verdict, Warning,
-    WarningKind, Widening,
+    Action, Attention, Bearing, Breach, Conclusion, Deferral, Doubt, FailedCheck, Finding, Gate, Input,
+    Invocation, Item, Move, Note, Output, Plan, Rename, RenameKind, Resource, Review, Summary, Unjudged,
+    Verdict, Warning, WarningKind, Widening,
 };
 pub use setwise_learn::{RealChange, Suggestion, Suggestions};
 pub use setwise_report::{
@@ -79,6 +79,13 @@ impl<'a> Request<'a> {
     /// Changes to these attributes, such as `tags.*`, are no update or drift to a gate.
     pub fn allow(mut self, pattern: &'a str) -> Self {
         self.0.allowed.push(pattern);
+        self
+    }
+
+    /// Lets one resource, action or check pass one gate. The address is exact, but that of a
+    /// resource with `count` or `for_each` covers its instances. What passes is in [`Review::accepted`].
+    pub fn accept(mut self, gate: Gate, address: &'a str) -> Self {
+        self.0.accepted.push((gate, address));
         self
     }
 

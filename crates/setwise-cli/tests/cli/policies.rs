@@ -57,7 +57,11 @@ fn an_allow_widens_as_it_grows_and_a_deny_as_it_shrinks() {
         for effect in ["Allow", "Deny"] {
             let [small, large] = [&small, &large].map(|parts| statement(effect, parts));
             let (tight, loose) = if effect == "Allow" { (&small, &large) } else { (&large, &small) };
-            let wanted = json!([{"attribute": "policy", "effect": effect, "parts": parts}]);
+            let mut wanted =
+                json!([{"attribute": "policy", "effect": effect, "parts": parts, "statement": 1}]);
+            if let Some((operator, _)) = small["Condition"].as_object().and_then(|all| all.iter().next()) {
+                wanted[0]["conditions"] = json!([format!("{operator} aws:key")]);
+            }
             assert_eq!(widenings(&edit(tight, loose)), wanted, "{tight} to {loose}");
             assert_eq!(widenings(&edit(loose, tight)), Json::Null, "{loose} to {tight}");
         }
@@ -106,7 +110,7 @@ fn a_widening_comes_first_in_every_format_and_has_a_gate() {
 }
 
 #[test]
-fn nothing_is_said_of_a_new_unknown_or_secret_policy() {
+fn without_a_gate_no_new_unknown_or_secret_policy_is_called_wider() {
     let [small, large, denied] = [("Allow", "a:Get"), ("Allow", "*"), ("Deny", "*")]
         .map(|(effect, action)| policy(&statement(effect, &json!({"Action": action}))));
     let secret = Wired::default()
@@ -116,4 +120,41 @@ fn nothing_is_said_of_a_new_unknown_or_secret_policy() {
     for plan in [secret, unknown, Wired::default().create("p.p", large)] {
         assert_eq!(widenings(&plan.sandbox()), Json::Null);
     }
+}
+
+#[test]
+fn a_warning_names_its_statement_and_every_way_in_which_it_is_wider() {
+    let mfa = json!({"Bool": {"aws:Mfa": "true"}});
+    let old = ["s3:Delete", "kms:Decrypt"]
+        .map(|action| statement("Allow", &json!({"Action": action, "Condition": mfa})));
+    let new = [json!(["s3:Delete", "s3:Get"]), json!("kms:Decrypt")]
+        .map(|action| statement("Allow", &json!({"Action": action})));
+    let findings = &report(&edit(&json!(old), &json!(new)), "")["resources"][0]["findings"];
+    let lost = "has lost or loosened its Condition on Bool aws:Mfa";
+    assert_eq!(
+        findings[0]["message"],
+        format!(
+            "statement 1 (Action s3:Delete, s3:Get; Resource arn:b/*) now allows Action s3:Get, and {lost}"
+        )
+    );
+    assert_eq!(findings[1]["message"], format!("statement 2 (Action kms:Decrypt; Resource arn:b/*) {lost}"));
+}
+
+#[test]
+fn a_narrowed_value_stands_beside_its_old_one() {
+    let statements = |resource: &dyn Fn(&str) -> String| {
+        let own =
+            |name| statement("Allow", &json!({"Action": format!("{name}:Use"), "Resource": resource(name)}));
+        json!(["a", "b", "c"].map(own))
+    };
+    let lines = |resource: &dyn Fn(&str) -> String| {
+        let printed = edit(&statements(&|_| "*".into()), &statements(resource)).exits(0, "explain plan.json");
+        printed
+            .lines()
+            .filter(|line| line.contains(".Resource"))
+            .map(|line| line.trim()[..1].to_owned())
+            .collect::<String>()
+    };
+    assert_eq!(lines(&|name| format!("arn:{name}")), "-+-+-+");
+    assert!(["-+", "-+-+-+"].contains(&&*lines(&|_| "arn:one".into())));
 }

@@ -1,33 +1,52 @@
 //! Whether some statements apply wherever another does.
 //!
 //! Each combination of an action, a resource and a principal must be covered by one statement,
-//! under conditions that are no stricter. What cannot be shown to be covered counts as new, and so
-//! does what is left when the work is spent.
+//! under conditions that are no stricter. What cannot be shown to be covered counts as new.
 
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use super::statement::{Condition, PARTS, Part, Pattern, Statement};
+use super::statement::{Condition, PARTS, Part, Pattern, Policy, Statement};
+use super::widening::Parts;
+use super::wildcards::{are_disjoint, includes};
 
 /// Comparisons of two patterns, for each byte of the policies.
 const WORK_PER_BYTE: usize = 256;
 
-/// The names of parts, each with its values.
-type Parts = Vec<(&'static str, Vec<String>)>;
+/// What a statement has beyond the others.
+pub(super) struct News {
+    pub(super) parts: Parts,
+    /// The operator and key of each condition that its counterpart has, and it does not imply.
+    pub(super) conditions: Vec<String>,
+}
 
 /// One pattern of a part, or all that a negated part leaves.
 #[derive(Clone, Copy)]
 enum Atom<'s> {
-    Only(&'s Pattern<'s>),
-    AllBut(&'s [Pattern<'s>]),
+    Only(&'s Pattern),
+    AllBut(&'s [Pattern]),
 }
 
-fn atoms<'s>(part: &'s Part<'s>) -> Vec<Atom<'s>> {
+fn atoms(part: &Part) -> Vec<Atom<'_>> {
     if part.is_negated {
         vec![Atom::AllBut(&part.patterns)]
     } else {
         part.patterns.iter().map(Atom::Only).collect()
     }
+}
+
+/// The statement's parts, with the atoms that `is_chosen` picks by their part and position.
+pub(super) fn shown_parts(statement: &Statement, is_chosen: impl Fn(usize, usize) -> bool) -> Parts {
+    let shown = |(index, part): (usize, &Part)| {
+        let chosen = part
+            .patterns
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| is_chosen(index, if part.is_negated { 0 } else { *at }));
+        let texts: Vec<String> = chosen.map(|(_, pattern)| pattern.shown.clone()).collect();
+        (!texts.is_empty()).then(|| (PARTS[index][usize::from(part.is_negated)].to_owned(), texts))
+    };
+    statement.parts.iter().enumerate().filter_map(shown).collect()
 }
 
 pub(super) struct Judge {
@@ -36,68 +55,83 @@ pub(super) struct Judge {
 
 impl Judge {
     pub(super) fn for_policies_of(bytes: usize) -> Self {
-        Self { work: bytes.saturating_mul(WORK_PER_BYTE) }
+        Self { work: (bytes + 1).saturating_mul(WORK_PER_BYTE) }
     }
 
-    /// Each `Allow` that applies where none did, and each `Deny` that applied where none does.
+    /// Whether the work ran out, so that some statements were not judged.
+    pub(super) fn is_spent(&self) -> bool {
+        self.work == 0
+    }
+
+    /// Each `Allow` that applies where none did, and each `Deny` that applied where none does, with
+    /// its number in its policy.
     pub(super) fn widenings<'s>(
         &mut self,
-        old: &'s [Statement<'s>],
-        new: &'s [Statement<'s>],
-    ) -> Vec<(&'s Statement<'s>, Parts)> {
-        let those =
-            |all: &'s [Statement<'s>], denies: bool| all.iter().filter(move |own| own.denies == denies);
-        let mut found = Vec::new();
+        old: &'s Policy,
+        new: &'s Policy,
+    ) -> Vec<(&'s Statement, usize, News)> {
+        let those = |policy: &'s Policy, denies: bool| {
+            policy.statements.iter().filter(move |own| own.denies == denies)
+        };
         // What a `Deny` forbids is not newly allowed.
-        let allowed_or_denied = those(old, false).chain(those(new, true)).collect();
-        let still_denied: Vec<&Statement<'_>> = those(new, true).collect();
-        for (judged, covers) in [(those(new, false), allowed_or_denied), (those(old, true), still_denied)] {
-            let unchanged: HashSet<&Statement<'_>, ahash::RandomState> = covers.iter().copied().collect();
-            let edited = judged.filter(|statement| !unchanged.contains(statement));
-            found.extend(edited.filter_map(|statement| Some((statement, self.news(statement, &covers)?))));
+        let allowed_or_denied: Vec<&Statement> = those(old, false).chain(those(new, true)).collect();
+        let still_denied = those(new, true).collect();
+        let mut found = Vec::new();
+        for (policy, denies, covers) in [(new, false, allowed_or_denied), (old, true, still_denied)] {
+            let unchanged: HashSet<&Statement, ahash::RandomState> = covers.iter().copied().collect();
+            for (statement, &number) in policy.statements.iter().zip(&policy.numbers) {
+                if statement.denies == denies && !unchanged.contains(statement) && self.spend(covers.len()) {
+                    let news = self.news(statement, &covers).filter(|_| !self.is_spent());
+                    found.extend(news.map(|news| (statement, number, news)));
+                }
+            }
         }
         found
     }
 
-    /// `None` if the statement is covered. Else what it has beyond its counterpart, or all that is
-    /// uncovered if it has no counterpart.
-    fn news(&mut self, statement: &Statement<'_>, covers: &[&Statement<'_>]) -> Option<Parts> {
-        let covers = if self.spend(covers.len()) { covers } else { &[] };
+    /// `None` if the statement is covered. Else what it has beyond its counterpart, the most similar
+    /// of `covers`, or all that is uncovered if it has no counterpart.
+    fn news(&mut self, statement: &Statement, covers: &[&Statement]) -> Option<News> {
         let atoms = statement.parts.each_ref().map(atoms);
         let mut is_new = atoms.each_ref().map(|atoms| vec![false; atoms.len()]);
-        let applicable: Vec<&Statement<'_>> =
-            covers.iter().copied().filter(|cover| self.is_no_stricter(cover, statement)).collect();
+        let applicable: Vec<&Statement> =
+            covers.iter().copied().filter(|cover| self.unmet(cover, statement).next().is_none()).collect();
         if atoms.iter().any(Vec::is_empty) || self.is_covered(&atoms, 0, &applicable, &mut is_new) {
             return None;
         }
-        let beyond = |judge: &mut Self, other: &Statement<'_>, part: usize| -> Vec<bool> {
-            (0..atoms[part].len())
-                .map(|at| is_new[part][at] && !judge.covers(&other.parts[part], atoms[part][at]))
-                .collect()
-        };
-        let likeness = |other: &&Statement<'_>| {
-            let news = [0, 1, 2].map(|part| beyond(self, other, part));
-            let differing = news.iter().filter(|part| part.contains(&true)).count();
+        let mut candidates = Vec::new();
+        for (position, other) in
+            covers.iter().enumerate().filter(|(_, other)| other.denies == statement.denies)
+        {
+            if self.is_spent() {
+                break;
+            }
+            let mut beyond = is_new.clone();
+            for (part, marks) in beyond.iter_mut().enumerate() {
+                let atoms = marks.iter_mut().zip(&atoms[part]);
+                atoms.for_each(|(is_beyond, &atom)| *is_beyond &= !self.covers(&other.parts[part], atom));
+            }
+            let differing = beyond.iter().filter(|marks| marks.contains(&true)).count();
             let is_namesake = statement.sid.is_some() && statement.sid == other.sid;
-            (other.denies == statement.denies && (is_namesake || differing <= 1)).then_some((
+            // Unless they share something in every part, the other's conditions were never this one's.
+            let is_unrelated = !is_namesake && beyond.iter().zip(&is_new).any(|(beyond, new)| beyond == new);
+            candidates.extend((is_namesake || differing <= 1).then_some((
                 !is_namesake,
                 differing,
-                news,
-            ))
+                is_unrelated,
+                beyond,
+                position,
+            )));
+        }
+        let (shown, conditions) = match candidates.into_iter().min() {
+            Some((_, _, false, beyond, position)) => {
+                let unmet = self.unmet(covers[position], statement);
+                (beyond, unmet.map(|own| format!("{} {}", own.operator, own.key)).collect())
+            }
+            Some((_, _, true, beyond, _)) => (beyond, Vec::new()),
+            None => (is_new, Vec::new()),
         };
-        let shown =
-            covers.iter().filter_map(likeness).min().map_or_else(|| is_new.clone(), |(_, _, news)| news);
-        let named = |part: usize| {
-            let chosen = atoms[part].iter().zip(&shown[part]).filter(|(_, is_shown)| **is_shown);
-            let patterns = chosen.flat_map(|(atom, _)| match *atom {
-                Atom::Only(pattern) => std::slice::from_ref(pattern),
-                Atom::AllBut(patterns) => patterns,
-            });
-            let texts =
-                patterns.map(|pattern| [pattern.kind, pattern.written].join(" ").trim_start().to_owned());
-            (PARTS[part][usize::from(statement.parts[part].is_negated)], texts.collect::<Vec<String>>())
-        };
-        Some((0..PARTS.len()).map(named).filter(|(_, texts)| !texts.is_empty()).collect())
+        Some(News { parts: shown_parts(statement, |part, at| shown[part][at]), conditions })
     }
 
     /// Whether every combination of the atoms from `part` on is covered. Marks those that are in one that is not.
@@ -105,7 +139,7 @@ impl Judge {
         &mut self,
         atoms: &[Vec<Atom<'_>>; 3],
         part: usize,
-        covers: &[&Statement<'_>],
+        covers: &[&Statement],
         is_new: &mut [Vec<bool>; 3],
     ) -> bool {
         if part == PARTS.len() {
@@ -116,7 +150,7 @@ impl Judge {
         }
         let mut is_whole = true;
         for (at, &atom) in atoms[part].iter().enumerate() {
-            let left: Vec<&Statement<'_>> =
+            let left: Vec<&Statement> =
                 covers.iter().copied().filter(|cover| self.covers(&cover.parts[part], atom)).collect();
             if !self.is_covered(atoms, part + 1, &left, is_new) {
                 (is_new[part][at], is_whole) = (true, false);
@@ -134,7 +168,7 @@ impl Judge {
         self.work > 0
     }
 
-    fn covers(&mut self, part: &Part<'_>, atom: Atom<'_>) -> bool {
+    fn covers(&mut self, part: &Part, atom: Atom<'_>) -> bool {
         let mut own = part.patterns.iter().map(|pattern| &*pattern.text);
         match atom {
             Atom::Only(_) if !self.spend(part.patterns.len()) => false,
@@ -150,34 +184,43 @@ impl Judge {
         }
     }
 
-    /// Whether the conditions of `cover` hold wherever those of `statement` do.
-    fn is_no_stricter(&mut self, cover: &Statement<'_>, statement: &Statement<'_>) -> bool {
-        let mut follows = |own: &Condition<'_>, wanted: &Condition<'_>| {
-            self.spend(own.values.len() * wanted.values.len()) && implies(own, wanted)
-        };
-        cover.conditions.iter().all(|wanted| statement.conditions.iter().any(|own| follows(own, wanted)))
+    /// The conditions of `cover` that may fail where those of `statement` hold.
+    fn unmet<'s>(
+        &mut self,
+        cover: &'s Statement,
+        statement: &Statement,
+    ) -> impl Iterator<Item = &'s Condition> {
+        cover.conditions.iter().filter(move |wanted| {
+            if self.is_spent() {
+                return true;
+            }
+            let follows =
+                |own: &Condition| self.spend(own.values.len() * wanted.values.len()) && implies(own, wanted);
+            !statement.conditions.iter().any(follows)
+        })
     }
 }
 
-fn implies(own: &Condition<'_>, wanted: &Condition<'_>) -> bool {
-    let operator = wanted.operator;
+fn implies(own: &Condition, wanted: &Condition) -> bool {
+    let operator = &*wanted.operator;
     let is_stricter_twin = operator.replace("Like", "Equals") == own.operator && !operator.contains("Not");
     let is_comparable = own.operator == operator
-        || operator.strip_suffix("IfExists") == Some(own.operator)
+        || operator.strip_suffix("IfExists") == Some(&own.operator)
         || is_stricter_twin;
     let admits = |outer: &str, inner: &str| {
         let numbers = outer.parse::<f64>().ok().zip(inner.parse::<f64>().ok());
         match numbers {
-            Some((outer, inner)) if operator.contains("LessThan") => inner <= outer,
-            Some((outer, inner)) if operator.contains("GreaterThan") => inner >= outer,
-            _ if operator.contains("IpAddress") => outer == inner || holds_range(outer, inner) == Some(true),
+            _ if outer == inner => true,
+            Some((outer, inner)) if operator.contains("LessThan") => inner < outer,
+            Some((outer, inner)) if operator.contains("GreaterThan") => inner > outer,
+            _ if operator.contains("IpAddress") => holds_range(outer, inner) == Some(true),
             _ if operator.contains("Like") || operator.contains("Arn") => includes(outer, inner),
-            _ => outer == inner,
+            _ => false,
         }
     };
     let (inner, outer) = if operator.contains("Not") { (wanted, own) } else { (own, wanted) };
     is_comparable
-        && own.key.eq_ignore_ascii_case(wanted.key)
+        && own.key.eq_ignore_ascii_case(&wanted.key)
         && inner.values.iter().all(|inner| outer.values.iter().any(|outer| admits(outer, inner)))
 }
 
@@ -198,32 +241,4 @@ fn holds_range(outer: &str, inner: &str) -> Option<bool> {
             && inner.2 <= outer.2
             && (outer.0 ^ inner.0).checked_shr(outer.2).unwrap_or(0) == 0,
     )
-}
-
-/// Whether `outer` matches all that `inner` does. `*` is any text and `?` any character.
-fn includes(outer: &str, inner: &str) -> bool {
-    if !outer.contains('?') {
-        return setwise_model::matches_pattern(outer, inner);
-    }
-    let fits = |(own, other): (char, char)| own == other || (own == '?' && other != '*');
-    let (head, is_open) = outer.strip_suffix('*').map_or((outer, false), |head| (head, true));
-    let (length, other_length) = (head.chars().count(), inner.chars().count());
-    (length == other_length || (is_open && length < other_length))
-        && head.chars().zip(inner.chars()).all(fits)
-}
-
-/// Whether no text matches both, as far as their beginnings and ends show.
-fn are_disjoint(a: &str, b: &str) -> bool {
-    let is_wild = |c: char| c == '*' || c == '?';
-    let [heads, tails] = [
-        [a, b].map(|pattern| pattern.split(is_wild).next().unwrap_or_default()),
-        [a, b].map(|pattern| pattern.rsplit(is_wild).next().unwrap_or_default()),
-    ];
-    let is_outside = |plain: &str, other: &str| {
-        !plain.contains(is_wild) && !other.contains('?') && !includes(other, plain)
-    };
-    is_outside(a, b)
-        || is_outside(b, a)
-        || !(heads[0].starts_with(heads[1]) || heads[1].starts_with(heads[0]))
-        || !(tails[0].ends_with(tails[1]) || tails[1].ends_with(tails[0]))
 }

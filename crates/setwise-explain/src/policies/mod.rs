@@ -1,48 +1,56 @@
-//! Says where an IAM-style policy comes to allow what it did not.
+//! Says where an IAM-style policy comes to allow more, or that it cannot be judged.
 //!
-//! The policies in one attribute are judged together, by themselves: nothing is known of other
-//! policies, or of which actions exist. It works on what a change shows, so it never sees a secret.
+//! # Guarantees
+//!
+//! - A changed policy is shown to allow nothing new, or is reported as wider, or as unjudged.
+//! - Each policy is judged against its own earlier version, and no other. Nothing is known of other
+//!   policies, or of which actions exist.
+//! - A secret policy is never judged, since the answer would tell something about it.
+//!
+//! The work on a policy is at most a fixed multiple of its length.
 
 mod coverage;
+mod find;
+mod names;
 mod statement;
+mod widening;
+mod wildcards;
 
-use std::fmt;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use setwise_model::{Arena, Shape, Step, View};
-use setwise_report::{Change, Differences, Value};
-use setwise_spelling::POLICY;
+use setwise_model::{Kind, View};
+use setwise_reconcile::{Descent, Diff, Op};
 
+pub use widening::Widening;
+
+use crate::authorship::Setting;
 use crate::secrets::Secrets;
-use coverage::Judge;
-use statement::Statement;
+use crate::{Doubt, Unjudged};
+use coverage::{Judge, shown_parts};
+use find::{Content, Finder, Found};
+use names::{is_attachment, is_description};
+use statement::Policy;
+use widening::Parts;
 
-/// A statement through which a policy allows more than it did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Widening {
-    /// The resource's attribute that holds the policy.
-    pub attribute: String,
-    /// The statement's `Sid`.
-    pub sid: Option<String>,
-    /// Whether a `Deny` stops applying. Otherwise an `Allow` starts to.
-    pub lifts_deny: bool,
-    /// What is newly allowed or no longer denied, by `Action`, `Resource` and `Principal`, each
-    /// maybe with `Not`. Empty if only the `Condition` differs.
-    pub parts: Vec<(String, Vec<String>)>,
+/// The resource whose policies are judged.
+pub(crate) struct Subject<'s, 'a> {
+    pub(crate) type_name: &'s str,
+    /// Before and after.
+    pub(crate) sides: [View<'a>; 2],
+    pub(crate) is_replaced: bool,
+    /// A gate depends on the answer. Only then are the policies of a created or destroyed resource
+    /// reported, which are no news to a reader, and those that are encoded or attached elsewhere.
+    pub(crate) is_gated: bool,
+    pub(crate) reveal: bool,
+    pub(crate) secrets: &'s Secrets,
+    /// What the configuration has for an attribute.
+    pub(crate) setting: &'s dyn Fn(&[Descent<'_>]) -> Setting,
 }
 
-impl fmt::Display for Widening {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let statement = self.sid.as_ref().map_or("a statement".into(), |sid| format!("statement {sid}"));
-        let what: Vec<String> =
-            self.parts.iter().map(|(name, values)| format!("{name} {}", values.join(", "))).collect();
-        match (self.lifts_deny, what.is_empty()) {
-            (false, false) => write!(f, "{statement} now allows {}", what.join("; ")),
-            (true, false) => write!(f, "{statement} no longer denies {}", what.join("; ")),
-            (false, true) => write!(f, "{statement} now allows where its Condition did not"),
-            (true, true) => write!(f, "{statement} no longer denies everywhere that its Condition did"),
-        }
-    }
+#[derive(Default)]
+pub(crate) struct Judgement {
+    pub(crate) widenings: Vec<Widening>,
+    pub(crate) unjudged: BTreeSet<Unjudged>,
 }
 
 /// Whether a text, if it is JSON, holds statements. A firewall's rules have a `Statement` too, but no `Effect`.
@@ -50,59 +58,193 @@ pub(crate) fn is_policy(text: &str) -> bool {
     text.contains("\"Statement\"") && text.contains("\"Effect\"")
 }
 
-/// A resource that comes or goes has none.
-pub(crate) fn widenings(differences: &Differences, secrets: &Secrets) -> Vec<Widening> {
-    let changes: Vec<&Change> = differences.changes().collect();
-    let mut found = Vec::new();
-    for changes in changes.chunk_by(|a, b| a.path.first() == b.path.first()) {
-        let Some(Step::Field(attribute) | Step::Key(attribute)) = changes[0].path.first() else { continue };
-        let (mut before, mut after) = (Vec::new(), Vec::new());
-        for change in changes {
-            collect(&change.before, &mut before);
-            collect(&change.after, &mut after);
+fn name<'a>(descent: &Descent<'a>) -> Option<&'a str> {
+    if let Descent::Field(name) | Descent::Key(name) = descent { Some(name) } else { None }
+}
+
+/// The innermost attribute. A map's key is not one.
+fn last_name<'a>(descents: &[Descent<'a>]) -> &'a str {
+    descents
+        .iter()
+        .rev()
+        .filter(|descent| !matches!(descent, Descent::Key(_)))
+        .find_map(name)
+        .unwrap_or_default()
+}
+
+impl<'a> Subject<'_, 'a> {
+    /// The top-level attribute on the way, unless even the resource's keys are secret.
+    fn attribute(&self, descents: &[Descent<'a>]) -> &'a str {
+        let is_hidden = self.sides.iter().any(|side| side.is_sensitive() && side.kind() == Kind::Map);
+        descents.first().and_then(name).filter(|_| self.reveal || !is_hidden).unwrap_or_default()
+    }
+
+    /// The two values that `descents` lead to.
+    fn descend(&self, descents: &[Descent<'a>]) -> Option<[View<'a>; 2]> {
+        descents.iter().try_fold(self.sides, |[old, new], descent| match *descent {
+            Descent::Field(name) | Descent::Key(name) => Some([old.get(name)?, new.get(name)?]),
+            Descent::Index(index) => Some([old.child(index), new.child(index)]),
+            Descent::Element { sides: [old, new], positions: (from, to) } => {
+                Some([old.child(from?), new.child(to?)])
+            }
+        })
+    }
+
+    /// Judges the policies that the real changes of the resource touch.
+    pub(crate) fn judge(&self, diff: &Diff<'a>) -> Judgement {
+        let mut judgement = Judgement::default();
+        if !self.is_gated && self.sides.iter().any(|side| side.is_null()) {
+            return judgement;
         }
-        let is_unseen = |value: &Value| matches!(value, Value::Unknown | Value::Sensitive);
-        if before.len() + after.len() == 0 || changes.iter().any(|change| is_unseen(&change.before)) {
-            continue;
+        let (mut finder, mut versions) = (Finder::new(self), [Vec::new(), Vec::new()]);
+        // Objects that were searched already, by where their fields lie.
+        let (mut whole_policies, mut holders) = (HashSet::new(), HashMap::new());
+        let mut descents = Vec::new();
+        for entry in diff.entries.iter().filter(|entry| entry.noise.is_none()) {
+            descents.clear();
+            descents.extend(diff.trail.descents(entry.place));
+            let mut sides = [entry.before, entry.after];
+            // The change lies inside a policy that is written as an object, not as a string.
+            if let Some(depth) = descents.iter().position(|descent| name(descent) == Some("Statement"))
+                && let Some(policy) = self.descend(&descents[..depth])
+            {
+                if !whole_policies.insert(policy.map(|side| side.node().start())) {
+                    continue;
+                }
+                descents.truncate(depth);
+                sides = policy;
+            } else if matches!(entry.op, Op::Move { .. }) {
+                continue;
+            }
+            let [old, mut new] = sides.map(|side| finder.find(side, &descents));
+            if sides[1].is_unknown()
+                && (!old.is_empty() || sides[0].kind() == Kind::String && !sides[0].is_null_or_zero())
+            {
+                // What it held says more than its name: `ssl_policy` holds a word.
+                let was_policy = old.iter().any(|found| !matches!(found.content, Content::Unknown { .. }));
+                new.iter_mut().for_each(|found| found.content = Content::Unknown { is_likely: was_policy });
+            }
+            if self.is_gated
+                && !old.iter().chain(&new).any(Found::may_be_policy)
+                && let Some(depth) = self.reattached(&descents)
+                && let Some([_, holder]) = self.descend(&descents[..depth])
+            {
+                let holds_policy = holders.entry((depth, holder.node().start()));
+                let search = || finder.find(holder, &descents[..depth]).iter().any(Found::may_be_policy);
+                if *holds_policy.or_insert_with(search) {
+                    judgement.doubt(self.attribute(&descents), Doubt::ReattachedPolicy);
+                }
+            }
+            versions[0].extend(old);
+            versions[1].extend(new);
         }
-        let mut judge = Judge::for_policies_of(before.iter().chain(&after).map(|(size, _)| size).sum());
-        let (old, new) = (statements(&before), statements(&after));
-        // A `Deny` may live on in a policy that cannot be seen.
-        let may_lift = !changes.iter().any(|change| change.after.any(&is_unseen));
-        for (statement, parts) in judge.widenings(&old, &new) {
-            let shown = |(name, values): (&str, Vec<String>)| {
-                (name.to_owned(), values.iter().map(|value| secrets.text(value)).collect())
-            };
-            found.extend((may_lift || !statement.denies).then(|| Widening {
-                attribute: attribute.clone(),
-                sid: statement.sid.map(|sid| secrets.text(sid)),
-                lifts_deny: statement.denies,
-                parts: parts.into_iter().map(shown).collect(),
-            }));
+        self.compare_all(versions, &mut judgement);
+        judgement
+    }
+
+    /// If a change here may make the policies beside it apply to someone else, how many of the
+    /// descents lead to the block or resource that holds them.
+    fn reattached(&self, descents: &[Descent<'a>]) -> Option<usize> {
+        let (top, last) = (descents.first().and_then(name)?, last_name(descents));
+        let depth = descents.iter().rposition(|descent| matches!(descent, Descent::Field(_)))?;
+        let is_only_renamed = matches!(top, "name" | "name_prefix" | "path");
+        match () {
+            () if is_description(top) => None,
+            () if self.is_replaced && !is_only_renamed => Some(0),
+            () => (is_attachment(last) || (depth > 0 && last == "name")).then_some(depth),
         }
     }
-    found
+
+    fn compare_all(&self, [old, new]: [Vec<Found<'a>>; 2], judgement: &mut Judgement) {
+        let held_policy: HashSet<(&str, &str)> = old
+            .iter()
+            .filter(|found| found.may_be_policy())
+            .map(|found| (found.attribute, found.name))
+            .collect();
+        let mut places: BTreeMap<(&str, &[usize]), [Vec<&Found<'_>>; 2]> = BTreeMap::new();
+        let mut unknown = HashSet::new();
+        for (side, found) in old.iter().map(|found| (0, found)).chain(new.iter().map(|found| (1, found))) {
+            if !matches!(found.content, Content::Unknown { .. }) {
+                places.entry((found.attribute, &found.place)).or_default()[side].push(found);
+            } else if side == 1
+                && (found.may_be_policy() || held_policy.contains(&(found.attribute, found.name)))
+            {
+                unknown.insert(found.attribute);
+                judgement.doubt(found.attribute, Doubt::UnknownPolicy);
+            }
+        }
+        for ((attribute, _), versions) in places {
+            let [old, new] = without_unchanged(versions);
+            for index in 0..old.len().max(new.len()) {
+                // A policy that seems gone may live on in the unknown one, which trips the gate anyway.
+                if index < new.len() || !unknown.contains(attribute) {
+                    self.compare([old.get(index).copied(), new.get(index).copied()], judgement);
+                }
+            }
+        }
+    }
+
+    /// A policy that is new or gone is compared with an empty one.
+    fn compare(&self, versions: [Option<&Found<'_>>; 2], judgement: &mut Judgement) {
+        let Some(Found { attribute, location, .. }) = versions[1].or(versions[0]) else { return };
+        let empty = Policy::default();
+        let policies = versions.map(|found| match found.map(|found| &found.content) {
+            None => Ok(&empty),
+            Some(Content::Readable(policy)) => Ok(policy),
+            Some(Content::Opaque(doubt, _)) => Err(*doubt),
+            Some(Content::Unknown { .. }) => Err(Doubt::UnknownPolicy),
+        });
+        let (old, new) = match policies {
+            [Ok(old), Ok(new)] => (old, new),
+            [_, Err(doubt)] | [Err(doubt), _] => return judgement.doubt(attribute, doubt),
+        };
+        if old.unread != new.unread {
+            judgement.doubt(attribute, Doubt::UnreadablePolicy);
+        }
+        let mut judge = Judge::for_policies_of(old.size() + new.size());
+        let texts = |texts: Vec<String>| texts.iter().map(|text| self.secrets.text(text)).collect();
+        let shown = |parts: Parts| parts.into_iter().map(|(name, values)| (name, texts(values))).collect();
+        for (statement, number, news) in judge.widenings(old, new) {
+            let has_others = if statement.denies { old } else { new }.statements.len() > 1;
+            judgement.widenings.push(Widening {
+                attribute: (*attribute).into(),
+                location: (!location.is_empty()).then(|| self.secrets.text(location)),
+                number,
+                sid: statement.sid.as_ref().map(|sid| self.secrets.text(sid)),
+                lifts_deny: statement.denies,
+                parts: shown(news.parts),
+                conditions: texts(news.conditions),
+                statement: shown(shown_parts(statement, |_, _| has_others)),
+            });
+        }
+        if judge.is_spent() {
+            judgement.doubt(attribute, Doubt::IntricatePolicy);
+        }
+    }
 }
 
-/// Each policy in a value, with the size of its text.
-fn collect(value: &Value, found: &mut Vec<(usize, Arena)>) {
-    found.extend(
-        value
-            .as_str()
-            .filter(|text| is_policy(text))
-            .and_then(|text| Some((text.len(), (POLICY.parse)(text)?))),
-    );
-    value
-        .members()
-        .iter()
-        .chain(value.entries().map(|(_, entry)| entry))
-        .for_each(|part| collect(part, found));
+impl Judgement {
+    fn doubt(&mut self, attribute: &str, doubt: Doubt) {
+        self.unjudged.insert(Unjudged { attribute: attribute.into(), doubt });
+    }
 }
 
-fn statements(policies: &[(usize, Arena)]) -> Vec<Statement<'_>> {
-    let mut found = Vec::new();
-    policies
-        .iter()
-        .for_each(|(_, policy)| Statement::collect(View::root(policy, Shape::dynamic()), &mut found));
-    found
+impl Found<'_> {
+    fn may_be_policy(&self) -> bool {
+        !matches!(self.content, Content::Unknown { is_likely: false })
+    }
+}
+
+/// The old and the new policies of one place, without those that both have.
+fn without_unchanged<'f, 'a>([mut old, mut new]: [Vec<&'f Found<'a>>; 2]) -> [Vec<&'f Found<'a>>; 2] {
+    let mut surplus: HashMap<&Content, isize, ahash::RandomState> = HashMap::default();
+    old.iter().for_each(|found| *surplus.entry(&found.content).or_default() -= 1);
+    new.iter().for_each(|found| *surplus.entry(&found.content).or_default() += 1);
+    for (side, sign) in [(&mut old, -1), (&mut new, 1)] {
+        side.retain(|found| {
+            let left = surplus.get_mut(&found.content).filter(|left| left.signum() == sign);
+            left.map(|left| *left -= sign).is_some()
+        });
+    }
+    [old, new]
 }

@@ -5,6 +5,7 @@ pub mod check;
 pub mod copies;
 pub mod diff;
 pub mod documents;
+pub mod gates;
 pub mod hash;
 pub mod lifecycle;
 pub mod only;

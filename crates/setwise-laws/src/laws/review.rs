@@ -23,7 +23,7 @@ fn for_each_leaf(spec: &Spec, value: &mut Tree, visit: &mut impl FnMut(&mut Tree
 }
 
 /// The value with one leaf changed, by more than null against zero or the spelling of JSON.
-fn with_one_edit(dice: &mut Dice<'_>, spec: &Spec, value: &Tree) -> Option<Tree> {
+pub(super) fn with_one_edit(dice: &mut Dice<'_>, spec: &Spec, value: &Tree) -> Option<Tree> {
     let (mut edited, mut count) = (value.clone(), 0);
     for_each_leaf(spec, &mut edited, &mut |_| count += 1);
     let (chosen, added, mut index) = (dice.below(count), dice.pick(&ADDED), 0);
@@ -42,7 +42,7 @@ fn with_one_edit(dice: &mut Dice<'_>, spec: &Spec, value: &Tree) -> Option<Tree>
 }
 
 /// A plan in which `before` becomes `after` in one of the places where a value can stand.
-fn plan(setting: usize, spec: &Spec, before: &Tree, after: &Tree) -> String {
+pub(super) fn plan(setting: usize, spec: &Spec, before: &Tree, after: &Tree) -> String {
     let change = |action: &str, before: &Tree| documents::change(spec, &[action], [before, after], false);
     let section = |name: &str, change: String| {
         let resource = format!(r#"{{"address":"t.r","type":"t","change":{change}}}"#);

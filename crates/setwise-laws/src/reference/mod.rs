@@ -5,6 +5,7 @@ pub(crate) mod documents;
 mod hash;
 mod meaning;
 mod msgpack;
+pub(crate) mod policies;
 mod replay;
 
 pub(crate) use compatible::is_compatible;

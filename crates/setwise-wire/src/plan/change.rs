@@ -30,7 +30,8 @@ pub struct Resource<'a> {
     pub reason: Option<Cow<'a, str>>,
     /// What happens.
     pub change: Change<'a>,
-    depends_on: Span<'a>,
+    /// In the prior state, its dependencies. For an action, what triggers it.
+    related: Span<'a>,
 }
 
 /// Actions, and the values around them.
@@ -104,9 +105,14 @@ impl<'a> Resource<'a> {
     /// Planning has brought them up to date with the configuration. None if they cannot be read.
     pub fn depends_on(&self) -> Vec<Cow<'a, str>> {
         let mut all = Vec::new();
-        Cursor::new(self.depends_on)
+        Cursor::new(self.related)
             .list(|json| json.string().map(|address| all.push(address)))
             .map_or(Vec::new(), |()| all)
+    }
+
+    /// For an action, the address of the resource whose change invokes it.
+    pub fn trigger(&self) -> Option<Cow<'a, str>> {
+        super::string_at(&mut Cursor::new(self.related), &["triggering_resource_address"]).ok()?
     }
 
     /// An action that applying will invoke, with its arguments as the later side of a change.
@@ -115,6 +121,7 @@ impl<'a> Resource<'a> {
         json.record(|json, key| {
             match &**key {
                 "address" => action.address = json.optional_string()?.unwrap_or_default(),
+                "lifecycle_action_trigger" => action.related = json.skip()?,
                 "config_values" => action.change.after = json.skip()?,
                 "config_unknown" => action.change.after_unknown = mask::scan(json)?,
                 "config_sensitive" => action.change.after_sensitive = mask::scan(json)?,
@@ -132,7 +139,15 @@ impl<'a> From<Instance<'a>> for Resource<'a> {
         let Instance { address, mode, type_name, provider, value, sensitive_values, depends_on, .. } =
             instance;
         let change = Change::of_state(value, sensitive_values);
-        Self { address: address.into(), mode, type_name, provider, change, depends_on, ..Self::default() }
+        Self {
+            address: address.into(),
+            mode,
+            type_name,
+            provider,
+            change,
+            related: depends_on,
+            ..Self::default()
+        }
     }
 }
 
@@ -184,6 +199,16 @@ impl<'a> Change<'a> {
     pub fn marks_differ(&self) -> bool {
         let marks = |mask: Span<'_>| mask.text().matches("true").count();
         marks(self.before_sensitive) != marks(self.after_sensitive)
+    }
+
+    /// The top-level attributes that are or hold an unknown. `None` if the mask is no object, so
+    /// that any may.
+    pub fn unknown_attributes(&self) -> Option<Vec<Cow<'a, str>>> {
+        let mut names = Vec::new();
+        let read = Cursor::new(self.after_unknown).record(|json, name| {
+            json.skip().map(|mask| names.extend(mask::may_mark(mask).then(|| name.clone())))
+        });
+        (read.is_ok() || !mask::may_mark(self.after_unknown)).then_some(names)
     }
 
     /// Whether the plan marks anything as sensitive.
