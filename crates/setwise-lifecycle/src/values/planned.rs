@@ -23,9 +23,9 @@ pub(crate) fn state<'a>(
     legacy: Option<&'a Shape>,
 ) -> Result<Carried> {
     let shape = planned.shape();
-    let may_reorder = shape.any(&|shape| shape.flags.unordered) && config.holds_unknown();
-    let opened = may_reorder
-        .then(|| build(planned, |out| leave_order_open(out, config, planned, false)))
+    let needs_opening = config.holds_unknown() && shape.any(&may_change_places);
+    let opened = needs_opening
+        .then(|| build(planned, |out| leave_computed_open(out, config, planned, false)))
         .transpose()?;
     let planned = opened.as_ref().map_or(planned, |opened| View::root(opened, shape));
     let carried = carry_stable(prior, View::root(&as_configured(config, planned)?, shape), planned)?;
@@ -40,16 +40,27 @@ pub(crate) fn may_stay<'a>(prior: View<'a>, config: View<'a>) -> bool {
     is_valid(&mut Comparer::default(), Some(prior), config, prior)
 }
 
-/// The provider is handed an unordered list in the plan's order, which an unknown may yet change.
-/// It copies computed values by position, so in such a list they are planned unknown.
-fn leave_order_open(out: &mut Builder, config: View<'_>, planned: View<'_>, is_open: bool) -> Result<Node> {
+/// Whether an unknown can change which prior element the computed values of this list come from.
+/// The provider is handed an unordered list in the plan's order, and a `where` may turn `stable` on.
+fn may_change_places(shape: &Shape) -> bool {
+    shape.flags.unordered || (shape.flags.has_member_rules && shape.has(Has::STABLE))
+}
+
+/// The provider copies computed values by position. In a list where an unknown may change that, they
+/// are planned unknown.
+fn leave_computed_open(
+    out: &mut Builder,
+    config: View<'_>,
+    planned: View<'_>,
+    is_open: bool,
+) -> Result<Node> {
     if is_open && is_unset(config) {
         return Ok(Node::UNKNOWN);
     }
-    let is_open = is_open || (config.shape().flags.unordered && config.holds_unknown());
+    let is_open = is_open || (may_change_places(config.shape()) && config.holds_unknown());
     let origin_of = in_place(&mut Comparer::default(), Some(config), planned);
     out.rebuild(planned, |out, index, child| match origin_of(index) {
-        Some(config) => leave_order_open(out, config, child, is_open),
+        Some(config) => leave_computed_open(out, config, child, is_open),
         None => out.copy(child),
     })
 }

@@ -3,7 +3,11 @@
 mod apply;
 mod batches;
 mod drop_phantoms;
+mod failed;
+mod false_changes;
+mod hidden;
 mod plan;
 mod read;
 mod rules;
 mod support;
+mod world;
