@@ -1,4 +1,8 @@
-//! SDKv2's private data.
+//! Reads and extends SDKv2's private data, the JSON that its Plan hands to its Apply.
+//!
+//! It holds a table of flat keys, such as `rule.0.id`, with the value that Update is to read at each.
+//! SDKv2 uses it for a value before its `StateFunc`. The lifecycle adds entries to keep Update from
+//! reading another element's value.
 
 use setwise_model::push_quoted;
 

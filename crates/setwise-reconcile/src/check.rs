@@ -1,7 +1,8 @@
-//! What Terraform would call an inconsistent result, down to the attribute.
+//! Finds what Terraform would call an "inconsistent result after apply", down to the attribute.
 //!
-//! The verdict is Terraform's, whatever the rules say. They only help to find which element
-//! was meant when one "does not correlate".
+//! The verdict is Terraform's, whatever the rules say. For a set, Terraform says only that an element
+//! "does not correlate" with any other. Pairing, with the rules, then finds the element that was meant
+//! and the attribute that differs.
 
 use setwise_match::{Positions, Purpose, pair};
 use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
@@ -138,27 +139,27 @@ impl<'a> Walk<'a> {
             return Ok(());
         }
         let pairing = pair(&mut self.judge.comparer, Purpose::Diff, planned, applied);
-        let mut culprits: Vec<Positions> = (0..planned.count())
+        let mut offending: Vec<Positions> = (0..planned.count())
             .filter(|&index| !covered[PLANNED][index])
             .map(|index| (Some(index), pairing.after_of(index)))
             .collect();
         let explained = |index: usize| pairing.before_of(index).is_some_and(|from| !covered[PLANNED][from]);
         let strays = (0..applied.count()).filter(|&index| !covered[APPLIED][index] && !explained(index));
-        culprits.extend(strays.map(|index| (pairing.before_of(index), Some(index))));
+        offending.extend(strays.map(|index| (pairing.before_of(index), Some(index))));
         let values = |(from, to): Positions| (from.map(|i| planned.child(i)), to.map(|i| applied.child(i)));
-        let mut order: Vec<usize> = (0..culprits.len()).collect();
+        let mut order: Vec<usize> = (0..offending.len()).collect();
         order.sort_by_cached_key(|&step| {
-            read_ahead([planned, applied], &culprits, step);
-            let (a, b) = values(culprits[step]);
+            read_ahead([planned, applied], &offending, step);
+            let (a, b) = values(offending[step]);
             (
                 a.is_none(),
                 [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::RANK, value))),
             )
         });
-        let culprits: Vec<Positions> = order.into_iter().map(|step| culprits[step]).collect();
+        let offending: Vec<Positions> = order.into_iter().map(|step| offending[step]).collect();
         let collection = self.check.trail.add_collection([planned, applied], pairing);
-        for (step, &positions) in culprits.iter().enumerate() {
-            read_ahead([planned, applied], &culprits, step);
+        for (step, &positions) in offending.iter().enumerate() {
+            read_ahead([planned, applied], &offending, step);
             match values(positions) {
                 (Some(a), Some(b)) => {
                     let inner = self.check.trail.enter_element(place, collection, positions);

@@ -1,9 +1,10 @@
-//! Whether Terraform accepts a result for a plan.
+//! Decides whether Terraform accepts an applied value for a planned one, which may hold unknowns.
 //!
-//! In a set, each planned element needs some compatible applied one and each applied element
-//! some planned one. Elements are grouped by the part of them that no unknown touches, so only
-//! those that cannot be told apart are tried against each other. The verdict must be exact, so
-//! too much of that is an error, not a guess.
+//! In a set, each planned element needs some compatible applied one, and each applied element some
+//! planned one. To avoid trying all pairs, elements are grouped by a fingerprint that leaves out the
+//! attributes that are unknown in any of them, and only those of one group are tried against each other.
+//!
+//! The verdict must be exact. So an input that needs too many tries is an error, not a guess.
 
 use std::cmp::Ordering;
 

@@ -265,7 +265,13 @@ impl<'a> Walk<'a> {
             let scope = Scope { is_id: name == "id", is_element: false, ..scope };
             self.at(place, |walk| match (a, b) {
                 (Some(a), Some(b)) => walk.values(place, a, b, scope),
-                _ => walk.lone(place, a, b, a.or(b).is_some_and(|entry| entry.kind() == Kind::Object), scope),
+                _ => walk.one_sided(
+                    place,
+                    a,
+                    b,
+                    a.or(b).is_some_and(|entry| entry.kind() == Kind::Object),
+                    scope,
+                ),
             });
         };
         if holder.kind() == Kind::Object {
@@ -276,7 +282,7 @@ impl<'a> Walk<'a> {
     }
 
     /// A value that only one side has: an addition or removal if `is_element`, else an update.
-    fn lone(
+    fn one_sided(
         &mut self,
         place: Place,
         before: Option<View<'a>>,
@@ -337,9 +343,9 @@ impl<'a> Walk<'a> {
                     // What takes its place may be its new, secret version, too changed to pair.
                     let is_replaced = walk.diff.trail.is_added(collection, from);
                     let old = old.marked(is_replaced && shows_what_is_hidden_in(old, after.child(from)));
-                    walk.lone(place, Some(old), None, true, scope);
+                    walk.one_sided(place, Some(old), None, true, scope);
                 }
-                ((a, b), _) => walk.lone(place, a, b, true, scope),
+                ((a, b), _) => walk.one_sided(place, a, b, true, scope),
             });
         }
     }

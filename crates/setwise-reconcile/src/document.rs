@@ -1,4 +1,6 @@
-//! Turns a merged document back into a string.
+//! Writes a document back into its string, after an operation has merged two versions of it.
+//!
+//! A *document* is the value in a string that a rule reads as JSON, YAML or a policy.
 
 use setwise_model::{Arena, Builder, Node, ParsedDocument, Result, View};
 use setwise_zero::{Comparer, Lens};

@@ -1,4 +1,7 @@
-//! Whether showing one value would show what another keeps secret.
+//! Decides whether printing one value would reveal a secret of another.
+//!
+//! When a list element is replaced by one with a sensitive attribute, the old element may hold the same
+//! text unmarked. `diff` then hides the old element too.
 
 use std::collections::BTreeMap;
 

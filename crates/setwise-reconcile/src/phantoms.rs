@@ -137,18 +137,18 @@ impl<'a> Forecast<'a> {
         let real: HashSet<u64, ahash::RandomState> =
             real.map(|element| comparer.fingerprint(Lens::MEANING, element)).collect();
         let mut out = Builder::default();
-        let mut ghosts = Vec::new();
+        let mut phantoms = Vec::new();
         for (_, element) in
             prior.children().enumerate().filter(|&(index, element)| holds_map(element) && !survives(index))
         {
-            let ghost = remains(&mut out, element)?;
+            let phantom = remains(&mut out, element)?;
             let fingerprint = Comparer::default()
-                .fingerprint(Lens::MEANING, View::new(out.arena(), element.shape(), ghost));
-            ghosts.extend((!real.contains(&fingerprint)).then_some(ghost));
+                .fingerprint(Lens::MEANING, View::new(out.arena(), element.shape(), phantom));
+            phantoms.extend((!real.contains(&fingerprint)).then_some(phantom));
         }
-        if !ghosts.is_empty() {
+        if !phantoms.is_empty() {
             let set =
-                out.container(Kind::Set, &ghosts)?.marked(prior.is_sensitive() || planned.is_sensitive());
+                out.container(Kind::Set, &phantoms)?.marked(prior.is_sensitive() || planned.is_sensitive());
             let set = without_repeats(&mut out, prior.shape(), set, Lens::MEANING)?;
             self.sets.push(Phantoms { place, shape: prior.shape(), elements: out.finish(set) });
         }
@@ -168,10 +168,10 @@ fn remains(out: &mut Builder, value: View<'_>) -> Result<Node> {
         _ if value.shape().flags.computed => fill_zeros(out, value),
         Kind::Object => out.rebuild(value, |out, _, field| remains(out, field)),
         Kind::Set => {
-            let ghosts =
+            let phantoms =
                 value.children().filter(|member| holds_map(*member)).map(|member| remains(out, member));
-            let ghosts = ghosts.collect::<Result<Vec<_>>>()?;
-            let set = out.container(Kind::Set, &ghosts)?;
+            let phantoms = phantoms.collect::<Result<Vec<_>>>()?;
+            let set = out.container(Kind::Set, &phantoms)?;
             without_repeats(out, value.shape(), set, Lens::MEANING)
         }
         _ => Ok(Node::empty(value.shape().zero_kind())),

@@ -1,7 +1,8 @@
-//! Whether a configuration asks for no change.
+//! Decides whether a configuration asks for no change, which is called being *settled*.
 //!
-//! This is an equality, so it cannot rest on pairing, which guesses: one wrong guess would plan
-//! an update for ever. Set elements are lined up by their part that is never computed.
+//! It is settled if filling its unset computed attributes from the prior state gives exactly that
+//! state. This is an equality, so it does not rest on pairing, where one wrong guess would plan an
+//! update for ever. Set elements are lined up by their attributes that are never computed.
 
 use setwise_match::{Pairing, Purpose, pair};
 use setwise_model::{Kind, View};

@@ -1,7 +1,8 @@
-//! The places that a walk over two values reports on.
+//! Remembers where a walk over two values found something, without building any path.
 //!
-//! A place is one step and a link to its parent, so reporting costs nothing for text. Paths,
-//! and the labels in them, are worked out when someone asks.
+//! A [`Place`] is one step and a link to its parent, and a [`Trail`] is the tree of them. A path such
+//! as `ingress[name="web"].port` is worked out only when someone asks for it, because choosing the
+//! attributes that label an element costs more than the walk.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,8 @@
-//! Which planned values Terraform accepts from a provider that is not SDKv2's.
+//! Decides which planned values Terraform accepts from a provider that is not built on SDKv2.
+//!
+//! An attribute must be planned as configured, or as it was if neither value is null. One that is
+//! computed and unset may be anything. A list of blocks must keep its length, and nothing inside a set
+//! of blocks is checked.
 
 use setwise_model::{Kind, Syntax, View};
 use setwise_zero::{Comparer, Lens};

@@ -1,8 +1,12 @@
-//! Large sets in small batches, for providers whose time is quadratic in a set's size.
+//! Cuts a request with a large set into several with small ones, under `independent`.
+//!
+//! The plugin framework takes time quadratic in a set's size, so 60 calls with 16 elements each cost
+//! far less than one with 1,000. `rows` lines up each element's versions, this module cuts the request,
+//! `join` makes one plan of the answers, and `ask` makes the calls.
 //!
 //! # Guarantees
 //!
-//! - Every element is in a batch, beside its prior and its configured version.
+//! - Every element is in a batch, with its prior, its proposed and its configured version.
 //! - A provider marks computed values unknown if anything at all has changed. So if the set has, one
 //!   changed element is in every batch.
 //! - Answers are joined only if they agree on all that the batches had in common.
@@ -43,6 +47,7 @@ pub(crate) struct Batches<'a> {
     slices: usize,
 }
 
+/// One set that is cut. The `shared` elements go in every batch, and each of the `others` in one.
 #[derive(Debug)]
 struct Cut<'a> {
     shape: &'a Shape,

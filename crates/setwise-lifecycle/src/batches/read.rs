@@ -1,4 +1,6 @@
-//! A prior state without the elements that Read takes nothing from.
+//! Empties the sets of a prior state whose elements a rule says that Read does not need.
+//!
+//! The framework's Read takes time quadratic in the prior set's size, even if it never looks at it.
 
 use setwise_model::{Arena, Result, Shape, View};
 

@@ -1,4 +1,5 @@
-//! Lines up the three versions of each element of a set.
+//! Lines up the prior, the proposed and the configured version of each element of a set, so that
+//! they can go in one batch. A *row* is an element's position in each of the three.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,10 @@
 //! The state to store after Apply.
+//!
+//! It is the provider's result, refreshed against the plan: the result wins every real difference,
+//! and the plan supplies spellings and the `local` and masked values.
+//!
+//! A `local` value that the provider computes needs more, since the plan may hold an old one. If Apply
+//! returns a new value, such as a rotated token, that is stored. Otherwise the element keeps its own.
 
 use std::collections::HashSet;
 
@@ -11,10 +17,7 @@ use super::planned::as_configured;
 use super::{build, holds_local};
 use setwise_reconcile::{Carried, refresh};
 
-/// Reconciles the provider's result with the plan. `prior` is null in a create.
-///
-/// The plan is the last word on a withheld value only if the user set it. One that the provider
-/// computes is the result's if that is new, such as a rotated token, and else its element's own.
+/// `prior` is null in a create.
 pub(crate) fn state<'a>(
     prior: View<'a>,
     config: View<'a>,
@@ -37,7 +40,7 @@ pub(crate) fn state<'a>(
 /// Makes the plan into what the result is expected to hold.
 struct Expected<'a> {
     comparer: Comparer<'a>,
-    /// The withheld values of the prior state, by their first rule and their fingerprint.
+    /// The `local` and masked values of the prior state, by their first rule and their fingerprint.
     known: HashSet<(Option<usize>, u64), ahash::RandomState>,
     legacy: bool,
 }

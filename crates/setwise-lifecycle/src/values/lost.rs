@@ -1,7 +1,8 @@
-//! Planned edits that came back as the prior value.
+//! Finds the edits that an SDKv2 update lost: those whose result is the prior value again.
 //!
-//! SDKv2's results depart from their plans as a matter of course: a new etag, a zero for a null,
-//! the API's spelling. Terraform says nothing of any of them, and so nothing of a lost write either.
+//! An SDKv2 result often differs from its plan, by a new etag, a zero for a null, or the API's
+//! spelling. Terraform therefore reports no difference at all, not even a 5 that was to become 0 and
+//! is still 5. This module tells that kind from the others, so that the lifecycle can warn of it.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -90,7 +91,7 @@ impl<'a> Walk<'a> {
         let mut fingerprint = |element: View<'a>| comparer.fingerprint(Lens::MEANING, element);
         let removed: HashSet<u64, ahash::RandomState> =
             left_over(&earlier, prior).map(&mut fingerprint).collect();
-        let (returned, strangers): (Vec<u64>, Vec<u64>) =
+        let (returned, unexpected): (Vec<u64>, Vec<u64>) =
             left_over(&later, result).map(fingerprint).partition(|stray| removed.contains(stray));
         let mut is_lost = !returned.is_empty();
         let mut has_moves = false;
@@ -100,8 +101,8 @@ impl<'a> Walk<'a> {
                 (Some(before), Some(stored)) => {
                     self.values([before.value, element, stored.value], bare.child(0))
                 }
-                // An element that nobody knows may be the added one, in the API's spelling.
-                (None, None) => is_lost |= strangers.is_empty(),
+                // An unexpected element may be the added one, in the API's spelling.
+                (None, None) => is_lost |= unexpected.is_empty(),
                 _ => {}
             }
         }

@@ -1,4 +1,7 @@
-//! Partners where position counts, as it does to Terraform.
+//! Finds the *partner* of each child of a value: the child of another version that is the same
+//! attribute, entry or element.
+//!
+//! `paired` goes by identity. `in_place` goes as Terraform does, by position in a list.
 
 use setwise_match::Purpose;
 use setwise_model::{Kind, View};

@@ -1,7 +1,8 @@
-//! The prior state with which SDKv2's Update reads no phantom element.
+//! The prior state with which SDKv2's Update reads no phantom element, under `drop_phantoms`.
 //!
-//! An element that leaves a set leaves the size of each of its maps behind, and the SDK reads that
-//! as an element. Update is therefore handed a prior state in which those maps are empty.
+//! SDKv2 keeps a state as flat keys. When an element leaves a set, the key that holds the size of each
+//! of its maps stays behind, and the SDK reads that as one more, empty element: a *phantom*. Update is
+//! therefore handed a prior state in which the maps of such elements are empty.
 
 use std::collections::HashSet;
 

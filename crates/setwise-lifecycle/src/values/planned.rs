@@ -1,4 +1,12 @@
-//! The plan to hand Terraform.
+//! The plan of an update, as Terraform is to get it.
+//!
+//! Two things are changed in the provider's plan. A `stable` value follows its element, where the
+//! provider would leave it unknown or copy it by position. And where SDKv2 plans every element of an
+//! edited set anew, the elements that nobody edited are put back as they were, so that Terraform
+//! prints only the edit.
+//!
+//! Both depend on which prior element is which, and an unknown can change that before the final plan.
+//! So whatever either could still change is planned unknown.
 
 use std::collections::HashSet;
 
@@ -29,8 +37,9 @@ pub(crate) fn state<'a>(
         .transpose()?;
     let planned = opened.as_ref().map_or(planned, |opened| View::root(opened, shape));
     let carried = carry_stable(prior, View::root(&as_configured(config, planned)?, shape), planned)?;
-    let Some(bare) = legacy.filter(|_| shape.any(&is_put_back)) else { return Ok(carried) };
-    let mut walk = PutBack { comparers: Default::default(), will_be_planned_again: config.holds_unknown() };
+    let Some(bare) = legacy.filter(|_| shape.any(&keeps_unedited_elements)) else { return Ok(carried) };
+    let mut walk =
+        KeepUnedited { comparers: Default::default(), will_be_planned_again: config.holds_unknown() };
     let value = build(planned, |out| walk.values(out, Some(prior), View::root(&carried.value, shape), bare))?;
     Ok(Carried { value, withheld: carried.withheld })
 }
@@ -67,7 +76,7 @@ fn leave_computed_open(
 
 /// The plan, position for position, without what the configuration leaves to the provider.
 ///
-/// Elements are recognised by this. The configuration lacks SDKv2's defaults, and the plan may
+/// Elements are paired by this, since neither original will do. The configuration lacks SDKv2's defaults, and the plan may
 /// hold computed values that were copied from whichever element had that position before.
 pub(super) fn as_configured<'a>(config: View<'a>, planned: View<'a>) -> Result<Arena> {
     fn strip<'a>(
@@ -88,20 +97,20 @@ pub(super) fn as_configured<'a>(config: View<'a>, planned: View<'a>) -> Result<A
 }
 
 /// Whether it is a set of blocks with a `key`, or with `zero = "same"`.
-fn is_put_back(shape: &Shape) -> bool {
+fn keeps_unedited_elements(shape: &Shape) -> bool {
     shape.zero_kind() == Kind::Set
         && !shape.innermost().fields().is_empty()
         && (zero_is_null(shape) || !shape.rules().key.is_empty())
 }
 
-struct PutBack<'a> {
+struct KeepUnedited<'a> {
     /// With the rules, and without.
     comparers: [Comparer<'a>; 2],
     /// Whether the configuration holds unknowns, so that the plan at apply may put back more.
     will_be_planned_again: bool,
 }
 
-impl<'a> PutBack<'a> {
+impl<'a> KeepUnedited<'a> {
     fn values(
         &mut self,
         out: &mut Builder,
@@ -110,10 +119,10 @@ impl<'a> PutBack<'a> {
         bare: &'a Shape,
     ) -> Result<Node> {
         match prior {
-            Some(prior) if planned.kind() == Kind::Set && is_put_back(planned.shape()) => {
+            Some(prior) if planned.kind() == Kind::Set && keeps_unedited_elements(planned.shape()) => {
                 self.set(out, prior, planned, bare.child(0))
             }
-            // Terraform prints an edited element of a set whole, so nothing is won inside one.
+            // Terraform prints an edited element of a set whole, so the sets inside one are left as planned.
             Some(prior) if planned.kind() != Kind::Set => out.rebuild(planned, |out, index, child| {
                 self.values(out, counterpart(prior, planned, index), child, bare.child(index))
             }),
@@ -130,7 +139,7 @@ impl<'a> PutBack<'a> {
     ) -> Result<Node> {
         let [ruled, plain] = &mut self.comparers;
         let partners = paired(ruled, Purpose::Propose, Some(prior), planned);
-        let mut empties = Empties::default();
+        let mut empties = EmptyAttributes::default();
         if self.will_be_planned_again {
             empties.add(prior);
         }
@@ -152,9 +161,9 @@ impl<'a> PutBack<'a> {
 
 /// The names of the attributes that are null in some prior element, and of those that are zero.
 #[derive(Default)]
-struct Empties<'a>(HashSet<(&'a str, bool), ahash::RandomState>);
+struct EmptyAttributes<'a>(HashSet<(&'a str, bool), ahash::RandomState>);
 
-impl<'a> Empties<'a> {
+impl<'a> EmptyAttributes<'a> {
     fn add(&mut self, value: View<'a>) {
         for (index, child) in value.children().enumerate() {
             self.0.extend(empty_field(value, index));
@@ -172,9 +181,10 @@ impl<'a> Empties<'a> {
     }
 }
 
-/// The name of the child, and whether it is null, if it is an attribute that holds nothing.
+/// The name of the child, and whether it is null, if it is an attribute or member that holds nothing.
+/// A member has the empty name.
 fn empty_field(holder: View<'_>, index: usize) -> Option<(&str, bool)> {
     let child = holder.child(index);
-    let is_attribute = holder.kind() == Kind::Object && !child.shape().is_block_collection();
-    (is_attribute && CONTENT.counts_as_null(child)).then(|| (holder.name(index), child.is_null()))
+    let name = if holder.kind() == Kind::Object { holder.name(index) } else { "" };
+    (!child.shape().is_block_collection() && CONTENT.counts_as_null(child)).then_some((name, child.is_null()))
 }

@@ -1,4 +1,8 @@
 //! Refreshes a list, a set, or an array in a document.
+//!
+//! Each element that the API returned is paired with a prior one and refreshed against it. Those that
+//! `ignore` describes are dropped unless the prior state has them, and an unordered list takes the
+//! prior order.
 
 use std::collections::BTreeSet;
 

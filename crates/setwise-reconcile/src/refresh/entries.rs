@@ -1,4 +1,7 @@
 //! Refreshes a map, or an object in a document, whose keys have rules.
+//!
+//! A key that `extra` describes is dropped unless the prior state has it, and a `local` key is kept
+//! although the API left it out.
 
 use setwise_model::{Builder, Kind, Node, Result, View, zip_named};
 use setwise_zero::Lens;
