@@ -37,6 +37,21 @@ pub(crate) fn scope(address: &str) -> &str {
     &address[..around.map_or(0, |module| module.len() + 1)]
 }
 
+/// The instance keys of an address, each with its brackets, from the outermost.
+pub(crate) fn keys(address: &str) -> impl Iterator<Item = &str> {
+    instance_keys(address).map(|key| &address[key])
+}
+
+/// What a `moved` block could name to move an instance along with others: each module call, module
+/// instance and resource around it, from the outermost. For `module.a[0].t.n[1]` they are `module.a`,
+/// `module.a[0]` and `module.a[0].t.n`.
+pub(crate) fn containers(address: &str) -> impl Iterator<Item = &str> {
+    let unkeyed = |keyed| Some(split_key(keyed)).filter(|(_, key)| !key.is_empty()).map(|(rest, _)| rest);
+    modules(address)
+        .flat_map(move |module| unkeyed(module).into_iter().chain([module]))
+        .chain(unkeyed(address))
+}
+
 /// The attribute of a resource that a path begins with.
 pub(crate) fn top_level(path: &[Step]) -> Option<&str> {
     if let Some(Step::Field(name) | Step::Key(name)) = path.first() { Some(name) } else { None }

@@ -53,6 +53,11 @@ fn write_block(out: &mut String, review: &Review, block: &Move) {
         let names = printable(&Vec::from_iter(edited).join(", "));
         _ = writeln!(out, "# Also edited: {names}. Plan again to see that this needs no replacement.");
     }
+    if block.is_implied {
+        out.push_str("# Terraform makes this move by itself, but not beside the other blocks.\n");
+    } else if block.renames.is_empty() {
+        out.push_str("# With the block above: one block without a key would move the whole resource.\n");
+    }
     _ = writeln!(out, "moved {{\n  from = {}\n  to   = {}\n}}", escaped(&block.from), escaped(&block.to));
 }
 

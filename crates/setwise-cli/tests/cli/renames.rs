@@ -88,26 +88,141 @@ fn what_lies_in_a_new_object_is_new_unless_that_is_renamed_too() {
 }
 
 #[test]
-fn twins_are_told_apart_by_their_addresses_or_not_at_all() {
-    let twins = |old: [&str; 2], new: [&str; 2]| {
-        let plan = old.iter().fold(Wired::default(), |plan, address| {
-            plan.destroy(address, json!({"id": address, "scope": "public"}))
-        });
-        renames(
-            &new.iter()
-                .fold(plan, |plan, address| plan.create(address, json!({"scope": "public"})))
-                .sandbox(),
-        )
+fn twins_in_a_renamed_network_are_told_apart_by_their_addresses_or_not_at_all() {
+    let twins = |old: &[&str], new: &[&str]| {
+        let mut plan = Wired::default().destroy("vpc.a", json!({"id": "vpc-1", "name": "core"}));
+        plan = plan.create("vpc.b", json!({"name": "core"}));
+        for (number, address) in old.iter().enumerate() {
+            plan = plan.destroy(address, json!({"id": format!("t-{number}"), "vpc_id": "vpc-1"}));
+        }
+        for address in new {
+            let resource = address.split('[').next().unwrap();
+            plan = plan.create(address, json!({"vpc_id": UNKNOWN})).refers(resource, "vpc_id", &["vpc.b.id"]);
+        }
+        renames(&plan.sandbox()).split_off(1)
     };
-    assert_eq!(twins(["ip.a", "ip.b"], ["ip.c", "ip.d"]), [""; 0]);
+    assert_eq!(twins(&["t.a", "t.b"], &["t.c", "t.d"]), [""; 0]);
     assert_eq!(
-        twins(["ip.a[0]", "ip.a[1]"], ["ip.b[1]", "ip.b[0]"]),
-        ["ip.a[1] ip.b[1] rename", "ip.a[0] ip.b[0] rename"]
+        twins(&["t.a[0]", "t.a[1]"], &["t.b[1]", "t.b[0]"]),
+        ["t.a[1] t.b[1] rename", "t.a[0] t.b[0] rename"]
     );
+    assert_eq!(twins(&["t.a[0]", "t.a[1]", "t.a[2]"], &["t.b", "t.c[0]", "t.c[1]"]), [""; 0]);
+    assert_eq!(twins(&[r#"t.a["south"]"#], &[r#"t.a["west"]"#]), [""; 0], "both are only in one network");
+}
+
+#[test]
+fn values_that_are_only_alike_are_no_evidence() {
+    let settings =
+        json!({"usage": "ENCRYPT", "description": "a key", "store_id": "s-1", "tags": {"Team": "a"}});
+    let mut stored = settings.clone();
+    stored["id"] = json!("key-1");
+    let moves = [
+        ("key.south", "key.west", false),
+        ("key.a[0]", "key.b[0]", false),
+        (r#"key.a["south"]"#, r#"key.a["west"]"#, false),
+        ("module.south.key.audit", "module.west.key.audit", false),
+        ("key.this", "module.m.key.this", false),
+        ("key.audit", "module.m.key.audit", true),
+    ];
+    for (from, to, is_rename) in moves {
+        let sandbox = Wired::default().destroy(from, stored.clone()).create(to, settings.clone()).sandbox();
+        assert_eq!(renames(&sandbox).len(), usize::from(is_rename), "{from} to {to}");
+    }
+    let unnamed = |name: &str| {
+        let old = json!({"id": "log-1", "name": name, "tags": {"Name": "logs"}});
+        let new = json!({"name": UNKNOWN, "tags": {"Name": "logs"}});
+        renames(&Wired::default().destroy("log.a", old).create("log.b", new).sandbox()).len()
+    };
+    assert_eq!([unnamed("audit"), unnamed("terraform-2027")], [0, 1]);
+}
+
+#[test]
+fn another_key_needs_a_value_of_that_one_instance() {
+    let rekeyed = |expression: Json, staying: &str| {
+        let vm = |name: &str, size: u32| json!({"size": size, "tags": {"Name": name}});
+        let plan = Wired::default()
+            .change(r#"vm.a["north"]"#, "no-op", vm(staying, 2), vm(staying, 2))
+            .destroy(r#"vm.a["south"]"#, vm("web", 1))
+            .create(r#"vm.a["west"]"#, vm("web", 1));
+        renames(&plan.written(json!({"address": "vm.a", "expressions": {"tags": expression}})).sandbox())
+            .len()
+    };
+    let per_instance = || json!({"references": ["each.value"]});
+    assert_eq!(rekeyed(per_instance(), "db"), 1);
+    assert_eq!(rekeyed(per_instance(), "web"), 0, "another instance has that name too");
+    assert_eq!(rekeyed(json!({"references": ["var.tags"]}), "db"), 0, "every instance gets that name");
+}
+
+#[test]
+fn one_named_object_shows_that_its_module_is_renamed_unless_another_differs() {
+    let module = |bucket: &str| {
+        let plan = Wired::default()
+            .destroy("module.a.vpc.this", json!({"id": "vpc-1", "cidr": "10.0.0.0/16"}))
+            .create("module.b.vpc.this", json!({"cidr": "10.0.0.0/16"}))
+            .destroy("module.a.bucket.this", json!({"id": "south", "name": "south"}))
+            .create("module.b.bucket.this", json!({"name": bucket}))
+            .destroy("module.a.key.this", json!({"id": "key-1", "grant_ids": ["added-later"]}))
+            .create("module.b.key.this", json!({}));
+        blocks(&plan.sandbox())
+    };
+    assert_eq!(module("south"), ["module.a module.b"]);
+    assert_eq!(module("west"), [""; 0], "two tenants");
+}
+
+#[test]
+fn an_empty_old_value_does_not_show_that_something_else_was_read() {
+    let subnet = |range: &str, network: &str| {
+        let plan = Wired::default()
+            .destroy("net.a", json!({"id": "net-1", "name": "core", "v6": range}))
+            .create("net.b", json!({"name": "core", "v6": UNKNOWN}))
+            .destroy("subnet.a", json!({"id": "sub-1", "net_id": network, "v6": range.replace("/56", "/64")}))
+            .create("subnet.b", json!({"net_id": UNKNOWN, "v6": UNKNOWN}));
+        let expressions =
+            json!({"net_id": {"references": ["net.b.id"]}, "v6": {"references": ["var.on", "net.b.v6"]}});
+        renames(&plan.written(json!({"address": "subnet.b", "expressions": expressions})).sandbox()).len()
+    };
+    assert_eq!([subnet("", "net-1"), subnet("2001:db8::/56", "net-1"), subnet("", "net-2")], [2, 2, 1]);
+}
+
+#[test]
+fn a_local_is_not_followed_while_it_may_lead_to_a_new_object() {
+    let plan = Wired::default()
+        .destroy("vpc.a", json!({"id": "vpc-1", "name": "blue"}))
+        .create("vpc.b", json!({"name": "blue"}))
+        .create("vpc.c", json!({"name": "green"}))
+        .destroy("subnet.a", json!({"id": "sub-1", "cidr": "10.0.1.0/24", "vpc_id": "vpc-1"}))
+        .create("subnet.c", json!({"cidr": "10.0.1.0/24", "vpc_id": UNKNOWN}));
+    assert_eq!(renames(&plan.refers("subnet.c", "vpc_id", &["local.vpc"]).sandbox()), ["vpc.a vpc.b rename"]);
+}
+
+#[test]
+fn a_long_chain_of_references_is_followed_to_its_end() {
+    let mut plan = Wired::default().destroy("n.a0", json!({"id": "n-0", "name": "first"}));
+    plan = plan.create("n.b0", json!({"name": "first"}));
+    for link in 1..100 {
+        let (new, before) = (format!("n.b{link}"), link - 1);
+        plan = plan
+            .destroy(
+                &format!("n.a{link}"),
+                json!({"id": format!("n-{link}"), "after_id": format!("n-{before}")}),
+            )
+            .create(&new, json!({"after_id": UNKNOWN}))
+            .refers(&new, "after_id", &[&format!("n.b{before}.id")]);
+    }
     assert_eq!(
-        twins(["ip.a", "ip.b"], ["module.m.ip.b", "module.m.ip.a"]),
-        ["ip.b module.m.ip.b rename", "ip.a module.m.ip.a rename"]
+        renames(&plan.sandbox()),
+        Vec::from_iter((0..100).map(|at| format!("n.a{at} n.b{at} rename")))
     );
+}
+
+#[test]
+fn a_block_brings_along_the_implied_move_that_it_would_switch_off() {
+    let kept = |plan: Wired, name: &str| {
+        plan.change(&format!("q.{name}[0]"), "no-op", json!({"name": name}), json!({"name": name}))
+            .with(&["previous_address"], json!(format!("q.{name}")))
+    };
+    let plan = kept(kept(Wired::default(), "a"), "other").destroy("q.b", json!({"name": "b"}));
+    assert_eq!(blocks(&plan.create("q.a[1]", json!({"name": "b"})).sandbox()), ["q.b q.a[1]", "q.a q.a[0]"]);
 }
 
 #[test]
@@ -126,6 +241,8 @@ fn one_block_moves_a_whole_resource_or_module_only_if_nothing_stays() {
     assert_eq!(blocks(&moving(&instances).written(json!({"address": "q.a"})).sandbox()), each);
     let inside = [("module.a.q.x", "module.b.q.x"), ("module.a.r.y[0]", "module.b.r.y[0]")];
     assert_eq!(blocks(&moving(&inside).sandbox()), ["module.a module.b"]);
+    let merged = [("q.a[0]", "q.c[0]"), ("q.b[1]", "q.c[1]")];
+    assert_eq!(blocks(&moving(&merged).sandbox()), ["q.a[0] q.c[0]", "q.b[1] q.c[1]"]);
     assert_eq!(blocks(&moving(&[("q.a[0]", r#"q.a["x"]"#)]).sandbox()), [r#"q.a[0] q.a["x"]"#]);
 }
 

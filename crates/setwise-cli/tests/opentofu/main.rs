@@ -1,5 +1,7 @@
 //! `setwise explain` on a plan that real OpenTofu saved. It needs `tofu` on PATH, and no provider.
 
+mod project;
+mod refactorings;
 mod relations;
 
 use std::path::Path;

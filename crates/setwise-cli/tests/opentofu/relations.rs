@@ -1,9 +1,8 @@
 //! The advice on renames and shifts, followed and planned again; and causes, as OpenTofu wires them.
 
 use serde_json::{Value as Json, json};
-use tempfile::TempDir;
 
-use crate::{run, text};
+use crate::project::{Files, Project};
 
 const MODULE: &str = r#"
 variable "name" {}
@@ -13,51 +12,11 @@ resource "terraform_data" "link" { triggers_replace = [terraform_data.store.id, 
 output "id" { value = terraform_data.store.id }
 "#;
 
-struct Project(TempDir);
-
-impl Project {
-    /// With `before` applied, and `after` planned.
-    fn new(before: &str, after: &str) -> Self {
-        let project = Self(TempDir::new().unwrap());
-        std::fs::create_dir(project.0.path().join("unit")).unwrap();
-        project.write(
-            "cli.tfrc",
-            "provider_installation {\n  filesystem_mirror {\n    path = \"mirror\"\n  }\n}\n",
-        );
-        project.write("unit/main.tf", MODULE);
-        for (source, command) in [(before, "apply -auto-approve"), (after, "plan -out=tfplan")] {
-            project.write("main.tf", source);
-            project.tofu("init");
-            project.tofu(command);
-        }
-        project
-    }
-
-    fn write(&self, name: &str, content: &str) {
-        std::fs::write(self.0.path().join(name), content).unwrap();
-    }
-
-    fn tofu(&self, arguments: &str) -> String {
-        text(run("tofu", self.0.path(), &arguments.split(' ').collect::<Vec<_>>()), 0)
-    }
-
-    fn setwise(&self, arguments: &[&str]) -> String {
-        let output = run(
-            env!("CARGO_BIN_EXE_setwise"),
-            self.0.path(),
-            &[arguments, &["tfplan", "--binary", "tofu"]].concat(),
-        );
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn report(&self) -> Json {
-        serde_json::from_str(&self.setwise(&["explain", "--format", "json"])).unwrap()
-    }
-
-    fn planned_again(&self) -> String {
-        self.tofu("plan -no-color").lines().find(|line| line.starts_with("Plan:")).unwrap().into()
-    }
+/// With `before` applied, and `after` planned. Both may call the module `./unit`.
+fn project(before: &str, after: &str) -> Project {
+    let files =
+        |main: &str| Files::from([("main.tf".into(), main.into()), ("unit/main.tf".into(), MODULE.into())]);
+    Project::new(&files(before), &files(after))
 }
 
 #[test]
@@ -107,12 +66,44 @@ fn pasting_the_moved_blocks_removes_the_destroys_of_renames_alone() {
         }
         resource "terraform_data" "added" { triggers_replace = "search" }
     "#;
-    let project = Project::new(before, after);
+    let project = project(before, after);
     assert_eq!(project.planned_again(), "Plan: 10 to add, 0 to change, 10 to destroy.");
     let blocks = project.setwise(&["moved"]);
     assert!(blocks.contains("from = module.old\n  to   = module.new\n"), "{blocks}");
     project.write("moved.tf", &blocks);
     assert_eq!(project.planned_again(), "Plan: 1 to add, 0 to change, 1 to destroy.", "{blocks}");
+}
+
+#[test]
+fn blocks_work_beside_implied_moves_and_resources_that_stay() {
+    let resource =
+        |name: &str, body: &str| format!("resource \"terraform_data\" \"{name}\" {{\n{body}\n}}\n");
+    let [one, two] = ["one", "two"].map(|input| move |name: &str| format!("input = \"{name}-{input}\""));
+    let both = |name: &str| format!("count = 2\ninput = [\"{name}-one\", \"{name}-two\"][count.index]");
+    let module = |name: &str, body: &str| format!("module \"{name}\" {{\nsource = \"./unit\"\n{body}\n}}\n");
+    let before = [
+        resource("gains", &one("gains")) + &resource("gains_b", &two("gains")),
+        resource("loses", &both("loses")),
+        resource("zero", &one("zero")),
+        resource("disabled", &one("disabled")),
+        resource("source", &one("source"))
+            + &resource("occupied", "for_each = toset([\"gone\"])\ninput = each.key"),
+        resource("repeated", &one("repeated")),
+        module("gains", "name = \"unit-one\"") + &module("gains_b", "name = \"unit-two\""),
+    ];
+    let after = [
+        resource("gains", &both("gains")),
+        resource("loses", &one("loses")) + &resource("loses_b", &two("loses")),
+        resource("zero", "count = 0") + &resource("zero_b", &one("zero")),
+        resource("disabled", "lifecycle { enabled = false }") + &resource("disabled_b", &one("disabled")),
+        resource("occupied", &one("source")),
+        resource("repeated", "for_each = {}") + &resource("repeated_b", &one("repeated")),
+        module("gains", "count = 2\nname = [\"unit-one\", \"unit-two\"][count.index]"),
+    ];
+    let project = project(&before.concat(), &after.concat());
+    let blocks = project.setwise(&["moved"]);
+    project.write("moved.tf", &blocks);
+    assert_eq!(project.planned_again(), "Plan: 0 to add, 0 to change, 1 to destroy.", "{blocks}");
 }
 
 #[test]
@@ -123,7 +114,7 @@ fn renumbering_a_shift_leaves_only_the_item_that_left() {
         )
     };
     let project =
-        Project::new(&source(r#"["api", "billing", "cart", "docs"]"#), &source(r#"["api", "cart", "docs"]"#));
+        project(&source(r#"["api", "billing", "cart", "docs"]"#), &source(r#"["api", "cart", "docs"]"#));
     assert_eq!(project.planned_again(), "Plan: 4 to add, 0 to change, 6 to destroy.");
     assert_eq!(project.setwise(&["moved"]), "");
     project.tofu("state mv module.unit[1] module.unit[9]");
@@ -158,7 +149,7 @@ fn causes_are_found_through_modules_locals_and_triggers() {
           lifecycle { replace_triggered_by = [terraform_data.trigger] }
         }
     "#;
-    let report = Project::new(&source.replace("VERSION", "one"), &source.replace("VERSION", "two")).report();
+    let report = project(&source.replace("VERSION", "one"), &source.replace("VERSION", "two")).report();
     let caused =
         report["resources"].as_array().unwrap().iter().filter(|resource| !resource["caused_by"].is_null());
     let causes: Json = caused

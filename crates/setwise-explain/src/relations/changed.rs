@@ -3,7 +3,10 @@
 use std::cell::OnceCell;
 
 use setwise_model::{Kind, Shape, View};
+use setwise_wire::Mode;
+use setwise_wire::plan::{self, Section};
 
+use super::Set;
 use crate::address::top_level;
 use crate::inputs::{Entry, Inputs, Read, Scanned};
 use crate::{Action, Resource};
@@ -12,6 +15,7 @@ pub(super) struct Changed<'c> {
     pub(super) inputs: &'c Inputs<'c>,
     pub(super) plan: usize,
     pub(super) instances: Vec<Instance<'c>>,
+    unchanged: OnceCell<Vec<(&'c plan::Resource<'c>, Read<'c>)>>,
 }
 
 pub(super) struct Instance<'c> {
@@ -45,11 +49,41 @@ impl<'c> Changed<'c> {
             scanned,
             values: OnceCell::new(),
         };
-        Self { inputs, plan, instances: current.map(instance).collect() }
+        Self { inputs, plan, instances: current.map(instance).collect(), unchanged: OnceCell::new() }
     }
 
     pub(super) fn scanned(&self) -> &'c Scanned<'c> {
         &self.inputs.plans[self.plan]
+    }
+
+    /// The managed instances that the plan lists, changed or not.
+    pub(super) fn listed(&self) -> impl Iterator<Item = &'c plan::Resource<'c>> + Clone + use<'c> {
+        let resources = self.scanned().plan.resources.iter();
+        resources
+            .filter(|(section, resource)| *section == Section::Changes && resource.mode == Mode::Managed)
+            .map(|(_, resource)| resource)
+    }
+
+    /// The wanted objects of the state that the plan leaves alone, with their values. They are read
+    /// once, so only the first call's choice counts.
+    pub(super) fn unchanged(
+        &self,
+        is_wanted: impl Fn(&plan::Resource<'_>) -> bool,
+    ) -> impl Iterator<Item = (&'c plan::Resource<'c>, View<'_>)> {
+        let read = || {
+            let scanned = self.scanned();
+            let listed = self.listed().filter(|resource| is_wanted(resource));
+            let addresses: Set<&str> = listed.clone().map(|resource| &*resource.address).collect();
+            // A plan with `-target` lists only some.
+            let unlisted = scanned.plan.prior.iter().filter(|resource| {
+                resource.mode == Mode::Managed
+                    && is_wanted(resource)
+                    && !addresses.contains(&*resource.address)
+            });
+            let all = listed.filter(|resource| resource.change.is(&["no-op"])).chain(unlisted);
+            all.filter_map(|resource| Some((resource, scanned.read(resource).ok()?))).collect()
+        };
+        self.unchanged.get_or_init(read).iter().map(|(resource, read)| (*resource, read.sides()[0]))
     }
 }
 

@@ -5,11 +5,8 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use setwise_model::View;
 
-use super::Map;
-
-/// A longer text is no identifier, and one that more resources share identifies none.
+/// A longer text is no identifier.
 const LONGEST: usize = 512;
-const MOST_HOLDERS: usize = 8;
 
 /// Looks for many texts at once.
 pub(super) struct TextFinder(Option<AhoCorasick>);
@@ -38,30 +35,6 @@ impl TextFinder {
     }
 }
 
-/// Texts, each with the resources that have it.
-pub(super) struct Mentions {
-    finder: TextFinder,
-    holders: Vec<Vec<usize>>,
-}
-
-impl Mentions {
-    pub(super) fn new<'t>(texts: impl Iterator<Item = (&'t str, usize)>) -> Self {
-        let mut by_text: Map<&str, Vec<usize>> = Map::default();
-        for (text, holder) in texts.filter(|(text, _)| TextFinder::may_identify(text)) {
-            by_text.entry(text).or_default().push(holder);
-        }
-        by_text.values_mut().for_each(Vec::dedup);
-        let (texts, holders): (Vec<&str>, _) =
-            by_text.into_iter().filter(|(_, holders)| holders.len() <= MOST_HOLDERS).unzip();
-        Self { finder: TextFinder::new(&texts), holders }
-    }
-
-    /// The holders of each text that the value mentions.
-    pub(super) fn within(&self, value: View<'_>) -> Vec<&[usize]> {
-        self.finder.within(value).into_iter().map(|text| &self.holders[text][..]).collect()
-    }
-}
-
 pub(super) fn for_each_scalar<'a>(value: View<'a>, visit: &mut impl FnMut(&'a str)) {
     if value.is_scalar() {
         visit(value.text());
@@ -77,4 +50,9 @@ pub(super) fn mentions(text: &str, part: &str) -> bool {
 fn stands_alone(text: &str, part: Range<usize>) -> bool {
     let neighbors = [part.start.checked_sub(1), Some(part.end)].map(|at| text.as_bytes().get(at?));
     !neighbors.into_iter().flatten().any(u8::is_ascii_alphanumeric)
+}
+
+/// Whether `part` ends the text, and not as a piece of a longer word.
+pub(super) fn ends_with_word(text: &str, part: &str) -> bool {
+    !part.is_empty() && text.ends_with(part) && stands_alone(text, text.len() - part.len()..text.len())
 }

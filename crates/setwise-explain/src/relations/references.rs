@@ -6,6 +6,7 @@
 //! Each reference is followed once for each module instance, and the instances of a resource are
 //! shared as one [`Group`], so that time is near linear.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use setwise_model::{Kind, View};
@@ -43,6 +44,7 @@ pub(super) struct Group<'c> {
     /// The positions of the members in which it finds an unknown.
     pub(super) pending: Vec<usize>,
     by_key: Map<&'c str, Vec<usize>>,
+    by_instance: OnceCell<Map<usize, Vec<usize>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,10 +54,20 @@ pub(super) struct Member<'c> {
     key: &'c str,
 }
 
-impl Group<'_> {
+impl<'c> Group<'c> {
     /// The positions of the members that have the key which an expression uses, if any has.
     pub(super) fn keyed(&self, reach: &Reach) -> Option<&[usize]> {
         self.by_key.get(reach.key.as_deref()?).map(Vec::as_slice)
+    }
+
+    /// The members that are this instance: one for each attribute of it that is read.
+    pub(super) fn members_for(&self, instance: usize) -> impl Iterator<Item = Member<'c>> {
+        let by_instance = self.by_instance.get_or_init(|| {
+            let mut found: Map<usize, Vec<usize>> = Map::default();
+            self.pending.iter().for_each(|&at| found.entry(self.members[at].instance).or_default().push(at));
+            found
+        });
+        by_instance.get(&instance).into_iter().flatten().map(|&at| self.members[at])
     }
 }
 
@@ -152,7 +164,8 @@ impl<'c> References<'c> {
     }
 
     fn add_group(&mut self, members: Vec<Member<'c>>) -> usize {
-        let mut group = Group { members, pending: Vec::new(), by_key: Map::default() };
+        let mut group =
+            Group { members, pending: Vec::new(), by_key: Map::default(), by_instance: OnceCell::new() };
         for (position, member) in group.members.iter().enumerate() {
             let is_pending =
                 self.changed.instances[member.instance].pending(member.attribute).next().is_some();

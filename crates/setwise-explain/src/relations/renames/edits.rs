@@ -1,19 +1,19 @@
 //! Which edits an object can have along with a new address.
 //!
-//! A `moved` block helps only if the provider can make the edits in place, and no schema says
-//! which it can. So tags may differ, and other attributes only under a name that stays, unless
-//! something suggests that they say which object it is.
+//! A `moved` block helps only if the provider can make the edits in place, and no schema says which
+//! it can. So in general an object may only gain or lose tags. One that is known by more than its
+//! values may also differ in attributes that do not say what or where it is.
 
-use setwise_model::{Kind, NameHint, View};
+use setwise_model::{NameHint, View, zip_named};
 
 use super::likeness::fits;
-use super::pairs::HINT;
+use super::objects::{Object, Objects};
 use crate::relations::Set;
-use crate::relations::changed::{Changed, Instance};
+use crate::relations::changed::Instance;
 use crate::relations::mentions::mentions;
 
 /// Words in the names of attributes that few APIs can change: where an object is, and what it is.
-const FIXED: [&str; 25] = [
+const FIXED: [&str; 26] = [
     "account",
     "bucket",
     "cidr",
@@ -35,56 +35,84 @@ const FIXED: [&str; 25] = [
     "prefix",
     "project",
     "protocol",
+    "range",
     "region",
     "triggers",
     "type",
     "zone",
 ];
 
+/// What says that two objects are one, apart from their other values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum KnownBy {
+    Nothing,
+    Name,
+    /// It has the same address inside a module that is renamed.
+    Module,
+}
+
 pub(super) struct Edits<'c> {
     /// The types and attributes that force a replacement somewhere in the plan.
     forcing: Set<(&'c str, &'c str)>,
+    /// The types and attributes in which some old object has several members.
+    repeated: Set<(usize, &'c str)>,
 }
 
 impl<'c> Edits<'c> {
-    pub(super) fn new(changed: &'c Changed<'c>) -> Self {
+    pub(super) fn new(objects: &Objects<'c>) -> Self {
         let of_instance =
             |instance: &'c Instance<'c>| instance.forcing().map(|name| (&*instance.findings.type_name, name));
-        Self { forcing: changed.instances.iter().flat_map(of_instance).collect() }
+        let mut repeated = Set::default();
+        for old in objects.all_stored() {
+            let several = old.values.named().filter(|(_, value)| value.is_sequence() && value.count() > 1);
+            repeated.extend(several.map(|(name, _)| (old.type_number, name)));
+        }
+        Self { forcing: objects.changed.instances.iter().flat_map(of_instance).collect(), repeated }
     }
 
-    /// The attributes in which two likenesses differ, or `None` if that makes them two objects.
-    pub(super) fn between(&self, stored: &Instance<'_>, [old, new]: [View<'_>; 2]) -> Option<Vec<String>> {
-        let mut edited: Vec<&str> = old.named().chain(new.named()).map(|(name, _)| name).collect();
-        edited.sort_unstable();
-        edited.dedup();
-        edited.retain(|name| !fits(old.get(name), new.get(name)));
+    /// An API often fills in a single block where none is written, and a plan to create shows it as empty.
+    fn may_be_default_block(&self, old: Object<'_, '_>, name: &str) -> bool {
+        let is_one_block =
+            |value: View<'_>| value.is_sequence() && value.count() == 1 && value.child(0).has_names();
+        old.values.get(name).is_some_and(is_one_block) && !self.repeated.contains(&(old.type_number, name))
+    }
 
-        let values = stored.before();
-        let [id, arn] = ["id", "arn"].map(|name| values.get(name).map_or("", View::text));
-        let names_it = |(name, value): (&str, View<'_>)| {
-            let is_name = name == "name" || (value.text() == id && name != "id");
-            is_name && value.kind() == Kind::String && !edited.contains(&name)
-        };
-        let keeps_its_name = new.named().any(names_it);
-        let is_harmless = |name: &&str| {
-            let value = values.get(name);
-            let is_in_id = value.is_some_and(|value| [id, arn].iter().any(|id| mentions(id, value.text())));
-            let is_required =
-                value.is_some_and(|value| value.shape().flags.required && !value.text().starts_with('{'));
-            let keeps = |key: &str| {
-                fits(
-                    old.get(name).and_then(|tags| tags.get(key)),
-                    new.get(name).and_then(|tags| tags.get(key)),
-                )
-            };
-            match *name {
-                _ if *name == HINT || self.forcing.contains(&(&stored.findings.type_name, name)) => false,
-                "tags" | "labels" => keeps_its_name || (keeps("Name") && keeps("name")),
-                _ if NameHint::of(name) >= NameHint::Reference || is_in_id || is_required => false,
-                _ => keeps_its_name && !name.split('_').any(|word| FIXED.contains(&word)),
+    /// The attributes in which two objects differ, or `None` if that makes them two objects.
+    pub(super) fn between<'o>(
+        &self,
+        old: Object<'o, '_>,
+        new: Object<'o, '_>,
+        known_by: KnownBy,
+    ) -> Option<Vec<&'o str>> {
+        let ids = ["id", "arn"].map(|name| old.values.get(name).map_or("", View::text));
+        let mut edited = Vec::new();
+        for (name, before, after) in zip_named(old.likeness, new.likeness) {
+            let stored = old.values.get(name);
+            if fits(before, after) || (after.is_none() && self.may_be_default_block(old, name)) {
+                continue;
             }
-        };
-        edited.iter().all(is_harmless).then(|| edited.iter().map(|&name| name.into()).collect())
+            let is_in_id = || stored.is_some_and(|value| ids.iter().any(|id| mentions(id, value.text())));
+            let is_required =
+                stored.is_some_and(|value| value.shape().flags.required && !value.text().starts_with('{'));
+            let is_harmless = match name {
+                _ if self.forcing.contains(&(old.type_name, name)) => false,
+                "tags" | "labels" => known_by != KnownBy::Nothing || !retags(before, after),
+                // As under `ignore_changes`, where the state holds what the configuration never set.
+                _ if known_by == KnownBy::Module && after.is_none() => true,
+                _ if known_by == KnownBy::Nothing || NameHint::of(name) >= NameHint::Reference => false,
+                _ => !is_required && !is_in_id() && !name.split('_').any(|word| FIXED.contains(&word)),
+            };
+            edited.push(is_harmless.then_some(name)?);
+        }
+        Some(edited)
     }
+}
+
+/// Whether a tag has another value, or the `Name` tag comes or goes.
+pub(super) fn retags(before: Option<View<'_>>, after: Option<View<'_>>) -> bool {
+    let keeps = |key: &str| fits(before.and_then(|tags| tags.get(key)), after.and_then(|tags| tags.get(key)));
+    let changes =
+        |(before, after)| zip_named(before, after).any(|(_, a, b)| a.is_some() && b.is_some() && !fits(a, b));
+    !after.is_some_and(View::is_unknown)
+        && (!keeps("Name") || !keeps("name") || before.zip(after).is_some_and(changes))
 }

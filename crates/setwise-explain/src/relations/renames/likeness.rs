@@ -1,42 +1,23 @@
-//! What a stored object and a planned one can be compared by: no zeros, nothing that only the
-//! provider sets, and documents as their data.
+//! Compares an object in the state with a planned one, which has unknowns.
+//!
+//! Both are first reduced to a *likeness*: their values without zeros and without what only the
+//! provider sets, and with each JSON document as its data. Time is linear in their size.
 
 use setwise_model::{Builder, Kind, Node, Result, Shape, View};
 use setwise_spelling::POLICY;
-use setwise_zero::{Comparer, Lens, canonical_text};
+use setwise_zero::{Comparer, Lens, canonical_text, hash_bytes, mix};
 
-use super::pairs::HINT;
+use crate::relations::{Map, Set};
 
-/// In a larger set, members that hold an unknown are not searched for.
-const MOST_SEARCHED: usize = 64;
-
-/// An attribute of an object.
-#[derive(Clone, Copy)]
-pub(super) enum Part<'a> {
-    Value(View<'a>),
-    /// A value with one unknown, and what that is foreseen to be.
-    Completed(View<'a>, View<'a>),
-    Any,
-}
-
-/// The attributes come in the order of their names.
-pub(super) fn of_object<'a>(
+/// The likeness of an object. The attributes for which `is_any` holds count as unknown.
+pub(super) fn of_object(
     out: &mut Builder,
-    hint: &str,
-    attributes: impl Iterator<Item = (&'a str, Part<'a>)>,
+    object: View<'_>,
+    is_any: impl Fn(&str, View<'_>) -> bool,
 ) -> Result<Node> {
     let mut entries = Vec::new();
-    if !hint.is_empty() {
-        entries.extend([out.string(HINT)?, out.string(hint)?]);
-    }
-    for (name, part) in
-        attributes.filter(|(name, _)| *name > HINT && !matches!(*name, "tags_all" | "timeouts"))
-    {
-        let likeness = match part {
-            Part::Value(value) => of_value(out, value, None, false)?,
-            Part::Completed(value, foreseen) => of_value(out, value, Some(foreseen), false)?,
-            Part::Any => Some(Node::UNKNOWN),
-        };
+    for (name, value) in object.named().filter(|(name, _)| !matches!(*name, "tags_all" | "timeouts")) {
+        let likeness = if is_any(name, value) { Some(Node::UNKNOWN) } else { of_value(out, value, false)? };
         if let Some(likeness) = likeness {
             entries.extend([out.string(name)?, likeness]);
         }
@@ -44,22 +25,16 @@ pub(super) fn of_object<'a>(
     out.container(Kind::Map, &entries)
 }
 
-/// `None` if it says nothing.
-fn of_value(
-    out: &mut Builder,
-    value: View<'_>,
-    foreseen: Option<View<'_>>,
-    in_document: bool,
-) -> Result<Option<Node>> {
+/// `None` if the value says nothing.
+fn of_value(out: &mut Builder, value: View<'_>, in_document: bool) -> Result<Option<Node>> {
     if value.is_unknown() {
-        // It is another object's output, and this one's argument.
-        return foreseen.map_or(Ok(Node::UNKNOWN), |foreseen| out.copy(foreseen)).map(Some);
+        return Ok(Some(Node::UNKNOWN));
     } else if value.is_null_or_zero() || value.shape().flags.output {
         return Ok(None);
     } else if value.kind() == Kind::String {
         let may_be_document = !in_document && value.text().trim_start().starts_with(['{', '[']);
         return match may_be_document.then(|| (POLICY.parse)(value.text())).flatten() {
-            Some(document) => of_value(out, View::root(&document, Shape::dynamic()), None, true),
+            Some(document) => of_value(out, View::root(&document, Shape::dynamic()), true),
             None => out.string(&canonical_text(value)).map(Some),
         };
     } else if value.is_scalar() {
@@ -67,7 +42,7 @@ fn of_value(
     }
     let mut children = Vec::new();
     for (index, child) in value.children().enumerate() {
-        if let Some(likeness) = of_value(out, child, foreseen, in_document)? {
+        if let Some(likeness) = of_value(out, child, in_document)? {
             children.extend(value.has_names().then(|| out.string(value.name(index))).transpose()?);
             children.push(likeness);
         }
@@ -80,22 +55,75 @@ fn of_value(
     (!children.is_empty()).then(|| out.container(kind, &children)).transpose()
 }
 
-/// Whether the planned likeness may turn out to be the stored one.
+/// Whether a planned likeness may turn out to be the stored one. `None` is a value that says nothing.
+///
+/// Unknowns change the order of a set, and without a schema any array may be one. So members are
+/// not matched one by one. The two must agree in the places that are known in every member, and the
+/// old one must have each value that the new one knows elsewhere.
 pub(super) fn fits(old: Option<View<'_>>, new: Option<View<'_>>) -> bool {
     let (old, new) = match (old, new) {
         (_, Some(new)) if new.is_unknown() => return true,
         (Some(old), Some(new)) => (old, new),
-        (None, Some(new)) => return !new.is_scalar() && new.children().all(|child| fits(None, Some(child))),
+        (None, Some(new)) => return !new.any(&View::is_scalar),
         (old, None) => return old.is_none(),
     };
     if !new.holds_unknown() {
-        Comparer::default().same(Lens::MEANING, old, new)
-    } else if old.has_names() && new.has_names() {
-        let is_in_new = |(name, _): (&str, View<'_>)| new.get(name).is_some();
-        old.named().all(is_in_new) && new.named().all(|(name, value)| fits(old.get(name), Some(value)))
-    } else {
-        // Unknowns change the order of a set, and without a schema any array may be one.
-        let has_its_like = |member: View<'_>| old.children().any(|other| fits(Some(other), Some(member)));
-        old.count() == new.count() && (new.count() > MOST_SEARCHED || new.children().all(has_its_like))
+        return Comparer::default().same(Lens::MEANING, old, new);
+    }
+    let mut unknowns = Unknowns::default();
+    unknowns.add(new);
+    let (mut held, mut holds_all) = (Set::default(), true);
+    for_each_leaf(old, 0, &mut |leaf| _ = held.insert(leaf));
+    for_each_leaf(new, 0, &mut |leaf| holds_all &= held.contains(&leaf));
+    holds_all && fingerprint(old, Some(&unknowns)) == fingerprint(new, Some(&unknowns))
+}
+
+/// The places at which a value has unknowns. All members of a list or set are one place, named `None`.
+#[derive(Default)]
+struct Unknowns<'a> {
+    is_here: bool,
+    below: Map<Option<&'a str>, Self>,
+}
+
+fn parts(value: View<'_>) -> impl Iterator<Item = (Option<&str>, View<'_>)> {
+    value
+        .children()
+        .enumerate()
+        .map(move |(index, child)| (value.has_names().then(|| value.name(index)), child))
+}
+
+impl<'a> Unknowns<'a> {
+    fn add(&mut self, value: View<'a>) {
+        self.is_here |= value.is_unknown();
+        for (name, part) in parts(value).filter(|(_, part)| !part.is_scalar()) {
+            self.below.entry(name).or_default().add(part);
+        }
+    }
+}
+
+/// A hash, in any order of members, of all but the `unknowns`. It is 0 if nothing is left.
+fn fingerprint<'a>(value: View<'a>, unknowns: Option<&Unknowns<'a>>) -> u64 {
+    if value.is_scalar() {
+        return hash_bytes(0, value.text().as_bytes());
+    }
+    let of_part = |(name, part): (Option<&'a str>, View<'a>)| {
+        let below = unknowns.and_then(|unknowns| unknowns.below.get(&name));
+        let own = if below.is_some_and(|below| below.is_here) { 0 } else { fingerprint(part, below) };
+        match name {
+            Some(_) if own == 0 => 0,
+            Some(name) => hash_bytes(own, name.as_bytes()),
+            None => mix(1, own),
+        }
+    };
+    parts(value).map(of_part).fold(0, u64::wrapping_add)
+}
+
+/// Calls `visit` with a hash of each scalar together with the names that lead to it.
+pub(super) fn for_each_leaf(value: View<'_>, place: u64, visit: &mut impl FnMut(u64)) {
+    if value.is_scalar() {
+        visit(hash_bytes(place, value.text().as_bytes()));
+    }
+    for (name, part) in parts(value) {
+        for_each_leaf(part, name.map_or(place, |name| hash_bytes(place, name.as_bytes())), visit);
     }
 }

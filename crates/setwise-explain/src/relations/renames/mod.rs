@@ -1,31 +1,42 @@
 //! Finds the objects that a plan would destroy or rewrite only because their address changes.
 //!
-//! The destroyed resources of a type are one collection and the created ones the other; so are
-//! the earlier and later instances of a `count`. They are [paired](pairs) as elements are. What a
-//! new resource reads from other new ones is unknown, and fits anything at first. Each round fills
-//! in what the pairs so far say, which tells look-alikes apart. In the end a pair is kept only if
-//! its [pointers] lead to the objects that the old resource pointed to.
+//! An object in the state is *old*, and one that the plan creates is *new*. The two are a pair if:
+//!
+//! 1. their values agree, but for harmless [`edits`];
+//! 2. what the new one [`reads`] from other new objects is what the old one held;
+//! 3. there is [`evidence`] that they are one object, and not merely alike; and
+//! 4. neither has another partner that is as good.
+//!
+//! The [`search`] applies these to a few [`candidates`] for each new object, and [`blocks`] writes
+//! the pairs as `moved` blocks.
+//!
+//! # Guarantees
+//!
+//! - Each object is in at most one pair, and the order of the plan does not change the pairs.
+//! - A bound on work may cost a pair, but never makes one.
+//!
+//! Time is near linear in the size of the objects of the types that are both created and destroyed.
 
 mod blocks;
+mod candidates;
+mod compare;
 mod edits;
+mod evidence;
+mod identity;
+mod implied;
 mod likeness;
-mod pairs;
-mod pointers;
+mod modules;
+mod objects;
+mod old_texts;
+mod reads;
+mod search;
 mod shifts;
-
-use std::collections::BTreeMap;
-
-use setwise_wire::Mode;
 
 use super::changed::Changed;
 use super::references::References;
-use crate::address::split_key;
-use crate::{Action, Review};
-use pairs::Hint;
-use pointers::Pointers;
-
-/// Look-alikes that are further than this from anything distinctive get no advice.
-const MOST_ROUNDS: usize = 12;
+use crate::Review;
+use objects::Objects;
+use search::Pair;
 
 /// One object, at two addresses.
 #[derive(Clone, Debug)]
@@ -67,43 +78,9 @@ pub struct Move {
     pub renames: Vec<usize>,
     /// Whether a key in it is a secret and was taken out, so that it cannot be pasted as it is.
     pub hides_a_key: bool,
-}
-
-/// Instances that may be each other.
-struct Batch {
-    kind: RenameKind,
-    old: Vec<usize>,
-    new: Vec<usize>,
-}
-
-/// The pairs so far, by instance.
-struct Origins {
-    /// Whose old object is this one's new one.
-    origin: Vec<Option<Origin>>,
-    /// The reverse.
-    successor: Vec<Option<usize>>,
-}
-
-#[derive(Clone)]
-struct Origin {
-    old: usize,
-    kind: RenameKind,
-    edited: Vec<String>,
-}
-
-impl Origins {
-    fn join(&mut self, new: usize, origin: Origin) {
-        self.successor[origin.old] = Some(new);
-        self.origin[new] = Some(origin);
-    }
-
-    fn part(&mut self, new: usize) {
-        self.origin[new].take().into_iter().for_each(|origin| self.successor[origin.old] = None);
-    }
-
-    fn old_of(&self, new: usize) -> Option<usize> {
-        self.origin[new].as_ref().map(|origin| origin.old)
-    }
+    /// Whether Terraform already makes this move by itself, as from `a` to `a[0]`. It stops once any
+    /// block mentions the resource, so the move must be written beside the others.
+    pub is_implied: bool,
 }
 
 #[derive(Default)]
@@ -129,42 +106,13 @@ impl Found {
 }
 
 pub(super) fn find<'c>(changed: &'c Changed<'c>, references: &mut References<'c>) -> Found {
-    let instances = &changed.instances;
-    let mut batches = shifts::batches(changed);
-    let families = batches.len();
-    batches.extend(by_type(changed));
-    if batches.is_empty() {
-        return Found::default();
-    }
-    let mut origins = Origins { origin: vec![None; instances.len()], successor: vec![None; instances.len()] };
-    let pointers = Pointers::new(changed, references, &batches);
-    pointers.keep_in_place(&mut origins, &batches[..families]);
-    let pairer = pairs::Pairer::new(changed, &pointers);
-    for hint in [Hint::None, Hint::NameAndKey, Hint::Keys] {
-        for round in 0..MOST_ROUNDS {
-            // An address is the last resort, and what it settles may settle others by their values.
-            let hint = if round == 0 { hint } else { Hint::None };
-            let mut has_grown = false;
-            for batch in &batches {
-                has_grown |= pairer.pair(batch, hint, &mut origins);
-            }
-            if !has_grown {
-                break;
-            }
-        }
-    }
-    batches[..families].iter().for_each(|family| shifts::keep_if_slid(changed, family, &mut origins));
-    pointers.drop_unfounded(&mut origins);
-
+    let Some(objects) = Objects::new(changed) else { return Found::default() };
     let (mut renames, mut moved) = (Vec::new(), Vec::new());
-    for (to, origin) in instances.iter().zip(origins.origin) {
-        let Some(Origin { old, kind, edited }) = origin else { continue };
-        let from = &instances[old];
-        // A block without keys would move every instance, and the resource is still there.
-        let is_unwritable = from.findings.reason.as_deref() == Some("delete_because_wrong_repetition")
-            && [from, to].iter().all(|instance| split_key(instance.address).1.is_empty());
-        if from.address != to.address && from.position.or(to.position).is_some() && !is_unwritable {
-            moved.extend((kind == RenameKind::Rename).then_some((renames.len(), from.address, to.address)));
+    for (to, pair) in changed.instances.iter().zip(search::pairs(&objects, references)) {
+        let Some(Pair { old, kind, edited }) = pair else { continue };
+        let from = &changed.instances[old];
+        if from.address != to.address && from.position.or(to.position).is_some() {
+            moved.extend((kind == RenameKind::Rename).then_some((renames.len(), from, to.address)));
             let [old, new] = [from, to].map(|instance| instance.findings.address.clone());
             renames.push((
                 Rename { plan: changed.plan, from: old, to: new, kind, edited },
@@ -173,17 +121,4 @@ pub(super) fn find<'c>(changed: &'c Changed<'c>, references: &mut References<'c>
         }
     }
     Found { renames, moves: blocks::cover(changed, &moved) }
-}
-
-fn by_type(changed: &Changed<'_>) -> Vec<Batch> {
-    let mut batches: BTreeMap<(&str, &str), Batch> = BTreeMap::new();
-    for (number, instance) in changed.instances.iter().enumerate() {
-        let resource = instance.entry.resource;
-        if resource.mode == Mode::Managed && matches!(instance.action(), Action::Create | Action::Delete) {
-            let empty = || Batch { kind: RenameKind::Rename, old: Vec::new(), new: Vec::new() };
-            let batch = batches.entry((&resource.type_name, &resource.provider)).or_insert_with(empty);
-            if instance.action() == Action::Create { &mut batch.new } else { &mut batch.old }.push(number);
-        }
-    }
-    batches.into_values().filter(|batch| !batch.old.is_empty() && !batch.new.is_empty()).collect()
 }
