@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, fixture};
 use crate::wired::{UNKNOWN, Wired, assert_said, report};
 
 fn renames(sandbox: &Sandbox) -> Vec<String> {
@@ -293,4 +293,19 @@ fn a_list_that_lost_or_gained_an_item_is_a_shift_without_blocks() {
             "other items"
         );
     }
+}
+
+#[test]
+fn every_object_of_a_real_renamed_module_is_found() {
+    let read = |name: &str| std::fs::read(fixture("renamed-modules").join(name)).unwrap();
+    let sandbox =
+        Sandbox::new().file("plan.json", read("plan.json")).file("schema.json", read("schema.json"));
+    for flags in ["", "--schema schema.json"] {
+        let renames = report(&sandbox, flags)["renames"].as_array().unwrap().clone();
+        assert_eq!(renames.len(), 65, "{flags}");
+        for rename in renames {
+            assert_eq!(rename["from"].as_str().unwrap().replace("module.old", "module.new"), rename["to"]);
+        }
+    }
+    assert_eq!(blocks(&sandbox), ["module.old module.new", "module.old_untagged module.new_untagged"]);
 }

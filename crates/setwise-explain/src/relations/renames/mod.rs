@@ -12,7 +12,8 @@
 //!
 //! # Guarantees
 //!
-//! - Each object is in at most one pair, and the order of the plan does not change the pairs.
+//! - Each object is in at most one pair.
+//! - Of two equally good partners neither is taken, so the order of the plan decides nothing.
 //! - A bound on work may cost a pair, but never makes one.
 //!
 //! Time is near linear in the size of the objects of the types that are both created and destroyed.

@@ -31,6 +31,7 @@ struct Record<'c> {
     type_number: usize,
     values: View<'c>,
     likeness: Node,
+    size: usize,
 }
 
 /// One side of a resource instance.
@@ -43,10 +44,16 @@ pub(super) struct Object<'o, 'c> {
     pub(super) type_number: usize,
     pub(super) values: View<'c>,
     pub(super) likeness: View<'o>,
+    /// Roughly what it costs to compare: its attributes and members, and their text.
+    pub(super) size: usize,
 }
 
 fn type_of<'r>(resource: &'r Resource<'_>) -> (&'r str, &'r str) {
     (&resource.type_name, &resource.provider)
+}
+
+fn size_of(value: View<'_>) -> usize {
+    1 + value.text().len() / 32 + value.children().map(size_of).sum::<usize>()
 }
 
 impl<'c> Objects<'c> {
@@ -83,7 +90,13 @@ impl<'c> Objects<'c> {
             let is_any =
                 |name: &str, value: View<'_>| updated.is_some_and(|own| is_left_over(own, name, value));
             let likeness = likeness::of_object(&mut out, values, is_any).ok()?;
-            Some(Record { resource, type_number: types[&type_of(resource)].0, values, likeness })
+            Some(Record {
+                resource,
+                type_number: types[&type_of(resource)].0,
+                values,
+                likeness,
+                size: size_of(values),
+            })
         };
         let [mut old, mut new] = [(); 2].map(|()| Vec::from_iter(changed.instances.iter().map(|_| None)));
         for (number, instance) in managed() {
@@ -105,7 +118,7 @@ impl<'c> Objects<'c> {
     }
 
     fn object(&self, records: &[Option<Record<'c>>], number: usize) -> Option<Object<'_, 'c>> {
-        let &Record { resource, type_number, values, likeness } = records.get(number)?.as_ref()?;
+        let &Record { resource, type_number, values, likeness, size } = records.get(number)?.as_ref()?;
         let likeness = View::new(&self.likenesses, Shape::untyped(false), likeness);
         Some(Object {
             number,
@@ -114,6 +127,7 @@ impl<'c> Objects<'c> {
             type_number,
             values,
             likeness,
+            size,
         })
     }
 

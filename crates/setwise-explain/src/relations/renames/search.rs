@@ -27,6 +27,9 @@ const EAGER_ROUNDS: u8 = 8;
 /// After so many searches that ended in a new doubt, everything is doubted.
 const MOST_SEARCHES: usize = 3;
 
+/// An old object is compared with so many new ones that are far smaller than it.
+const MOST_SMALLER: usize = 64;
+
 /// The old object that a new one is.
 #[derive(Clone)]
 pub(super) struct Pair {
@@ -92,7 +95,8 @@ pub(super) fn pairs<'c>(objects: &Objects<'c>, references: &mut References<'c>) 
 struct Search<'s, 'j, 'o, 'c> {
     context: &'s Context<'j, 'o, 'c>,
     progress: Progress<'s, 'c>,
-    is_taken: Set<usize>,
+    /// The old objects that are paired, or given up.
+    closed: Set<usize>,
     /// For each old object, the best rank that a new one has had with it, and that new one unless several had.
     best_claim: Map<usize, (Rank, Option<usize>)>,
     /// For each old object, the fewest edits with which a new one agrees, and that new one unless several do.
@@ -101,6 +105,8 @@ struct Search<'s, 'j, 'o, 'c> {
     /// For each new module that some old one is known to move to, its objects that may still be paired.
     open_in: Map<&'c str, Vec<usize>>,
     rounds: Vec<u8>,
+    /// For each old object, with how many far smaller ones it has been compared.
+    smaller: Map<usize, usize>,
     /// The types of the objects that a local was taken to lead to.
     guessed: Set<usize>,
 }
@@ -121,12 +127,13 @@ impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
         Self {
             context,
             progress: Progress::new(count, doubts),
-            is_taken: Set::default(),
+            closed: Set::default(),
             best_claim: Map::default(),
             closest: Map::default(),
             waiting: Map::default(),
             open_in: Map::default(),
             rounds: vec![0; count],
+            smaller: Map::default(),
             guessed: Set::default(),
         }
     }
@@ -162,7 +169,7 @@ impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
         let mut choices = Vec::new();
         for (new, (comparisons, has_all)) in compared {
             let mut ranked = Vec::new();
-            for own in comparisons.iter().filter(|own| !self.is_taken.contains(&own.old)) {
+            for own in comparisons.iter().filter(|own| !self.closed.contains(&own.old)) {
                 let is_rival = |other: &Comparison<'_>| other.old != own.old && other.is_rival_of(own);
                 let is_alone = has_all
                     && !comparisons.iter().any(is_rival)
@@ -185,7 +192,7 @@ impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
             if self.best_claim[&old.number] != (rank, Some(new.number)) {
                 continue;
             }
-            self.is_taken.insert(old.number);
+            self.closed.insert(old.number);
             self.guessed.extend(choice.guessed_types);
             let edited = choice.edited.iter().map(|&name| name.into()).collect();
             self.progress.pairs[new.number] = Some(Pair { old: old.number, kind, edited });
@@ -210,6 +217,18 @@ impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
         concerned
     }
 
+    /// A comparison costs as much as the larger object. An old object that was left out may have had a
+    /// better partner, so it pairs with none.
+    fn can_afford(&mut self, old: Object<'_, '_>, new: Object<'_, '_>) -> bool {
+        if old.size <= 1024 + 16 * new.size {
+            return true;
+        }
+        let compared = self.smaller.entry(old.number).or_default();
+        *compared += 1;
+        self.closed.extend((*compared > MOST_SMALLER).then_some(old.number));
+        *compared <= MOST_SMALLER
+    }
+
     /// The old objects that agree with a new one, and whether there can be no others.
     fn compare_all(&mut self, new: Object<'o, 'c>) -> (Vec<Comparison<'o>>, bool) {
         let Context { judge, texts, reads, .. } = self.context;
@@ -226,22 +245,26 @@ impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
             lists.extend(
                 by_source.min_by_key(|holders| holders.len()).filter(|own| own.len() <= MOST_CANDIDATES),
             );
-            let has_all = !lists.is_empty();
+            let mut has_all = !lists.is_empty();
             let mut numbers = judge.modules.counterparts(new.address, &self.progress.module_sources);
             numbers.extend(
                 lists.into_iter().chain(judge.candidates.by_address(new)).flatten().chain([&new.number]),
             );
             numbers.sort_unstable();
             numbers.dedup();
-            let old = numbers
+            let mut comparisons = Vec::new();
+            for old in numbers
                 .into_iter()
                 .filter_map(|old| objects.stored(old))
-                .filter(|old| old.type_number == new.type_number);
-            (
-                old.filter_map(|old| self.context.compare(&self.progress, [old, new], &mut awaited))
-                    .collect(),
-                has_all,
-            )
+                .filter(|old| old.type_number == new.type_number)
+            {
+                if self.can_afford(old, new) {
+                    comparisons.extend(self.context.compare(&self.progress, [old, new], &mut awaited));
+                } else {
+                    has_all = false;
+                }
+            }
+            (comparisons, has_all)
         } else {
             let forcing = forcing(&objects.changed.instances[new.number]);
             (Vec::from_iter(self.context.compare_in_place(&self.progress, new, &forcing, &mut awaited)), true)
