@@ -1,16 +1,14 @@
 //! The hash function of one set.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use setwise_model::{Error, ErrorKind, Node, Result, Shape, View};
-use smallvec::SmallVec;
+use setwise_model::{Arena, Error, ErrorKind, Node, Result, Shape, View};
 
+use crate::narrow;
 use crate::program::SetOp;
-use crate::text::{Hashed, Writer};
-
-/// So many elements are worth giving to [`Hasher::batch`] at once.
-pub(crate) const BATCH: usize = 16;
+use crate::text::Writer;
+use crate::textless::{Plan, Scratch};
 
 /// Which of the SDK's answers is wanted. The default is a 64-bit provider reading state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,24 +22,35 @@ pub struct Mode {
 /// Gives the elements of one set their codes.
 #[derive(Clone, Debug)]
 pub struct Hasher<'s> {
-    set: Arc<SetOp<'s>>,
+    function: Arc<Function<'s>>,
     writer: Writer,
+    scratch: Scratch,
     /// Where the text behind the last code is.
     text: Range<usize>,
+}
+
+#[derive(Debug)]
+struct Function<'s> {
+    set: SetOp<'s>,
+    /// Made when it is first needed, since a hasher that shows its texts never needs it.
+    textless: OnceLock<Option<Plan>>,
 }
 
 impl<'s> Hasher<'s> {
     /// The function of a set of this shape.
     pub fn new(set: &'s Shape, mode: Mode) -> Result<Self> {
         let not_a_set = || Error::new(ErrorKind::Value, format!("expected a set, found {}", set.describe()));
-        let writer = Writer::new(mode);
-        Ok(Self { set: Arc::new(SetOp::compile(set).ok_or_else(not_a_set)?), writer, text: 0..0 })
+        let set = SetOp::compile(set).ok_or_else(not_a_set)?;
+        Ok(Self::of(Arc::new(Function { set, textless: OnceLock::new() }), mode))
+    }
+
+    fn of(function: Arc<Function<'s>>, mode: Mode) -> Self {
+        Self { function, writer: Writer::new(mode), scratch: Scratch::default(), text: 0..0 }
     }
 
     /// The same function without its buffers.
     pub(crate) fn fresh(&self) -> Self {
-        let writer = Writer::new(self.writer.mode);
-        Self { set: Arc::clone(&self.set), writer, text: 0..0 }
+        Self::of(Arc::clone(&self.function), self.writer.mode)
     }
 
     /// Which of the SDK's answers it gives.
@@ -56,59 +65,61 @@ impl<'s> Hasher<'s> {
 
     /// The shape of the elements.
     pub fn element_shape(&self) -> &'s Shape {
-        self.set.member_shape
+        self.function.set.member_shape
     }
 
     #[inline]
     pub(crate) fn require_own(&self, element: View<'_>) -> Result<()> {
-        if element.shape().is_same_place(self.set.member_shape) {
+        if element.shape().is_same_place(self.function.set.member_shape) {
             return Ok(());
         }
         Err(Error::new(ErrorKind::Value, "the value is not an element of this set in this schema"))
     }
 
-    /// The code of an element, or `None` if the SDK drops it while reading state.
+    /// The code of an element, or `None` if the SDK drops it while reading state. It keeps the
+    /// element's [text](Self::text).
     #[inline]
     pub fn code(&mut self, element: View<'_>) -> Result<Option<u32>> {
         self.require_own(element)?;
         self.text = 0..0;
-        if self.writer.is_absent(&self.set.member, element.arena(), &element.node()) {
+        if self.writer.is_absent(&self.function.set.member, element.arena(), &element.node()) {
             return Ok(None);
         }
         self.writer.reset();
-        let (code, text) = self.writer.element(0, &self.set, element.arena(), &element.node())?;
+        let (code, text) = self.writer.element(0, &self.function.set, element.arena(), &element.node())?;
         self.text = text;
         Ok(Some(code))
     }
 
-    /// Calls `found` with the position and code of each element, counting from `first`. All are written
-    /// before any is summed, so that the CRCs overlap and do not wait for the stores.
-    pub(crate) fn batch(
-        &mut self,
-        holder: View<'_>,
-        first: usize,
-        elements: &[Node],
-        mut found: impl FnMut(usize, u32),
-    ) -> Result<()> {
-        self.writer.reset();
-        let mut texts = SmallVec::<[(usize, Range<usize>); BATCH]>::new();
-        let (arena, mut at) = (holder.arena(), 0);
-        for (index, element) in (first..).zip(elements) {
-            // A callback is handed the element, and must see that it is a secret.
-            let element = &element.marked(holder.is_sensitive());
-            if self.writer.is_absent(&self.set.member, arena, element) {
-                continue;
-            }
-            match self.writer.hashed_text(at, &self.set, arena, element).map_err(|e| e.at_index(index))? {
-                Hashed::Code(code) => found(index, code),
-                Hashed::Text(text) => {
-                    at = text.end;
-                    texts.push((index, text));
-                }
-            }
+    /// The same code, sooner: where it can, it writes no text.
+    #[inline(always)]
+    pub fn code_without_text(&mut self, element: View<'_>) -> Result<Option<u32>> {
+        self.require_own(element)?;
+        self.text = 0..0;
+        self.code_of_own(element.arena(), element.node())
+    }
+
+    /// The same for a node that is known to be of this set.
+    #[inline(always)]
+    pub(crate) fn code_of_own(&mut self, arena: &Arena, element: Node) -> Result<Option<u32>> {
+        let (Function { set, textless }, mode) = (&*self.function, self.writer.mode);
+        if !mode.direct
+            && let Some(plan) = textless.get_or_init(|| Plan::new(set))
+            && let Some(crc) = plan.crc(&mut self.scratch, mode.narrow, arena, element)
+        {
+            return Ok(Some(if mode.narrow { narrow(crc) } else { crc }));
         }
-        texts.into_iter().for_each(|(index, text)| found(index, self.writer.code(text)));
-        Ok(())
+        std::hint::cold_path();
+        Ok(self.code_by_text(arena, &{ element })?)
+    }
+
+    #[inline(never)]
+    fn code_by_text(&mut self, arena: &Arena, element: &Node) -> Result<Option<u32>> {
+        if self.writer.is_absent(&self.function.set.member, arena, element) {
+            return Ok(None);
+        }
+        self.writer.reset();
+        Ok(Some(self.writer.element(0, &self.function.set, arena, element)?.0))
     }
 
     /// The text behind the last code. A callback has none.

@@ -15,6 +15,11 @@ mod program;
 mod recipe;
 mod set;
 mod text;
+#[cfg_attr(
+    not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_pointer_width = "64")),
+    path = "textless/unavailable.rs"
+)]
+mod textless;
 
 pub use code::{hash_int, hash_string, narrow, order_key};
 pub use hasher::{Hasher, Mode};

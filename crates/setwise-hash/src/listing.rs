@@ -3,7 +3,6 @@
 use setwise_model::{Node, Result, View, limits};
 
 use crate::code::code_of_key;
-use crate::hasher::BATCH;
 use crate::{Hasher, order_key};
 
 const INDEX_BITS: u32 = 26;
@@ -22,6 +21,7 @@ impl Listed {
         self.0 >> INDEX_BITS
     }
 
+    #[inline]
     pub(crate) fn index(self) -> usize {
         (self.0 & ((1 << INDEX_BITS) - 1)) as usize
     }
@@ -64,10 +64,11 @@ fn hashed_in_parts(hasher: &Hasher<'_>, holder: View<'_>, elements: &[Node]) -> 
 
 fn hashed(hasher: &Hasher<'_>, holder: View<'_>, first: usize, elements: &[Node]) -> Result<Vec<Listed>> {
     let (mut hasher, mut listed) = (hasher.fresh(), Vec::with_capacity(elements.len()));
-    for (first, batch) in (first..).step_by(BATCH).zip(elements.chunks(BATCH)) {
-        hasher.batch(holder, first, batch, |index, code| {
-            listed.push(Listed(order_key(code) << INDEX_BITS | index as u64))
-        })?;
+    for (index, element) in (first..).zip(elements) {
+        // A callback is handed the element, and must see that it is a secret.
+        let element = element.marked(holder.is_sensitive());
+        let code = hasher.code_of_own(holder.arena(), element).map_err(|e| e.at_index(index))?;
+        listed.extend(code.map(|code| Listed(order_key(code) << INDEX_BITS | index as u64)));
     }
     Ok(listed)
 }

@@ -47,9 +47,9 @@ pub(crate) struct Block<'s> {
     /// One for each field of the shape.
     pub(crate) fields: Vec<FieldOp<'s>>,
     /// Its child blocks read as empty collections, which keeps an all-null element present.
-    always_present: bool,
+    pub(crate) always_present: bool,
     /// The hashed fields that are objects without fields of their own.
-    fieldless_objects: Vec<usize>,
+    pub(crate) fieldless_objects: Vec<usize>,
 }
 
 #[derive(Debug)]

@@ -21,7 +21,7 @@ struct Written {
 }
 
 /// What a set's function makes of an element.
-pub(crate) enum Hashed {
+enum Hashed {
     /// Where the text is whose CRC is the code.
     Text(Range<usize>),
     /// A callback's answer.
@@ -43,7 +43,7 @@ impl Writer {
     }
 
     #[inline]
-    pub(crate) fn code(&self, text: Range<usize>) -> u32 {
+    fn code(&self, text: Range<usize>) -> u32 {
         let mut crc = self.crc.clone();
         crc.update(&self.buffer.bytes()[text]);
         if self.mode.narrow { narrow(crc.finalize()) } else { crc.finalize() }
@@ -75,13 +75,7 @@ impl Writer {
     }
 
     #[inline(always)]
-    pub(crate) fn hashed_text(
-        &mut self,
-        at: usize,
-        set: &SetOp<'_>,
-        arena: &Arena,
-        node: &Node,
-    ) -> Result<Hashed> {
+    fn hashed_text(&mut self, at: usize, set: &SetOp<'_>, arena: &Arena, node: &Node) -> Result<Hashed> {
         match (&set.custom, &set.member) {
             (None, Op::Block(block)) => {
                 Ok(Hashed::Text(Block::inside(at..self.block(at, block, arena, node)?)))

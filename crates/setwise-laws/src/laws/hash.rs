@@ -9,7 +9,7 @@ use crate::reference::{Sdk, Unhashable};
 use crate::tree::Tree;
 
 /// Each element's text and code, and the set's order and survivors, are those of the plain
-/// implementation; where that fails, so does setwise.
+/// implementation; where that fails, so does setwise. Hashing without the text gives the same code or error.
 pub fn equals_the_reference(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let sdk = Sdk { direct: dice.one_in(2), narrow: dice.one_in(4) };
@@ -28,6 +28,9 @@ pub fn equals_the_reference(bytes: &[u8]) {
     };
     for (element, tree) in set.children().zip(members.members()) {
         let hashed = hasher.code(element).map(|code| code.map(|code| (hasher.text().to_owned(), code)));
+        let code = hashed.as_ref().map(|hashed| hashed.as_ref().map(|(_, code)| *code));
+        let without_text = hasher.code_without_text(element);
+        assert_eq!(without_text.map_err(|error| error.to_string()), code.map_err(ToString::to_string));
         assert_eq!(hashed.map_err(refusal), sdk.element(spec, tree), "direct: {}", sdk.direct);
     }
     let listed = Set::new(&hasher, set).map(|set| {

@@ -39,13 +39,21 @@ impl<'a> Hasher<'a> {
         self
     }
 
-    /// The code of an element, or `None` if the SDK drops it while reading state.
+    /// The code of an element, or `None` if the SDK drops it while reading state. The hasher keeps
+    /// the element's [`text`](Self::text).
     #[inline]
     pub fn code(&mut self, element: ValueRef<'_>) -> Result<Option<u32>> {
         self.hasher.code(element.0).public()
     }
 
-    /// The text behind the last code, secrets included. A callback has none.
+    /// The same code, sooner, since no text is written for [`text`](Self::text) to show.
+    /// [`set`](Self::set) hashes this way too.
+    #[inline]
+    pub fn code_without_text(&mut self, element: ValueRef<'_>) -> Result<Option<u32>> {
+        self.hasher.code_without_text(element.0).public()
+    }
+
+    /// The text behind the last [`code`](Self::code), secrets included. A callback has none.
     pub fn text(&self) -> &str {
         self.hasher.text()
     }

@@ -1,0 +1,369 @@
+//! Sums an element from its end to its start.
+//!
+//! Each function takes `end`, the distance at which its piece of the text ends, and returns the
+//! distance at which it starts. One that meets something unusual adds [`GIVE_UP`], so the one check of
+//! the whole length also catches that, and the loops have no path for errors.
+
+use setwise_model::{Arena, Kind, Node};
+
+use super::clmul::{REACH, Sum};
+use super::plan::{Block, Content, Field, INITIAL, Literal, Part, SetPlan, advance};
+use crate::{float, narrow, order_key, program};
+
+const GIVE_UP: usize = REACH;
+
+/// Up to this length, a value and the state after it take three multiplications at most.
+const SHORT_VALUE: usize = 20;
+/// From this length on, an ordinary CRC of a value is faster.
+const LONG_VALUE: usize = 192;
+
+const SEMICOLON: Literal = Literal::new(b";");
+
+/// The members of the nested sets that are being put in order. It is kept from element to element.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scratch(Vec<Member>);
+
+/// All that is needed of a nested set's member to order it and to join it to the others.
+#[derive(Clone, Copy, Debug)]
+struct Member {
+    order: u64,
+    position: u32,
+    state: u32,
+    len: usize,
+}
+
+pub(super) struct Walk<'a> {
+    pub(super) sum: Sum,
+    pub(super) arena: &'a Arena,
+    pub(super) nodes: &'a [Node],
+    pub(super) text: &'a [u8],
+    pub(super) scratch: &'a mut Scratch,
+    pub(super) narrow: bool,
+}
+
+/// Adds the fields of a block that are not zero to `$sum`, and gives the distance of the block's start.
+/// It is a macro since a function that enables processor features cannot be forced inline.
+macro_rules! fields {
+    ($walk:ident, $sum:ident, $block:ident, $values:expr, $end:expr) => {{
+        // Where the block would end, if its text so far were that of zeros.
+        let mut shift = $end;
+        let mut values = $values.iter();
+        for field in &$block.fields {
+            let Some(value) = values.next_back() else { break };
+            if value.is_empty() {
+                continue;
+            }
+            let end = shift + field.distances[1] as usize;
+            let start = if value.kind() == field.copied_kind
+                && let Some(start) = add_short_text(&mut $sum, $walk.text, value, field.states, end)
+            {
+                start
+            } else {
+                // This is not rare. The hint keeps what a call must save out of the loop over scalars.
+                std::hint::cold_path();
+                match &field.content {
+                    Content::Blocks(inner)
+                        if (value.kind(), value.len()) == (Kind::List, 1)
+                            && let Some(only) = $walk.nodes.get(value.start())
+                            && !$walk.is_absent(inner, only) =>
+                    {
+                        $walk.block(inner, $walk.children(only), end)
+                    }
+                    _ => $walk.other_field(field, value, end),
+                }
+            };
+            shift = start - field.distances[0] as usize;
+        }
+        shift + $block.len
+    }};
+}
+
+impl<'a> Walk<'a> {
+    /// The last state and the length of the text that a set's function hashes. `self.sum` must be zero.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    pub(super) fn element(&mut self, set: &SetPlan, node: &Node) -> (u32, usize) {
+        if let (Part::Block(block), Kind::Object) = (&set.member, node.kind()) {
+            return self.whole_block(block, self.children(node));
+        }
+        let len = match set.member {
+            Part::Block(_) => GIVE_UP,
+            Part::Scalar(kind) => {
+                let closing = if set.is_bare { Literal::new(b"") } else { SEMICOLON };
+                self.scalar(kind, node, closing, 0)
+            }
+            _ => self.member(&set.member, node, 0),
+        };
+        self.sum.add(INITIAL.into(), len);
+        (self.sum.reduce(), len)
+    }
+
+    /// The same for a block with these fields.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    pub(super) fn whole_block(&mut self, block: &Block, values: &[Node]) -> (u32, usize) {
+        let mut sum = self.sum.zero();
+        let len = fields!(self, sum, block, values, 0);
+        sum.merge(self.sum);
+        (sum.reduce() ^ block.last_state, len)
+    }
+
+    /// A block in a list, with its brackets and semicolon.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn block(&mut self, block: &Block, values: &[Node], end: usize) -> usize {
+        let mut sum = self.sum.zero();
+        sum.add(block.last_state.into(), end);
+        let start = fields!(self, sum, block, values, end);
+        self.sum.merge(sum);
+        start
+    }
+
+    /// The members of a list of blocks.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn blocks(&mut self, block: &Block, members: &[Node], mut end: usize) -> usize {
+        for node in members.iter().rev() {
+            if node.kind() == Kind::Unknown {
+                end += GIVE_UP;
+            } else if self.is_absent(block, node) {
+                self.sum.add(block.absent_state.into(), end);
+                end += program::Block::ABSENT.len();
+            } else {
+                end = self.block(block, self.children(node), end);
+            }
+        }
+        end
+    }
+
+    /// A field that is neither a short scalar nor a list of one block.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn other_field(&mut self, field: &Field, node: &Node, end: usize) -> usize {
+        let part = match &field.content {
+            Content::NotHashed => return end,
+            _ if node.kind() == field.copied_kind => return self.long_text(node, field.states, end),
+            Content::Blocks(block) if node.kind() == Kind::List => {
+                return self.blocks(block, self.children(node), end);
+            }
+            Content::Blocks(_) => return end + GIVE_UP,
+            Content::Other(part) => part,
+        };
+        self.sum.add(field.states[1].into(), end);
+        let start = match &**part {
+            Part::Map(member)
+                if node.kind() == Kind::Map
+                    && let Part::Scalar(kind) = **member =>
+            {
+                self.entries(node, end, |walk, value, end| walk.scalar(kind, value, SEMICOLON, end))
+            }
+            _ => self.content(part, node, end),
+        };
+        self.sum.add(field.states[0].into(), start);
+        start
+    }
+
+    /// A member of a collection, with its brackets and semicolon.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    fn member(&mut self, part: &Part, node: &Node, end: usize) -> usize {
+        let [opening, closing] = match part {
+            Part::Scalar(kind) => return self.scalar(*kind, node, SEMICOLON, end),
+            Part::Block(block) => return self.blocks(block, std::slice::from_ref(node), end),
+            Part::List(_) => const { [Literal::new(b"("), Literal::new(b");")] },
+            Part::Set(_) => const { [Literal::new(b"{"), Literal::new(b"};")] },
+            Part::Map(_) => const { [Literal::new(b"["), Literal::new(b"];")] },
+            Part::Float | Part::Unsupported => const { [Literal::new(b""), SEMICOLON] },
+        };
+        let end = self.literal(closing, end);
+        let start = self.content(part, node, end);
+        self.literal(opening, start)
+    }
+
+    /// A collection or a float, without its brackets and semicolon.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn content(&mut self, part: &Part, node: &Node, mut end: usize) -> usize {
+        let children = self.arena.children(*node);
+        match part {
+            _ if node.kind() == Kind::Unknown => end += GIVE_UP,
+            Part::List(member) => {
+                for node in children.iter().rev() {
+                    end = self.member(member, node, end);
+                }
+            }
+            Part::Map(member) => {
+                end = self.entries(node, end, |walk, value, end| walk.member(member, value, end))
+            }
+            Part::Set(set) => end = self.set(set, children, end),
+            Part::Float => end = self.float(node, end),
+            Part::Scalar(_) | Part::Block(_) | Part::Unsupported => end += GIVE_UP,
+        }
+        end
+    }
+
+    /// The members of a nested set: the first of each code, in the order of their codes.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn set(&mut self, set: &SetPlan, members: &[Node], mut end: usize) -> usize {
+        let (mut sum, base) = (self.sum, self.scratch.0.len());
+        for (position, node) in (0..).zip(members) {
+            let is_absent = match &set.member {
+                Part::Block(block) if node.kind() == Kind::Object => self.is_absent(block, node),
+                _ => node.is_null(),
+            };
+            if !is_absent {
+                self.sum = sum.zero();
+                let (state, len) = self.element(set, node);
+                if len >= REACH {
+                    end += GIVE_UP;
+                    break;
+                }
+                let code = if self.narrow { narrow(state ^ INITIAL) } else { state ^ INITIAL };
+                self.scratch.0.push(Member { order: order_key(code), position, state, len });
+            }
+        }
+        let members = &mut self.scratch.0[base..];
+        members.sort_unstable_by_key(|member| (member.order, member.position));
+        // A member's state began as `INITIAL`, which is taken out again behind the opening.
+        let opening = u64::from(set.opening.bytes) | u64::from(INITIAL) << (8 * set.opening.len);
+        for same_code in members.chunk_by(|a, b| a.order == b.order).rev() {
+            end += set.closing.len;
+            sum.add((same_code[0].state ^ set.closing.bytes).into(), end);
+            end += same_code[0].len + set.opening.len;
+            sum.add(opening, end);
+        }
+        self.scratch.0.truncate(base);
+        self.sum = sum;
+        end
+    }
+
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn float(&mut self, node: &Node, end: usize) -> usize {
+        let Ok(text) = float::sdk_text(self.arena.text(*node), *node, true) else { return end + GIVE_UP };
+        self.sum.add(advance(0, &text).into(), end);
+        end + text.len()
+    }
+
+    /// The entries of a map. `value` adds one's value.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline]
+    fn entries(
+        &mut self,
+        map: &Node,
+        mut end: usize,
+        value: impl Fn(&mut Self, &Node, usize) -> usize,
+    ) -> usize {
+        for [key, entry] in self.arena.children(*map).as_chunks().0.iter().rev() {
+            // The flat form of state keeps a collection's size under these two keys.
+            let is_size = key.len() == 1 && matches!(self.text[key.start()], b'%' | b'#');
+            if entry.kind() != Kind::Null && !is_size {
+                end = value(self, entry, end);
+                end = self.text(key, [0, b':'.into()], end + 1);
+            }
+        }
+        end
+    }
+
+    /// A node's text, with the first of `states` XORed into its start and the second into what follows it.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline]
+    fn text(&mut self, node: &Node, states: [u32; 2], end: usize) -> usize {
+        match add_short_text(&mut self.sum, self.text, node, states, end) {
+            Some(start) => start,
+            None => self.long_text(node, states, end),
+        }
+    }
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn long_text(&mut self, node: &Node, states: [u32; 2], end: usize) -> usize {
+        let text = &self.text[node.start()..node.start() + node.len()];
+        if !(SHORT_VALUE..LONG_VALUE).contains(&text.len()) {
+            self.sum.add((advance(states[0], text) ^ states[1]).into(), end);
+            return end + text.len();
+        }
+        let (mut sum, mut distance) = (self.sum, end);
+        let (head, words) = text.as_rchunks();
+        sum.add(states[1].into(), distance);
+        for word in words.iter().rev() {
+            distance += 8;
+            sum.add(u64::from_le_bytes(*word), distance);
+        }
+        let first = text.first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+        sum.add(low_bytes(first, head.len()) ^ u64::from(states[0]), end + text.len());
+        self.sum = sum;
+        end + text.len()
+    }
+
+    /// A string, int or bool, and then `closing`.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline]
+    fn scalar(&mut self, kind: Kind, node: &Node, closing: Literal, end: usize) -> usize {
+        if node.is_empty() {
+            let end = self.literal(closing, end);
+            if kind == Kind::String { end } else { self.literal(const { Literal::new(b"0") }, end) }
+        } else if node.kind() == kind {
+            self.text(node, [0, closing.bytes], end + closing.len)
+        } else {
+            end + GIVE_UP
+        }
+    }
+
+    #[inline(always)]
+    fn literal(&mut self, literal: Literal, end: usize) -> usize {
+        self.sum.add(literal.bytes.into(), end + literal.len);
+        end + literal.len
+    }
+
+    #[inline(always)]
+    pub(super) fn children(&self, node: &Node) -> &'a [Node] {
+        &self.nodes[node.start()..node.start() + node.len()]
+    }
+
+    /// Whether reading state takes this block for missing.
+    #[inline(always)]
+    pub(super) fn is_absent(&self, block: &Block, node: &Node) -> bool {
+        node.kind() != Kind::Object
+            || (!block.always_present && self.children(node).iter().all(|value| value.is_null()))
+    }
+}
+
+/// As [`Walk::text`], without a loop, or `None` if the text is not short.
+#[inline(always)]
+fn add_short_text(sum: &mut Sum, text: &[u8], node: &Node, states: [u32; 2], end: usize) -> Option<usize> {
+    let (len, start) = (node.len(), end + node.len());
+    let [before, after] = states.map(u64::from);
+    // The arena's text is padded, so this much can be read wherever a value begins.
+    let text = text.get(node.start()..node.start() + SHORT_VALUE + 4)?;
+    let word = |at: usize| text[at..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+    if len <= 4 {
+        sum.add((low_bytes(word(0), len) | after << (8 * len)) ^ before, start);
+    } else if len <= 12 {
+        sum.add(low_bytes(word(len - 4), 4) | after << 32, end + 4);
+        sum.add(low_bytes(word(0), len - 4) ^ before, start);
+    } else if len <= SHORT_VALUE {
+        sum.add(low_bytes(word(len - 4), 4) | after << 32, end + 4);
+        sum.add(word(len - 12), end + 12);
+        sum.add(low_bytes(word(0), len - 12) ^ before, start);
+    } else {
+        return None;
+    }
+    Some(start)
+}
+
+/// The first `count` bytes of a word, of 8 at most.
+#[inline(always)]
+fn low_bytes(word: u64, count: usize) -> u64 {
+    word & !u64::MAX.unbounded_shl(8 * count as u32)
+}
