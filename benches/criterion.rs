@@ -41,7 +41,7 @@ fn hash(criterion: &mut Criterion) {
         let set = input.before.get("s").unwrap();
         let (mut hasher, element) = (Hasher::new(set).unwrap(), set.members().next().unwrap());
         criterion.bench_function(&format!("hash/{}", shape.name), |bencher| {
-            bencher.iter(|| hasher.code(black_box(element)).unwrap());
+            bencher.iter(|| hasher.code_without_text(black_box(element)).unwrap());
         });
     }
 }

@@ -23,6 +23,7 @@ import (
 var suites = map[string]func(*generator) any{
 	"state":       stateCase,
 	"direct":      directCase,
+	"recipes":     recipeCase,
 	"equivalence": equivalenceCase,
 	"propose":     proposeCase,
 }

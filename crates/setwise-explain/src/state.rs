@@ -2,7 +2,7 @@
 
 use setwise_hash::Mode;
 use setwise_model::{ErrorKind, View};
-use setwise_reconcile::survey;
+use setwise_reconcile::Surveyor;
 use setwise_report::{Skipped, StateSurvey, set_codes};
 use setwise_rules::Rule;
 use setwise_wire::{Catalog, state};
@@ -27,6 +27,7 @@ pub fn survey_state(
     let schemas = Schemas::compile(Some((catalog, Input::Schema)), Some(rules), types)?;
     let mut found = StateSurvey::default();
     found.rule_warnings = schemas.rule_warnings();
+    let mut surveyor = Surveyor::new(mode, reveal);
     for instance in &instances {
         let address = &instance.address;
         let mut skip = |reason: String| found.skipped.push(Skipped { address: address.clone(), reason });
@@ -45,7 +46,7 @@ pub fn survey_state(
         found.resources += 1;
         let shape = known.shape.for_resource(&[View::root(&value, &known.shape)]);
         let shape = shape.map_err(|error| Input::Rules.fails_at(address, &error))?;
-        let sets = survey(View::root(&value, shape), mode, reveal);
+        let sets = surveyor.survey(shape, View::root(&value, shape));
         for set in sets.map_err(|error| Input::State.fails_at(address, &error))? {
             match set_codes(set, reveal) {
                 Err(error) => skip(error.to_string()),

@@ -110,7 +110,9 @@ impl<'s> Hasher<'s> {
             return Ok(Some(if mode.narrow { narrow(crc) } else { crc }));
         }
         std::hint::cold_path();
-        Ok(self.code_by_text(arena, &{ element })?)
+        // A copy of the node, so that the path above can keep it in registers.
+        let code = self.code_by_text(arena, &{ element })?;
+        Ok(code)
     }
 
     #[inline(never)]

@@ -10,6 +10,7 @@ mod code;
 mod equal;
 mod float;
 mod hasher;
+mod letter_case;
 mod listing;
 mod program;
 mod recipe;
@@ -20,8 +21,9 @@ mod text;
     path = "textless/unavailable.rs"
 )]
 mod textless;
+mod unhashed;
 
 pub use code::{hash_int, hash_string, narrow, order_key};
 pub use hasher::{Hasher, Mode};
-pub use recipe::recipe_warnings;
 pub use set::Set;
+pub use unhashed::{recipe_warnings, unhashed_fields};

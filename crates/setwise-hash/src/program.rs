@@ -4,6 +4,7 @@
 //! the template up to each field that is not zero, so a run of empty fields is one copy.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use setwise_model::{Field, Kind, Node, SetHash, Shape, Syntax, TEXT_PADDING, Type};
 
@@ -17,7 +18,7 @@ pub(crate) enum Op<'s> {
     Scalar(Kind),
     Float,
     List(Box<Op<'s>>),
-    Set(Box<SetOp<'s>>),
+    Set(Arc<SetOp<'s>>),
     Map(Box<Op<'s>>),
     Block(Box<Block<'s>>),
     /// A type that SDKv2 does not have, in words.
@@ -69,12 +70,13 @@ impl<'s> SetOp<'s> {
     /// `None` unless the shape is a set.
     pub(crate) fn compile(set: &'s Shape) -> Option<Self> {
         let Type::Set(member) = &set.ty else { return None };
+        let op = Op::compile(member);
         let custom = set.rules().hash.as_ref().map(|hash| match hash {
             SetHash::Bare => Custom::Bare,
-            SetHash::Recipe(recipe) => Custom::Recipe(CompiledRecipe::new(recipe, member)),
+            SetHash::Recipe(recipe) => Custom::Recipe(CompiledRecipe::new(recipe, member, Some(&op))),
             SetHash::Callback(_) => Custom::Callback(hash),
         });
-        Some(Self { member: Op::compile(member), member_shape: member, custom })
+        Some(Self { member: op, member_shape: member, custom })
     }
 }
 
@@ -91,8 +93,25 @@ impl<'s> Op<'s> {
             })),
             Type::Object(fields) => Self::Block(Box::new(Block::compile(fields))),
             _ => {
-                SetOp::compile(shape).map_or(Self::Foreign(shape.describe()), |set| Self::Set(Box::new(set)))
+                SetOp::compile(shape).map_or(Self::Foreign(shape.describe()), |set| Self::Set(Arc::new(set)))
             }
+        }
+    }
+
+    /// What a member of this collection, or this block itself, has at `slots`, if that is hashed.
+    pub(crate) fn at(&self, slots: &[usize]) -> Option<&Self> {
+        match (slots, self) {
+            ([], _) => Some(self),
+            ([slot, rest @ ..], Self::Block(block)) => block.fields[*slot].op.as_ref()?.at(rest),
+            _ => self.member()?.at(slots),
+        }
+    }
+
+    pub(crate) fn member(&self) -> Option<&Self> {
+        match self {
+            Self::List(member) => Some(member),
+            Self::Set(set) => Some(&set.member),
+            _ => None,
         }
     }
 

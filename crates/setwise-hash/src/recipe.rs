@@ -1,12 +1,14 @@
 //! Custom hash functions, written as the fields that they join.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use setwise_model::{Kind, Members, Recipe, RecipePart, Result, SetHash, Shape, Slots, View};
+use setwise_model::limits::RECIPE_DEPTH;
+use setwise_model::{Error, ErrorKind, Kind, Members, RecipePart, Result, Shape, Slots, Syntax, View};
 
-use crate::program::SetOp;
+use crate::program::{Op, SetOp};
 use crate::text::{Writer, not_an_int, unhashable};
-use crate::{float, order_key};
+use crate::{float, letter_case, order_key};
 
 #[derive(Debug)]
 pub(crate) struct CompiledRecipe<'s>(Vec<Part<'s>>);
@@ -16,6 +18,8 @@ struct Part<'s> {
     style: &'s RecipePart,
     /// The field, then its fallback.
     sources: Vec<Source<'s>>,
+    /// The recipe for each block, if the field holds blocks.
+    each: Option<CompiledRecipe<'s>>,
 }
 
 #[derive(Debug)]
@@ -23,25 +27,44 @@ struct Source<'s> {
     slots: &'s Slots,
     shape: &'s Shape,
     /// A nested set is listed in the order of its own codes.
-    set: Option<SetOp<'s>>,
+    set: Option<Arc<SetOp<'s>>>,
 }
 
 impl<'s> CompiledRecipe<'s> {
-    pub(crate) fn new(recipe: &'s Recipe, element: &'s Shape) -> Self {
+    /// `op` is the element's default function, whose nested sets are shared and not compiled again.
+    pub(crate) fn new(recipe: &'s [RecipePart], element: &'s Shape, op: Option<&Op<'s>>) -> Self {
         let source = |slots: &'s Slots| {
             let shape = element.at(slots);
-            Source { slots, shape, set: SetOp::compile(shape) }
+            let set = match op.and_then(|op| op.at(slots)) {
+                Some(Op::Set(set)) => Some(Arc::clone(set)),
+                _ => SetOp::compile(shape).map(Arc::new),
+            };
+            Source { slots, shape, set }
         };
-        let sources =
-            |style: &'s RecipePart| [&style.field].into_iter().chain(&style.fallback).map(source).collect();
-        Self(recipe.iter().map(|style| Part { style, sources: sources(style) }).collect())
+        let part = |style: &'s RecipePart| {
+            let sources = [&style.field].into_iter().chain(&style.fallback).map(source).collect();
+            let each = (!style.each.is_empty()).then(|| {
+                let block = op.and_then(|op| op.at(&style.field)?.member());
+                Self::new(&style.each, element.at(&style.field).child(0), block)
+            });
+            Part { style, sources, each }
+        };
+        Self(recipe.iter().map(part).collect())
     }
 
     /// A nil element writes nothing, so its code is 0.
     pub(crate) fn write(&self, writer: &mut Writer, mut at: usize, element: View<'_>) -> Result<usize> {
         if element.is_null() {
             return Ok(at);
+        } else if element.is_unknown() {
+            return Err(unhashable("an unknown value"));
+        } else if writer.open_recipes == RECIPE_DEPTH {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("hash recipes nest more than {RECIPE_DEPTH} deep"),
+            ));
         }
+        writer.open_recipes += 1;
         for part in &self.0 {
             for text in part.texts(writer, at, element)? {
                 for piece in [&part.style.prefix, &*text, &part.style.suffix] {
@@ -49,6 +72,7 @@ impl<'s> CompiledRecipe<'s> {
                 }
             }
         }
+        writer.open_recipes -= 1;
         Ok(at)
     }
 }
@@ -67,8 +91,19 @@ impl<'s> Part<'s> {
         };
         let mut texts = Vec::new();
         for value in values {
-            for scalar in source.listed(writer, at, value)? {
-                texts.extend(self.spell(scalar, writer.mode.direct)?);
+            for member in source.listed(writer, at, value)? {
+                match &self.each {
+                    None => texts.extend(self.spell(member, writer.mode.direct)?),
+                    Some(_) if is_nil(member, writer.mode.direct) => {}
+                    Some(recipe) => {
+                        let end = recipe.write(writer, at, member)?;
+                        texts.push(
+                            String::from_utf8_lossy(writer.buffer.bytes().get(at..end).unwrap_or_default())
+                                .into_owned()
+                                .into(),
+                        );
+                    }
+                }
             }
         }
         match self.style.members {
@@ -97,9 +132,16 @@ impl<'s> Part<'s> {
             }
             _ => Cow::from(scalar.text()),
         };
-        if self.style.lower {
-            // Go maps each letter to exactly one.
-            text = text.chars().filter_map(|letter| letter.to_lowercase().next()).collect();
+        if let Some(replace) = &self.style.replace {
+            let too_long =
+                || Error::new(ErrorKind::Limit, "a recipe's `replace` matches too often in so long a text");
+            text = replace.canonical(&text).ok_or_else(too_long)?.into();
+        }
+        if self.style.lower || self.style.upper {
+            text = text
+                .chars()
+                .map(if self.style.lower { letter_case::lower } else { letter_case::upper })
+                .collect();
         }
         Ok(match self.style.lookup.iter().find(|(from, _)| *from == text) {
             Some((_, to)) => (!to.is_empty()).then_some(Cow::from(to.as_str())),
@@ -125,8 +167,8 @@ impl Source<'_> {
             return Ok(vec![value]);
         }
         let Some(set) = &self.set else { return Ok(value.children().collect()) };
-        let mut members = Vec::new();
-        for member in value.children().filter(|member| !member.is_null()) {
+        let (mut members, direct) = (Vec::new(), writer.mode.direct);
+        for member in value.children().filter(|&member| !is_nil(member, direct)) {
             let (code, _) = writer.element(at, set, member.arena(), &member.node())?;
             members.push((order_key(code), member));
         }
@@ -136,44 +178,9 @@ impl Source<'_> {
     }
 }
 
-/// A sentence for each recipe in `shape` that leaves out a configurable attribute.
-pub fn recipe_warnings(shape: &Shape) -> Vec<String> {
-    fn visit<'s>(shape: &'s Shape, path: &mut Vec<&'s str>, warnings: &mut Vec<String>) {
-        let missing = unhashed_fields(shape);
-        if !missing.is_empty() {
-            let (set, names) = (path.join("."), missing.join("`, `"));
-            warnings.push(format!(
-                "the hash of `{set}` leaves out `{names}`, so the SDK does not see an edit to only that"
-            ));
-        }
-        for field in shape.innermost().fields() {
-            path.push(&field.name);
-            visit(&field.shape, path, warnings);
-            path.pop();
-        }
-    }
-    let mut warnings = Vec::new();
-    visit(shape, &mut Vec::new(), &mut warnings);
-    warnings
-}
-
-fn unhashed_fields(set: &Shape) -> Vec<String> {
-    fn collect(object: &Shape, used: &[&[usize]], prefix: &str, missing: &mut Vec<String>) {
-        for (slot, field) in object.innermost().fields().iter().enumerate() {
-            let below: Vec<&[usize]> = used.iter().filter_map(|slots| slots.strip_prefix(&[slot])).collect();
-            if field.shape.flags.computed_only() {
-                continue;
-            } else if below.is_empty() {
-                missing.push(format!("{prefix}{}", field.name));
-            } else {
-                collect(&field.shape, &below, &format!("{prefix}{}.", field.name), missing);
-            }
-        }
-    }
-    let mut missing = Vec::new();
-    if let Some(SetHash::Recipe(recipe)) = &set.rules().hash {
-        let used = recipe.iter().flat_map(|part| [&part.field].into_iter().chain(&part.fallback));
-        collect(set, &used.map(Vec::as_slice).collect::<Vec<_>>(), "", &mut missing);
-    }
-    missing
+/// Whether the function gets nil for this member. Reading state also makes nil of a block that has
+/// only attributes, all of them null.
+fn is_nil(member: View<'_>, direct: bool) -> bool {
+    let is_unset = |field: View<'_>| field.is_null() && field.shape().flags.syntax != Syntax::Block;
+    member.is_null() || (!direct && member.kind() == Kind::Object && member.children().all(is_unset))
 }

@@ -34,6 +34,8 @@ pub(crate) struct Writer {
     pub(crate) mode: Mode,
     pub(crate) buffer: Buffer,
     members: Vec<Written>,
+    /// How many recipes are being written, one inside another.
+    pub(crate) open_recipes: usize,
     crc: crc32fast::Hasher,
 }
 
@@ -263,6 +265,7 @@ impl Writer {
     #[inline]
     pub(crate) fn reset(&mut self) {
         self.members.clear();
+        self.open_recipes = 0;
     }
 }
 

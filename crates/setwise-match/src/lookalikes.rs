@@ -1,5 +1,6 @@
 //! Several elements that are all equivalent: which goes with which, and whether anyone can tell.
 
+use setwise_model::Has;
 use setwise_zero::{Lens, Outputs};
 use smallvec::SmallVec;
 
@@ -68,7 +69,7 @@ impl Job<'_, '_> {
     pub(crate) fn single_out_lookalikes(&mut self) {
         let [before, after] = self.sides.map(|side| side.count());
         let [outputs, spelling] = self.closer_lenses();
-        let has_ids = outputs.outputs != Outputs::None && self.sides[AFTER].shape().any(&|s| s.flags.stable);
+        let has_ids = outputs.outputs != Outputs::None && self.sides[AFTER].shape().has(Has::STABLE);
         if self.purpose == Purpose::Diff || before.max(after) < 2 || (before == after && !has_ids) {
             return;
         }

@@ -8,6 +8,8 @@ pub const INPUT_BYTES: usize = 1 << 30;
 pub const DEPTH: usize = 128;
 /// Attributes and members in one value, null ones included.
 pub const NODES: usize = 1 << 25;
+/// How deep hash recipes may nest. Each level hashes the one below twice: to order it, and to write it.
+pub const RECIPE_DEPTH: usize = 8;
 /// Entries in one list or object of a plan, state or schema, outside values: resources, for example.
 pub const ENTRIES: usize = 1 << 20;
 /// Characters in a number.

@@ -136,8 +136,12 @@ pub struct RecipePart {
     pub prefix: String,
     /// Text after the value.
     pub suffix: String,
+    /// A replacement by regular expression, which comes before a change of case.
+    pub replace: Option<Arc<dyn Spelling>>,
     /// Whether the value is lower-cased.
     pub lower: bool,
+    /// Whether it is upper-cased.
+    pub upper: bool,
     /// Whether bools are `1` and `0`, not `true` and `false`.
     pub bool_digits: bool,
     /// Whether a zero value writes nothing at all.
@@ -146,4 +150,6 @@ pub struct RecipePart {
     pub members: Members,
     /// Replacements for the value's text. An empty replacement writes nothing at all.
     pub lookup: Vec<(String, String)>,
+    /// If the field is a list or set of blocks: the recipe for each of them.
+    pub each: Vec<RecipePart>,
 }

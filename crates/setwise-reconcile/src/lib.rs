@@ -31,7 +31,7 @@ pub use patch::{Edit, edits, patch};
 pub use phantoms::{Forecast, Phantoms, drop_phantoms, predict_phantoms};
 pub use propose::{carry_stable, propose};
 pub use refresh::{prefer_remote_zeros, refresh};
-pub use survey::{Cause, Collision, Hashed, SetReport, collisions, survey};
+pub use survey::{Cause, Collision, Hashed, SetReport, Surveyor, collisions, survey};
 pub use trail::{Descent, Place, Trail};
 pub use withheld::{Carried, Withheld};
 

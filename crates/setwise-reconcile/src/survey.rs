@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use setwise_hash::{Hasher, Mode, order_key};
-use setwise_model::{Builder, Error, Kind, Path, Result, Step, Type, View, limits};
+use setwise_model::{Builder, Error, Kind, Path, Result, Shape, Step, Type, View, limits};
 use setwise_zero::{Comparer, Lens};
 
 use crate::fill::zero_filled;
@@ -69,11 +69,34 @@ pub struct SetReport<'a> {
 /// Reports on each set in `value`, outer ones first. Unless `reveal`, a sensitive map's keys
 /// stay out of the paths.
 pub fn survey(value: View<'_>, mode: Mode, reveal: bool) -> Result<Vec<SetReport<'_>>> {
-    limits::check_path_size(path_bytes(value, 0))?;
-    let mut survey =
-        Survey { mode, reveal, hashers: HashMap::default(), steps: Vec::new(), reports: Vec::new() };
-    survey.visit(value);
-    Ok(survey.reports)
+    Surveyor::new(mode, reveal).survey(value.shape(), value)
+}
+
+/// Surveys many values. It compiles each set's hash function once, which takes time in the size of the schema.
+#[derive(Debug)]
+pub struct Surveyor<'s> {
+    mode: Mode,
+    reveal: bool,
+    hashers: Hashers<'s>,
+}
+
+/// By the address of the set's shape.
+type Hashers<'s> = HashMap<usize, Hasher<'s>, ahash::RandomState>;
+
+impl<'s> Surveyor<'s> {
+    /// The arguments are those of [`survey`].
+    pub fn new(mode: Mode, reveal: bool) -> Self {
+        Self { mode, reveal, hashers: Hashers::default() }
+    }
+
+    /// As [`survey`], for a value of this `shape`.
+    pub fn survey<'a>(&mut self, shape: &'s Shape, value: View<'a>) -> Result<Vec<SetReport<'a>>> {
+        limits::check_path_size(path_bytes(value, 0))?;
+        let mut survey =
+            Survey { surveyor: self, hashers: Hashers::default(), steps: Vec::new(), reports: Vec::new() };
+        survey.visit(Some(shape), value);
+        Ok(survey.reports)
+    }
 }
 
 /// The size of the paths of the sets in a value, each of which begins with `above` bytes.
@@ -88,17 +111,18 @@ fn path_bytes(value: View<'_>, above: usize) -> usize {
     below.fold(if is_reported { above } else { 0 }, usize::saturating_add)
 }
 
-struct Survey<'a> {
-    mode: Mode,
-    reveal: bool,
-    /// By the address of the set's shape.
-    hashers: HashMap<usize, Hasher<'a>, ahash::RandomState>,
+struct Survey<'r, 's, 'a> {
+    surveyor: &'r mut Surveyor<'s>,
+    /// For the sets whose shape only this value gives, as inside a dynamic value.
+    hashers: Hashers<'a>,
     steps: Vec<Step>,
     reports: Vec<SetReport<'a>>,
 }
 
-impl<'a> Survey<'a> {
-    fn visit(&mut self, value: View<'a>) {
+impl<'s, 'a> Survey<'_, 's, 'a> {
+    /// `declared` is the schema's shape for this place.
+    fn visit(&mut self, declared: Option<&'s Shape>, value: View<'a>) {
+        let declared = declared.filter(|&shape| std::ptr::eq(shape, value.shape()));
         if matches!(value.shape().ty, Type::Set(_)) && !value.is_null() {
             let mut report = SetReport {
                 path: self.steps.clone().into(),
@@ -110,47 +134,58 @@ impl<'a> Survey<'a> {
             let locate = |error: Error, steps: &[Step]| {
                 steps.iter().rev().fold(error, |error, step| error.within(step.clone()))
             };
-            report.elements = self.examine(&mut report).map_err(|error| locate(error, &self.steps));
+            let mode = self.surveyor.mode;
+            let elements = match declared {
+                Some(shape) => examine(&mut self.surveyor.hashers, shape, mode, &mut report),
+                None => examine(&mut self.hashers, value.shape(), mode, &mut report),
+            };
+            report.elements = elements.map_err(|error| locate(error, &self.steps));
             self.reports.push(report);
         }
         for (index, child) in value.children().enumerate().filter(|(_, child)| !child.is_scalar()) {
             self.steps.push(match value.kind() {
                 Kind::Object => Step::Field(value.name(index).into()),
-                Kind::Map if value.is_sensitive() && !self.reveal => Step::Hidden,
+                Kind::Map if value.is_sensitive() && !self.surveyor.reveal => Step::Hidden,
                 Kind::Map => Step::Key(value.name(index).into()),
                 _ => Step::Index(index),
             });
-            self.visit(child);
+            let inner = |shape: &'s Shape| shape.member().or_else(|| Some(&shape.fields().get(index)?.shape));
+            self.visit(declared.and_then(inner), child);
             self.steps.pop();
         }
     }
+}
 
-    fn examine(&mut self, report: &mut SetReport<'a>) -> Result<Vec<Hashed>> {
-        let set = report.value;
-        let hasher = match self.hashers.entry(std::ptr::from_ref(set.shape()).addr()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => slot.insert(Hasher::new(set.shape(), self.mode)?),
-        };
-        let mut elements = Vec::with_capacity(set.count());
-        for (index, element) in set.children().enumerate() {
-            elements.push(match hasher.code(element) {
-                Ok(Some(code)) => {
-                    report.order.push(code);
-                    Hashed::Coded(hasher.text().into(), code)
-                }
-                Ok(None) => Hashed::Dropped,
-                Err(_) if element.holds_unknown() => Hashed::Unknown,
-                Err(error) => return Err(error.at_index(index)),
-            });
-        }
-        let coded = report.order.len();
-        report.order.sort_unstable_by_key(|&code| order_key(code));
-        report.order.dedup();
-        if report.order.len() < coded {
-            report.collisions = collisions(hasher, set)?;
-        }
-        Ok(elements)
+fn examine<'s>(
+    hashers: &mut Hashers<'s>,
+    shape: &'s Shape,
+    mode: Mode,
+    report: &mut SetReport<'_>,
+) -> Result<Vec<Hashed>> {
+    let set = report.value;
+    let hasher = match hashers.entry(std::ptr::from_ref(shape).addr()) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(slot) => slot.insert(Hasher::new(shape, mode)?),
+    };
+    let mut elements = Vec::with_capacity(set.count());
+    for (index, element) in set.children().enumerate() {
+        elements.push(match hasher.code(element) {
+            Ok(Some(code)) => {
+                report.order.push(code);
+                Hashed::Coded(hasher.text().into(), code)
+            }
+            Ok(None) => Hashed::Dropped,
+            Err(_) if element.holds_unknown() => Hashed::Unknown,
+            Err(error) => return Err(error.at_index(index)),
+        });
     }
+    let coded = report.order.len();
+    report.order.sort_unstable_by_key(|&code| order_key(code));
+    report.order.dedup();
+    if report.order.len() < coded {
+        report.collisions = collisions(hasher, set)?;
+    }
+    Ok(elements)
 }
 
 /// The different elements of `set` that share a code, in code order. Elements that differ only
@@ -159,7 +194,7 @@ impl<'a> Survey<'a> {
 pub fn collisions(hasher: &mut Hasher<'_>, set: View<'_>) -> Result<Vec<Collision>> {
     let mut coded = Vec::with_capacity(set.count());
     for (index, element) in set.children().enumerate() {
-        match hasher.code(element) {
+        match hasher.code_without_text(element) {
             Ok(code) => coded.extend(code.map(|code| (order_key(code), index, code))),
             Err(_) if element.holds_unknown() => {}
             Err(error) => return Err(error.at_index(index)),

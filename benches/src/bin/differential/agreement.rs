@@ -47,6 +47,9 @@ pub struct Hashed {
 
 impl Hashed {
     pub fn of(hasher: &mut Hasher<'_>, element: ValueRef<'_>) -> setwise::Result<Option<Self>> {
-        Ok(hasher.code(element)?.map(|code| Self { text: hasher.text().into(), code }))
+        let without_text = hasher.code_without_text(element).ok();
+        let code = hasher.code(element);
+        assert_eq!(without_text.as_ref(), code.as_ref().ok(), "the two ways of hashing differ");
+        Ok(code?.map(|code| Self { text: hasher.text().into(), code }))
     }
 }

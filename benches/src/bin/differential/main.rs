@@ -4,6 +4,7 @@ mod agreement;
 mod direct;
 mod equivalence;
 mod propose;
+mod recipes;
 mod state;
 
 use std::collections::BTreeMap;
@@ -41,6 +42,8 @@ enum Suite {
     State,
     /// Text, codes, order and set operations of the SDK's Set
     Direct,
+    /// Hash recipes, against the Go functions that they describe
+    Recipes,
     /// ValuesSDKEquivalent
     Equivalence,
     /// AssertPlanValid and ProposedNew
@@ -52,6 +55,7 @@ impl Suite {
         match self {
             Self::State => ("state", 30_000),
             Self::Direct => ("direct", 70_000),
+            Self::Recipes => ("recipes", 6_000),
             Self::Equivalence => ("equivalence", 30_000),
             Self::Propose => ("propose", 30_000),
         }
@@ -106,6 +110,7 @@ fn run_part(suite: Suite, options: &Options, first: u64, end: u64) -> Result<Vec
         let result = match suite {
             Suite::State => state::compare(&case),
             Suite::Direct => direct::compare(&case),
+            Suite::Recipes => recipes::compare(&case),
             Suite::Equivalence => equivalence::compare(&case),
             Suite::Propose => propose::compare(&case, &mut judge),
         };

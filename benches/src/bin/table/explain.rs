@@ -41,7 +41,7 @@ pub fn large_plan(table: &mut Table) -> Result<()> {
         changes(large.path())? == copies * changes(&plan)?,
         "the copies do not have the original's changes"
     );
-    row(table, "A plan", explain(large.path(), &schema)?, large.path(), 2.5, Some(2.0))
+    row(table, "A plan", explain(large.path(), &schema)?, large.path(), 3.0, Some(2.0))
 }
 
 pub fn aws_schema(whole: &Path, table: &mut Table) -> Result<()> {

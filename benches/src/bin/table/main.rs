@@ -1,7 +1,6 @@
 //! Runs setwise and its peers on the same inputs, checks that they agree, and prints Markdown
 //! tables. Run by `benches/compare`. A disagreement is an error; a missed target is marked.
 
-mod earlier;
 mod explain;
 mod growth;
 mod peers;
@@ -28,9 +27,6 @@ struct Options {
     /// The built program of benches/go
     #[arg(long, hide = true)]
     peer: PathBuf,
-    /// `time_diff`, built at the commit that AGAINST names
-    #[arg(long, hide = true)]
-    earlier: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -53,8 +49,6 @@ enum Rows {
     AwsSchema,
     /// `setwise explain` on 20,000 renames, and on chains of 5,000
     Relations,
-    /// `diff`, against the commit that the variable AGAINST names
-    Earlier,
     /// Every operation, from 20,000 to 200,000 elements
     Scaling,
     /// The inputs that are hard for pairing
@@ -87,12 +81,6 @@ fn main() -> Result<()> {
                 )?;
             }
             Rows::Relations => relations::rows(&mut table)?,
-            Rows::Earlier if !named && options.earlier.is_none() => {
-                eprintln!("The earlier rows are left out: they need AGAINST=COMMIT.");
-            }
-            Rows::Earlier => {
-                earlier::rows(options.earlier.as_ref().context("AGAINST=COMMIT is needed")?, &mut table)?
-            }
             Rows::Scaling => growth::scaling(&mut table)?,
             Rows::Hard => growth::hard(&mut table)?,
         }

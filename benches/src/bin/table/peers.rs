@@ -43,7 +43,7 @@ fn time_peer<Answer: DeserializeOwned>(
 }
 
 pub fn hash(peer: &Path, table: &mut Table) -> Result<()> {
-    for (shape, target) in SHAPES.into_iter().zip([40, 30, 60]) {
+    for (shape, target) in SHAPES.into_iter().zip([35, 30, 65]) {
         let input = shape.input()?;
         let value = input.load()?.before;
         let mut hasher = Hasher::new(value.get("s")?)?;
@@ -52,14 +52,18 @@ pub fn hash(peer: &Path, table: &mut Table) -> Result<()> {
         let (mut buffer, crc) = ([0; _], crc32fast::Hasher::new());
         let [theirs, floor, ours] = in_turns(31, || {
             let theirs: Timing<u32> = time_peer(peer, "hash", &input, &[&input.before])?;
-            ensure!(hasher.code(element)? == Some(theirs.answer), "the codes of {} differ", shape.name);
+            ensure!(
+                hasher.code_without_text(element)? == Some(theirs.answer),
+                "the codes of {} differ",
+                shape.name
+            );
             ensure!(
                 flat.iter().all(|flat| flat.code(&mut buffer, &crc) == theirs.answer),
                 "the floor is wrong"
             );
             let floor =
                 flat.as_ref().map_or(0.0, |flat| median(BUDGET, || black_box(flat).code(&mut buffer, &crc)));
-            Ok([theirs.seconds, floor, median(BUDGET, || hasher.code(black_box(element)))])
+            Ok([theirs.seconds, floor, median(BUDGET, || hasher.code_without_text(black_box(element)))])
         })?;
         table.beside(
             &format!("Hash one `{}` element", shape.name),
@@ -93,7 +97,7 @@ pub fn set(peer: &Path, table: &mut Table) -> Result<()> {
         let build = || hasher.set(black_box(before)).map(|set| set.list().collect::<Vec<_>>());
         Ok([theirs.seconds, median(BUDGET, build), one_thread.install(|| median(BUDGET, build))])
     })?;
-    table.beside("Build and order a set of 100,000", "`NewSet`, `List`", [theirs, on_one], Some(45));
+    table.beside("Build and order a set of 100,000", "`NewSet`, `List`", [theirs, on_one], Some(50));
     table.beside("The same, on all cores", "`NewSet`, `List`", [theirs, on_all], Some(70));
 
     let times = in_turns(3, || {

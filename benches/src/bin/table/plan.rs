@@ -19,7 +19,7 @@ pub fn rows(table: &mut Table) -> Result<()> {
         words.windows(2).find(|pair| pair[1] == unit)?[0].parse().ok()
     };
     for (work, unit, target) in [
-        ("Plan of 1,000 framework elements, one edited: the provider's CPU", "provider-s", 6),
+        ("Plan of 1,000 framework elements, one edited: the provider's CPU", "provider-s", 12),
         ("The same, with OpenTofu's", "total-s", 3),
     ] {
         let (bare, wrapped) =

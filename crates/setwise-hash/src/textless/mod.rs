@@ -20,8 +20,12 @@
 //! An element costs one multiplication for each block and for each 8 bytes of its values.
 
 mod clmul;
+mod nested_set;
 mod plan;
+mod scalars;
+#[cfg(test)]
+mod tests;
 mod walk;
 
+pub(crate) use nested_set::Scratch;
 pub(crate) use plan::Plan;
-pub(crate) use walk::Scratch;

@@ -3,7 +3,8 @@
 use setwise_model::{Arena, Kind, Node};
 
 use super::clmul::{REACH, Sum};
-use super::walk::{Scratch, Walk};
+use super::nested_set::Scratch;
+use super::walk::Walk;
 use crate::program::{self, Custom, Op, SetOp};
 
 /// The state in which a CRC-32 begins. Its result is the last state with these bits flipped.

@@ -7,30 +7,14 @@
 use setwise_model::{Arena, Kind, Node};
 
 use super::clmul::{REACH, Sum};
-use super::plan::{Block, Content, Field, INITIAL, Literal, Part, SetPlan, advance};
-use crate::{float, narrow, order_key, program};
+use super::nested_set::Scratch;
+use super::plan::{Block, Content, Field, INITIAL, Literal, Part, SetPlan};
+use super::scalars::add_short_text;
+use crate::program;
 
-const GIVE_UP: usize = REACH;
-
-/// Up to this length, a value and the state after it take three multiplications at most.
-const SHORT_VALUE: usize = 20;
-/// From this length on, an ordinary CRC of a value is faster.
-const LONG_VALUE: usize = 192;
+pub(super) const GIVE_UP: usize = REACH;
 
 const SEMICOLON: Literal = Literal::new(b";");
-
-/// The members of the nested sets that are being put in order. It is kept from element to element.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Scratch(Vec<Member>);
-
-/// All that is needed of a nested set's member to order it and to join it to the others.
-#[derive(Clone, Copy, Debug)]
-struct Member {
-    order: u64,
-    position: u32,
-    state: u32,
-    len: usize,
-}
 
 pub(super) struct Walk<'a> {
     pub(super) sum: Sum,
@@ -206,52 +190,6 @@ impl<'a> Walk<'a> {
         end
     }
 
-    /// The members of a nested set: the first of each code, in the order of their codes.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
-    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
-    #[inline(never)]
-    fn set(&mut self, set: &SetPlan, members: &[Node], mut end: usize) -> usize {
-        let (mut sum, base) = (self.sum, self.scratch.0.len());
-        for (position, node) in (0..).zip(members) {
-            let is_absent = match &set.member {
-                Part::Block(block) if node.kind() == Kind::Object => self.is_absent(block, node),
-                _ => node.is_null(),
-            };
-            if !is_absent {
-                self.sum = sum.zero();
-                let (state, len) = self.element(set, node);
-                if len >= REACH {
-                    end += GIVE_UP;
-                    break;
-                }
-                let code = if self.narrow { narrow(state ^ INITIAL) } else { state ^ INITIAL };
-                self.scratch.0.push(Member { order: order_key(code), position, state, len });
-            }
-        }
-        let members = &mut self.scratch.0[base..];
-        members.sort_unstable_by_key(|member| (member.order, member.position));
-        // A member's state began as `INITIAL`, which is taken out again behind the opening.
-        let opening = u64::from(set.opening.bytes) | u64::from(INITIAL) << (8 * set.opening.len);
-        for same_code in members.chunk_by(|a, b| a.order == b.order).rev() {
-            end += set.closing.len;
-            sum.add((same_code[0].state ^ set.closing.bytes).into(), end);
-            end += same_code[0].len + set.opening.len;
-            sum.add(opening, end);
-        }
-        self.scratch.0.truncate(base);
-        self.sum = sum;
-        end
-    }
-
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
-    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
-    #[inline(never)]
-    fn float(&mut self, node: &Node, end: usize) -> usize {
-        let Ok(text) = float::sdk_text(self.arena.text(*node), *node, true) else { return end + GIVE_UP };
-        self.sum.add(advance(0, &text).into(), end);
-        end + text.len()
-    }
-
     /// The entries of a map. `value` adds one's value.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
@@ -273,59 +211,6 @@ impl<'a> Walk<'a> {
         end
     }
 
-    /// A node's text, with the first of `states` XORed into its start and the second into what follows it.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
-    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
-    #[inline]
-    fn text(&mut self, node: &Node, states: [u32; 2], end: usize) -> usize {
-        match add_short_text(&mut self.sum, self.text, node, states, end) {
-            Some(start) => start,
-            None => self.long_text(node, states, end),
-        }
-    }
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
-    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
-    #[inline(never)]
-    fn long_text(&mut self, node: &Node, states: [u32; 2], end: usize) -> usize {
-        let text = &self.text[node.start()..node.start() + node.len()];
-        if !(SHORT_VALUE..LONG_VALUE).contains(&text.len()) {
-            self.sum.add((advance(states[0], text) ^ states[1]).into(), end);
-            return end + text.len();
-        }
-        let (mut sum, mut distance) = (self.sum, end);
-        let (head, words) = text.as_rchunks();
-        sum.add(states[1].into(), distance);
-        for word in words.iter().rev() {
-            distance += 8;
-            sum.add(u64::from_le_bytes(*word), distance);
-        }
-        let first = text.first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
-        sum.add(low_bytes(first, head.len()) ^ u64::from(states[0]), end + text.len());
-        self.sum = sum;
-        end + text.len()
-    }
-
-    /// A string, int or bool, and then `closing`.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
-    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
-    #[inline]
-    fn scalar(&mut self, kind: Kind, node: &Node, closing: Literal, end: usize) -> usize {
-        if node.is_empty() {
-            let end = self.literal(closing, end);
-            if kind == Kind::String { end } else { self.literal(const { Literal::new(b"0") }, end) }
-        } else if node.kind() == kind {
-            self.text(node, [0, closing.bytes], end + closing.len)
-        } else {
-            end + GIVE_UP
-        }
-    }
-
-    #[inline(always)]
-    fn literal(&mut self, literal: Literal, end: usize) -> usize {
-        self.sum.add(literal.bytes.into(), end + literal.len);
-        end + literal.len
-    }
-
     #[inline(always)]
     pub(super) fn children(&self, node: &Node) -> &'a [Node] {
         &self.nodes[node.start()..node.start() + node.len()]
@@ -337,33 +222,4 @@ impl<'a> Walk<'a> {
         node.kind() != Kind::Object
             || (!block.always_present && self.children(node).iter().all(|value| value.is_null()))
     }
-}
-
-/// As [`Walk::text`], without a loop, or `None` if the text is not short.
-#[inline(always)]
-fn add_short_text(sum: &mut Sum, text: &[u8], node: &Node, states: [u32; 2], end: usize) -> Option<usize> {
-    let (len, start) = (node.len(), end + node.len());
-    let [before, after] = states.map(u64::from);
-    // The arena's text is padded, so this much can be read wherever a value begins.
-    let text = text.get(node.start()..node.start() + SHORT_VALUE + 4)?;
-    let word = |at: usize| text[at..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
-    if len <= 4 {
-        sum.add((low_bytes(word(0), len) | after << (8 * len)) ^ before, start);
-    } else if len <= 12 {
-        sum.add(low_bytes(word(len - 4), 4) | after << 32, end + 4);
-        sum.add(low_bytes(word(0), len - 4) ^ before, start);
-    } else if len <= SHORT_VALUE {
-        sum.add(low_bytes(word(len - 4), 4) | after << 32, end + 4);
-        sum.add(word(len - 12), end + 12);
-        sum.add(low_bytes(word(0), len - 12) ^ before, start);
-    } else {
-        return None;
-    }
-    Some(start)
-}
-
-/// The first `count` bytes of a word, of 8 at most.
-#[inline(always)]
-fn low_bytes(word: u64, count: usize) -> u64 {
-    word & !u64::MAX.unbounded_shl(8 * count as u32)
 }

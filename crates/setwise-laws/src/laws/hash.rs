@@ -17,7 +17,8 @@ pub fn equals_the_reference(bytes: &[u8]) {
     let case = Case::with_rules(dice, spec);
     let palette = if dice.one_in(8) { Palette::UNKNOWNS } else { Palette::KNOWN };
     let spec = case.spec.named("s");
-    let members = generate::value(dice, spec, palette);
+    let mut members = generate::value(dice, spec, palette);
+    lengthen(&mut members, dice.pick(&[1, 1, 1, 1, 2, 3, 5, 40, 700]));
     let arena = case.read(&Tree::Map([("s".into(), members.clone())].into()));
     let set = case.view(&arena).child(0);
 
@@ -40,4 +41,16 @@ pub fn equals_the_reference(bytes: &[u8]) {
         .listed(spec, &members)
         .map(|listed| listed.into_iter().map(|(code, element)| (code, element.clone())).collect());
     assert_eq!(listed.map_err(refusal), expected);
+}
+
+/// Generated texts are short, and hashing without the text has other methods for long ones.
+fn lengthen(value: &mut Tree, times: usize) {
+    match value {
+        Tree::Text(text) if !text.is_empty() => *text = vec![text.as_str(); times].join("-"),
+        Tree::List(members) | Tree::Set(members) => {
+            members.iter_mut().for_each(|member| lengthen(member, times))
+        }
+        Tree::Map(entries) => entries.values_mut().for_each(|entry| lengthen(entry, times)),
+        _ => {}
+    }
 }

@@ -1,7 +1,9 @@
 //! The key `hash`: a set's custom hash function, as a file has it and with its names resolved.
 
 use jiter::Peek;
-use setwise_model::{HashCallback, Kind, Members, RecipePart, Result, SetHash, Shape, Slots, Type};
+use setwise_model::limits::RECIPE_DEPTH;
+use setwise_model::{Error, HashCallback, Kind, Members, RecipePart, Result, SetHash, Shape, Slots, Type};
+use setwise_spelling::Choice;
 use setwise_wire::json::Cursor;
 
 use super::Site;
@@ -30,6 +32,12 @@ pub struct Part {
     pub field: String,
     /// The field to write when the first is empty.
     pub fallback: Option<String>,
+    /// A regular expression, whose every match is replaced.
+    pub replace: Option<String>,
+    /// What replaces it.
+    pub with: Option<String>,
+    /// The recipe for each block, if the field holds blocks.
+    pub each: Option<Vec<Part>>,
     /// How it is written.
     pub style: RecipePart,
 }
@@ -44,8 +52,21 @@ pub(super) const FORM: Form<Hash> = Form {
     },
 };
 
-const PART_KEYS: [&str; 9] =
-    ["field", "fallback", "prefix", "suffix", "lower", "bools", "skip_empty", "members", "lookup"];
+const PART_KEYS: [&str; 13] = [
+    "field",
+    "fallback",
+    "prefix",
+    "suffix",
+    "replace",
+    "with",
+    "lower",
+    "upper",
+    "bools",
+    "skip_empty",
+    "members",
+    "lookup",
+    "each",
+];
 
 fn read(json: &mut Cursor<'_>) -> Result<Hash> {
     match json.peek()? {
@@ -54,12 +75,12 @@ fn read(json: &mut Cursor<'_>) -> Result<Hash> {
         } else {
             Hash::Int
         }),
-        Peek::Array => many(json, read_part).map(Hash::Recipe),
+        Peek::Array => many(json, |json| read_part(json, 1)).map(Hash::Recipe),
         _ => Err(json.expected("\"HashString\", \"HashInt\" or a list of fields")),
     }
 }
 
-fn read_part(json: &mut Cursor<'_>) -> Result<Part> {
+fn read_part(json: &mut Cursor<'_>, depth: usize) -> Result<Part> {
     let mut part = Part::default();
     json.record(|json, key| {
         let style = &mut part.style;
@@ -68,7 +89,12 @@ fn read_part(json: &mut Cursor<'_>) -> Result<Part> {
             "fallback" => part.fallback = Some(json.string()?.into()),
             "prefix" => style.prefix = json.string()?.into(),
             "suffix" => style.suffix = json.string()?.into(),
+            "replace" => part.replace = Some(json.string()?.into()),
+            "with" => part.with = Some(json.string()?.into()),
             "lower" => style.lower = json.bool()?,
+            "upper" => style.upper = json.bool()?,
+            "each" if depth == RECIPE_DEPTH => return Err(too_deep()),
+            "each" => part.each = Some(many(json, |json| read_part(json, depth + 1))?),
             "bools" => style.bool_digits = one_of(json, &[("words", false), ("digits", true)])?,
             "skip_empty" => style.skip_empty = json.bool()?,
             "members" => {
@@ -108,10 +134,14 @@ fn write_part(part: &Part) -> String {
         ("fallback", part.fallback.as_deref().map(quoted)),
         ("prefix", text(&style.prefix)),
         ("suffix", text(&style.suffix)),
+        ("replace", part.replace.as_deref().map(quoted)),
+        ("with", part.with.as_deref().map(quoted)),
         ("lower", style.lower.then(|| "true".into())),
+        ("upper", style.upper.then(|| "true".into())),
         ("bools", style.bool_digits.then(|| quoted("digits"))),
         ("skip_empty", style.skip_empty.then(|| "true".into())),
         ("members", text(members)),
+        ("each", part.each.as_ref().map(|parts| array(parts.iter().map(write_part)))),
         (
             "lookup",
             (!style.lookup.is_empty())
@@ -137,14 +167,22 @@ fn resolve(set: &Shape, hash: &Hash, site: Site<'_>) -> Result<SetHash> {
             site.needs(matches!(member.ty, Type::Number), "a set of numbers", set).map(|()| SetHash::Bare)
         }
         Hash::Callback(callback) => Ok(SetHash::Callback(callback.clone())),
-        Hash::Recipe(parts) if parts.is_empty() => Err(invalid("names no field")),
-        Hash::Recipe(parts) => {
-            let part = |(index, part): (usize, &Part)| {
-                recipe_part(member, part).map_err(|error| error.at_index(index))
-            };
-            Ok(SetHash::Recipe(parts.iter().enumerate().map(part).collect::<Result<_>>()?))
-        }
+        Hash::Recipe(parts) => recipe(member, parts, 1).map(SetHash::Recipe),
     }
+}
+
+fn recipe(element: &Shape, parts: &[Part], depth: usize) -> Result<Vec<RecipePart>> {
+    if parts.is_empty() {
+        return Err(invalid("names no field"));
+    } else if depth > RECIPE_DEPTH {
+        return Err(too_deep());
+    }
+    let part = |(index, part)| recipe_part(element, part, depth).map_err(|error| error.at_index(index));
+    parts.iter().enumerate().map(part).collect()
+}
+
+fn too_deep() -> Error {
+    invalid(format!("recipes nest more than {RECIPE_DEPTH} deep"))
 }
 
 fn slots(element: &Shape, path: &str) -> Result<Slots> {
@@ -155,26 +193,59 @@ fn slots(element: &Shape, path: &str) -> Result<Slots> {
     Ok(slots)
 }
 
-fn recipe_part(element: &Shape, part: &Part) -> Result<RecipePart> {
+fn recipe_part(element: &Shape, part: &Part, depth: usize) -> Result<RecipePart> {
+    check_keys(part)?;
     let field = |path: &str| {
         let slots = slots(element, path)?;
         let target = element.at(&slots);
         let written = target.member().filter(|_| target.zero_kind() != Kind::Map).unwrap_or(target);
-        if !matches!(written.ty, Type::String | Type::Number | Type::Bool) {
+        let holds_blocks =
+            matches!((&target.ty, &written.ty), (Type::List(_) | Type::Set(_), Type::Object(_)));
+        if part.each.is_some() != holds_blocks {
+            let advice = if holds_blocks {
+                "name an attribute of it, or give it a recipe with `each`"
+            } else {
+                "`each` needs a list or set of blocks"
+            };
+            return Err(invalid(format!("`{path}` is {}: {advice}", target.describe())));
+        } else if !holds_blocks && !matches!(written.ty, Type::String | Type::Number | Type::Bool) {
             let advice = "a recipe writes strings, numbers, bools, and lists or sets of them; name one, or use a callback";
             return Err(invalid(format!("`{path}` is {}: {advice}", target.describe())));
         }
         let mut passed = (0..slots.len()).map(|length| element.at(&slots[..length]));
         if passed.any(|shape| matches!(shape.ty, Type::Set(_) | Type::Map(_)) && !shape.flags.at_most_one) {
             return Err(invalid(format!(
-                "`{path}` is inside a set or map of several blocks; use a callback"
+                "`{path}` is inside a set or map of several blocks; name such a set, and give it a recipe with `each`"
             )));
         }
         Ok(slots)
     };
+    let slots = field(&part.field)?;
+    let each = part.each.as_ref().map(|parts| recipe(element.at(&slots).child(0), parts, depth + 1));
+    let replace = part.replace.clone().zip(part.with.clone());
+    let replace =
+        replace.map(|(pattern, with)| setwise_spelling::compile(&[Choice::Replace { pattern, with }]));
     Ok(RecipePart {
-        field: field(&part.field)?,
+        field: slots,
         fallback: part.fallback.as_deref().map(field).transpose()?,
+        replace: replace.transpose()?.and_then(|compiled| compiled.spelling),
+        each: each.transpose().map_err(|error| error.in_field("each"))?.unwrap_or_default(),
         ..part.style.clone()
     })
+}
+
+/// Refuses keys that contradict each other, or that would do nothing.
+fn check_keys(part: &Part) -> Result<()> {
+    let style = &part.style;
+    let changes_text =
+        part.replace.is_some() || style.lower || style.upper || style.bool_digits || !style.lookup.is_empty();
+    if part.replace.is_some() != part.with.is_some() {
+        Err(invalid("`replace` and `with` go together"))
+    } else if style.lower && style.upper {
+        Err(invalid("give `lower` or `upper`, not both"))
+    } else if part.each.is_some() && (changes_text || part.fallback.is_some()) {
+        Err(invalid("beside `each`, a field takes only `prefix`, `suffix`, `members` and `skip_empty`"))
+    } else {
+        Ok(())
+    }
 }

@@ -50,6 +50,24 @@ impl HashField {
         self
     }
 
+    /// Replaces every match of a regular expression, before any change of case. In `with`, `$1` is a group.
+    pub fn replace(mut self, pattern: &str, with: &str) -> Self {
+        (self.0.replace, self.0.with) = (Some(pattern.into()), Some(with.into()));
+        self
+    }
+
+    /// Writes each block of a list or set by a recipe of its own, whose fields are the block's.
+    pub fn each(mut self, recipe: impl IntoIterator<Item = Self>) -> Self {
+        self.0.each = Some(recipe.into_iter().map(|field| field.0).collect());
+        self
+    }
+
+    /// Upper-cases the value.
+    pub fn upper(mut self) -> Self {
+        self.0.style.upper = true;
+        self
+    }
+
     /// Lower-cases the value.
     pub fn lower(mut self) -> Self {
         self.0.style.lower = true;

@@ -19,6 +19,7 @@ fn elements_read_from_state_get_the_sdks_text_codes_and_order() {
         for element in set.members() {
             let code = hasher.code(element).unwrap();
             texts.push(code.map(|_| hasher.text().to_owned()));
+            assert_eq!(hasher.code_without_text(element).unwrap(), code, "{name}");
             codes.push(code);
         }
         assert_eq!(json!(texts), case.json("serialized"), "{name}");
@@ -170,7 +171,14 @@ fn hashing_allocates_nothing_once_its_buffers_have_grown() {
     let value = value(&schema, json!({"b": elements}));
     let set = value.get("b").unwrap();
     let mut hasher = Hasher::new(set).unwrap();
-    let mut hash_all = || set.members().for_each(|element| assert!(hasher.code(element).unwrap().is_some()));
+    let mut hash_all = || {
+        for element in set.members() {
+            assert_eq!(
+                hasher.code(element).unwrap().unwrap(),
+                hasher.code_without_text(element).unwrap().unwrap()
+            );
+        }
+    };
     hash_all();
     assert_eq!(allocation_counter::measure(hash_all).count_total, 0);
 }
