@@ -54,29 +54,3 @@ func (s Strength) Carries() bool { return s == Certain || s == Strong }
 func (s *Schema) Match(path string, before, after Value) (Matching[int], error) {
 	return decode[Matching[int]](s.run(engine.Match, engine.JSON, before, after, Value{JSON: []byte(path)}))
 }
-
-// Withheld is a place where a prior value was not carried over, mostly because
-// it may belong to another element.
-type Withheld struct {
-	// Collection is the Path of the rule whose Key would settle it.
-	Collection string
-	// Elements is how many went without a value.
-	Elements int
-	// Message says so in a sentence, which holds no value.
-	Message string
-}
-
-// WithheldByRefresh says where [Schema.Refresh] carries no local or masked value.
-func (s *Schema) WithheldByRefresh(prior, remote Value) ([]Withheld, error) {
-	return decode[[]Withheld](s.run(engine.WithheldByRefresh, engine.JSON, prior, remote))
-}
-
-// WithheldByPropose says where [Schema.Propose] carries no stable or ignored value.
-func (s *Schema) WithheldByPropose(prior, config Value) ([]Withheld, error) {
-	return decode[[]Withheld](s.run(engine.WithheldByPropose, engine.JSON, prior, config))
-}
-
-// WithheldByCarryStable says where [Schema.CarryStable] carries no stable value.
-func (s *Schema) WithheldByCarryStable(prior, config, planned Value) ([]Withheld, error) {
-	return decode[[]Withheld](s.run(engine.WithheldByCarryStable, engine.JSON, prior, config, planned))
-}

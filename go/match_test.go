@@ -38,15 +38,15 @@ func TestAWeakPairWithholdsAndSaysWhere(t *testing.T) {
 		t.Errorf("one of two look-alikes is left: got %+v", pair)
 	}
 	for name, got := range map[string][]setwise.Withheld{
-		"refresh":      must(s.WithheldByRefresh(noted, one)),
-		"propose":      must(s.WithheldByPropose(twins, one)),
-		"carry stable": must(s.WithheldByCarryStable(twins, one, js(`{"rule": [{"name": "a", "id": "1"}]}`))),
+		"refresh":      must(s.Refresh(noted, one)).Withheld,
+		"propose":      must(s.Propose(twins, one)).Withheld,
+		"carry stable": must(s.CarryStable(twins, one, js(`{"rule": [{"name": "a", "id": "1"}]}`))).Withheld,
 	} {
 		if len(got) != 1 || got[0].Collection != "rule" || got[0].Elements != 1 || !strings.Contains(got[0].Message, "`key`") {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
-	if got := must(s.WithheldByRefresh(noted, noted)); len(got) != 0 {
+	if got := must(s.Refresh(noted, noted)).Withheld; len(got) != 0 {
 		t.Errorf("nothing came or went: got %+v", got)
 	}
 }

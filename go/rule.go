@@ -23,9 +23,12 @@ type Rule struct {
 	Mask string `json:"mask,omitempty"`
 	// Ignore holds the attribute values of elements that the server adds.
 	Ignore map[string]any `json:"ignore,omitempty"`
-	// Default fills a null in the configuration. The keys that have no field
-	// travel in it too, so set it before calling With.
+	// Default fills a null in the configuration.
 	Default any `json:"default,omitempty"`
 	// Stable marks a computed value that lasts as long as its element.
 	Stable bool `json:"stable,omitempty"`
+
+	// settings holds the keys that With has set. It is never changed in place,
+	// so copies of a Rule may share it.
+	settings map[string]any
 }

@@ -33,8 +33,6 @@ type ruleFields Rule
 
 // MarshalJSON writes the rule as a rules file does.
 func (r Rule) MarshalJSON() ([]byte, error) {
-	more := r.more()
-	r.Default = more.plainDefault
 	text, err := json.Marshal(ruleFields(r))
 	if err != nil {
 		return nil, err
@@ -46,7 +44,7 @@ func (r Rule) MarshalJSON() ([]byte, error) {
 	if r.Unordered {
 		keys["ordered"] = false
 	}
-	maps.Copy(keys, more.keys)
+	maps.Copy(keys, r.settings)
 	return json.Marshal(keys)
 }
 

@@ -25,12 +25,16 @@ func TestARulesFieldsSurviveJSON(t *testing.T) {
 func TestARuleCanSayAllThatAFileCan(t *testing.T) {
 	at := setwise.Rule{Path: "p"}
 	for want, rule := range map[string]setwise.Rule{
-		`{"ignore":["default",{"port":22}],"path":"p"}`: at.With(setwise.Ignore("default", map[string]int{"port": 22})),
-		`{"mask":"","path":"p"}`:                        at.With(setwise.Mask("")),
-		`{"extra":true,"path":"p"}`:                     at.With(setwise.Extra()),
-		`{"extra":["goog-*"],"implied":30,"path":"p"}`:  at.With(setwise.Extra("goog-*")).With(setwise.Implied(30)),
-		`{"local":false,"ordered":true,"path":"p"}`:     at.With(setwise.Setting{Key: "local", Value: false}, setwise.Setting{Key: "ordered", Value: true}),
-		`{"default":9007199254740993,"float":true}`:     setwise.Rule{Default: int64(1<<53 + 1)}.With(setwise.Setting{Key: "float", Value: true}),
+		`{"ignore":["default",{"port":22}],"path":"p"}`:   at.With(setwise.Ignore("default", map[string]int{"port": 22})),
+		`{"mask":"","path":"p"}`:                          at.With(setwise.Mask("")),
+		`{"mask":0,"path":"p"}`:                           at.With(setwise.Mask(0)),
+		`{"mask":null,"path":"p"}`:                        at.With(setwise.Mask(nil)),
+		`{"computed":true,"path":"p","unknown":true}`:     at.With(setwise.Computed(), setwise.PlanUnknown()),
+		`{"only":[{"name":"a"},{"name":"b"}],"path":"p"}`: at.With(setwise.Only(map[string]any{"name": "a"}, map[string]any{"name": "b"})),
+		`{"extra":true,"path":"p"}`:                       at.With(setwise.Extra()),
+		`{"extra":["goog-*"],"implied":30,"path":"p"}`:    at.With(setwise.Extra("goog-*")).With(setwise.Implied(30)),
+		`{"local":false,"ordered":true,"path":"p"}`:       at.With(setwise.Setting{Key: "local", Value: false}, setwise.Setting{Key: "ordered", Value: true}),
+		`{"default":9007199254740993,"float":true}`:       setwise.Rule{Default: int64(1<<53 + 1)}.With(setwise.Setting{Key: "float", Value: true}),
 
 		`{"ignore_changes":true,"path":"p","where":{"name":"ID"}}`: at.With(setwise.IgnoreChanges(), setwise.Where(map[string]any{"name": "ID"})),
 
@@ -48,6 +52,16 @@ func TestARuleCanSayAllThatAFileCan(t *testing.T) {
 	}
 }
 
+func TestWithLeavesTheFieldsAndEarlierCopiesAlone(t *testing.T) {
+	first := setwise.Rule{Default: 5}.With(setwise.Implied(30))
+	second := first.With(setwise.Implied(60))
+	second.Default = 7
+	got, err := json.Marshal([]setwise.Rule{first, second})
+	if want := `[{"default":5,"implied":30},{"default":7,"implied":60}]`; err != nil || string(got) != want || first.Default != 5 {
+		t.Errorf("got %s, %v, and the default %v", got, err, first.Default)
+	}
+}
+
 const server = `{"attributes": {
 	"ttl": {"type": "string", "optional": true}, "key": {"type": "string", "optional": true},
 	"groups": {"type": ["set", "string"], "optional": true}}}`
@@ -55,7 +69,8 @@ const server = `{"attributes": {
 func TestEverySpellingIsOneThatTheEngineHas(t *testing.T) {
 	for _, spelling := range []setwise.Spelling{
 		setwise.Exact, setwise.IgnoreCase, setwise.Trim, setwise.JSON, setwise.YAML, setwise.Policy, setwise.Duration,
-		setwise.Time, setwise.IP, setwise.Number, setwise.Float32, setwise.Quantity, setwise.Split(","), setwise.Replace("a", "b"),
+		setwise.Time, setwise.IP, setwise.Number, setwise.Float32, setwise.Quantity, setwise.Seconds, setwise.Semicolon, setwise.Unquote,
+		setwise.Same([]string{"a", "b"}), setwise.Split(","), setwise.Replace("a", "b"),
 	} {
 		if _, err := setwise.Compile([]byte(server), "acme_server", setwise.Rule{Path: "ttl"}.With(setwise.Spellings(spelling))); err != nil {
 			t.Errorf("%v: %v", spelling, err)

@@ -108,23 +108,29 @@ func (s *Schema) Check(planned, applied Value) ([]Violation, error) {
 }
 
 func (s *Schema) value(operation engine.Operation, values ...Value) (Value, error) {
-	result, err := s.run(operation, engine.MsgPack, values...)
-	return Value{MsgPack: result}, err
+	result, withheld, err := s.reconcile(operation, engine.MsgPack, values)
+	value := Value{MsgPack: result}
+	if len(withheld) > 0 {
+		value.Withheld, err = decode[[]Withheld](withheld, err)
+	}
+	return value, err
 }
 
 func (s *Schema) run(operation engine.Operation, output engine.Format, values ...Value) ([]byte, error) {
+	result, _, err := s.reconcile(operation, output, values)
+	return result, err
+}
+
+func (s *Schema) reconcile(operation engine.Operation, output engine.Format, values []Value) (result, withheld []byte, err error) {
 	if s == nil || s.engine == nil {
-		return nil, &Error{Kind: "usage", Message: "the schema was not made by Compile"}
+		return nil, nil, &Error{Kind: "usage", Message: "the schema was not made by Compile"}
 	}
 	inputs := make([]engine.Input, len(values))
 	for i, v := range values {
 		inputs[i] = v.input()
 	}
-	result, err := s.engine.Run(operation, inputs, output)
-	if err != nil {
-		return nil, publicError(err)
-	}
-	return result, nil
+	result, withheld, err = s.engine.Run(operation, inputs, output)
+	return result, withheld, publicError(err)
 }
 
 func decode[T any](text []byte, err error) (result T, _ error) {
@@ -140,7 +146,8 @@ func decode[T any](text []byte, err error) (result T, _ error) {
 func publicError(err error) error {
 	var refusal *engine.Error
 	if errors.As(err, &refusal) {
-		return (*Error)(refusal)
+		copied := Error(*refusal)
+		return &copied
 	}
 	return err
 }

@@ -14,30 +14,16 @@ type Setting struct {
 
 // With returns the rule with these keys too. One wins over the field of its name.
 func (r Rule) With(settings ...Setting) Rule {
-	more := r.more()
-	keys := make(map[string]any, len(more.keys)+len(settings))
-	maps.Copy(keys, more.keys)
-	for _, setting := range settings {
-		keys[setting.Key] = setting.Value
+	if len(settings) == 0 {
+		return r
 	}
-	if len(keys) > 0 {
-		r.Default = moreKeys{more.plainDefault, keys}
+	earlier := r.settings
+	r.settings = make(map[string]any, len(earlier)+len(settings))
+	maps.Copy(r.settings, earlier)
+	for _, setting := range settings {
+		r.settings[setting.Key] = setting.Value
 	}
 	return r
-}
-
-// moreKeys takes the place of a Rule's Default. A new field would break the
-// programs that write a Rule without field names.
-type moreKeys struct {
-	plainDefault any
-	keys         map[string]any
-}
-
-func (r Rule) more() moreKeys {
-	if more, ok := r.Default.(moreKeys); ok {
-		return more
-	}
-	return moreKeys{plainDefault: r.Default}
 }
 
 // Spellings says when two values are the same. They are applied in order.
@@ -49,8 +35,9 @@ func Spellings(spellings ...Spelling) Setting {
 	return Setting{"compare", forms}
 }
 
-// Mask is as [Rule.Mask], and may be empty.
-func Mask(placeholder string) Setting { return Setting{"mask", placeholder} }
+// Mask is as [Rule.Mask], for any placeholder: a string, which may be empty, a
+// number, a bool, an empty slice for an empty collection, or nil for null.
+func Mask(placeholder any) Setting { return Setting{"mask", placeholder} }
 
 // Ignore describes the elements that the server adds: each is a plain member,
 // or a map of attribute values.
@@ -84,3 +71,16 @@ func ReadIgnoresPrior() Setting { return Setting{"read_ignores_prior", true} }
 
 // Where limits the rule to the elements whose attributes have these values.
 func Where(attributes map[string]any) Setting { return Setting{"where", attributes} }
+
+// Only limits the rule to the resources whose top-level attributes have all the
+// values of one of these maps.
+func Only(attributes map[string]any, alternatives ...map[string]any) Setting {
+	return Setting{"only", append([]map[string]any{attributes}, alternatives...)}
+}
+
+// Computed lets an attribute that is left unset take whatever the API says.
+func Computed() Setting { return Setting{"computed", true} }
+
+// PlanUnknown is the key "unknown": an attribute that is left unset is planned
+// unknown in every create and update.
+func PlanUnknown() Setting { return Setting{"unknown", true} }

@@ -11,6 +11,20 @@ import (
 type Value struct {
 	MsgPack []byte
 	JSON    []byte
+	// Withheld is set in a result of [Schema.Refresh], [Schema.Propose] or
+	// [Schema.CarryStable] that lacks a local, masked or stable value.
+	Withheld []Withheld
+}
+
+// Withheld is a place where a prior value was not carried over, mostly because
+// it may belong to another element.
+type Withheld struct {
+	// Collection is the Path of the rule whose Key would settle it.
+	Collection string
+	// Elements is how many went without a value.
+	Elements int
+	// Message says so in a sentence, which holds no value.
+	Message string
 }
 
 func (v Value) input() engine.Input {

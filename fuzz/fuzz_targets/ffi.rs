@@ -3,11 +3,17 @@
 //!
 //! The input is an operation, a byte whose low three bits say which inputs are MessagePack and
 //! whose others give the output format, then a schema, rules and the inputs, with `%%` between
-//! them. An empty schema stands for a built-in one. From 64 on, the operation is a step of the
-//! lifecycle, and the output format gives way to flags; from 128 on, it is one of `setwise_rules`.
+//! them. An empty schema stands for a built-in one. From 128 on, the operation is one of
+//! `setwise_rules`.
+//!
+//! From 64 to 127, its low three bits are a call of the provider, and the next its request's flags.
+//! The output format gives way to the flags of every answer. The inputs are the request's prior
+//! state, config, planned state and private data, an attribute that requires replacement, and then
+//! the state of each answer. When those run out, the provider echoes what it is sent.
 
 #![no_main]
 
+use std::mem::{replace, zeroed};
 use std::ptr::null_mut;
 
 use setwise::{Rules, Schema, Value};
@@ -28,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     let answer = match operation {
         ..64 => through_the_boundary(block, rules, operation, &inputs, output),
-        64..128 => around_a_provider(block, rules, operation - 64, &inputs, u32::from(formats >> 2)),
+        64..128 => around_a_provider(block, rules, operation - 64, &inputs, u32::from(formats >> 3)),
         _ => on_rules(operation - 128, &inputs),
     };
     if let Err(error) = &answer {
@@ -73,18 +79,27 @@ fn through_the_boundary(
         );
         assert_eq!([schema.is_null(), buffer.len > 0], [status == SETWISE_ERROR; 2]);
         if status == SETWISE_OK {
-            status = setwise_run(schema, operation, inputs.as_ptr(), inputs.len(), output, &mut buffer);
+            let (first, count, mut withheld) = (inputs.as_ptr(), inputs.len(), EMPTY);
+            status = setwise_reconcile(schema, operation, first, count, output, &mut buffer, &mut withheld);
+            let mut alone = EMPTY;
+            let is_ok_alone = setwise_run(schema, operation, first, count, output, &mut alone) == SETWISE_OK;
+            assert_eq!(is_ok_alone, status == SETWISE_OK && withheld.len == 0, "a loss went untold");
+            setwise_buffer_free(&mut alone);
+            setwise_buffer_free(&mut withheld);
         }
         setwise_schema_free(schema);
         take(status, buffer)
     }
 }
 
-fn around_a_provider(block: &[u8], rules: &[u8], step: u32, fields: &[(&[u8], u32)], flags: u32) -> Answer {
+fn around_a_provider(block: &[u8], rules: &[u8], call: u32, inputs: &[(&[u8], u32)], flags: u32) -> Answer {
     const TYPE: &str = "acme_thing";
-    let (fields, mut handle, mut buffer) = (for_c(fields), null_mut(), EMPTY);
-    let mut replacements: Vec<SetwiseBuffer> = fields.iter().map(|_| EMPTY).collect();
-    // SAFETY: as above, and there is a replacement for each field.
+    let (inputs, mut handle, mut buffer) = (for_c(inputs), null_mut(), EMPTY);
+    let missing = SetwiseInput { data: null_mut(), len: 0, format: 0 };
+    let [prior, config, planned, private_data, forcing] = [0, 1, 2, 3, 4].map(|at| *inputs.get(at).unwrap_or(&missing));
+    let request = SetwiseRequest { call: call & 7, flags: call >> 3, prior, config, planned, private_data };
+    let path = [SetwiseInput { format: SETWISE_PATH_ATTRIBUTE, ..forcing }, SetwiseInput { format: SETWISE_PATH_END, ..missing }];
+    // SAFETY: as above. A step of zeros is an empty one.
     unsafe {
         let mut status = setwise_lifecycle_compile(
             block.as_ptr(),
@@ -96,17 +111,32 @@ fn around_a_provider(block: &[u8], rules: &[u8], step: u32, fields: &[(&[u8], u3
             &mut handle,
             &mut buffer,
         );
+        if status != SETWISE_OK {
+            return take(status, buffer);
+        }
+        let (mut step, mut calls) = (zeroed::<SetwiseStep>(), Vec::new());
+        status = setwise_exchange_begin(handle, &request, &mut step);
+        while !step.exchange.is_null() {
+            let (sent, own) = if step.call == SETWISE_CALL_READ { (&step.prior, prior) } else { (&step.planned, planned) };
+            let echo = if sent.len == 0 { own } else { SetwiseInput { data: sent.data, len: sent.len, format: SETWISE_FORMAT_MSGPACK } };
+            let state = *inputs.get(5 + calls.len()).unwrap_or(&echo);
+            let requires_replace_count = if forcing.len == 0 { 0 } else { path.len() };
+            calls.push(step.call);
+            let answer = SetwiseAnswer { flags, state, private_data, requires_replace: path.as_ptr(), requires_replace_count };
+            status = setwise_exchange_resume(&mut step, &answer);
+        }
         if status == SETWISE_OK {
-            let (count, replacements) = (fields.len(), replacements.as_mut_ptr());
-            status =
-                setwise_lifecycle_run(handle, step, fields.as_ptr(), count, flags, replacements, &mut buffer);
+            assert!(step.answer < calls.len() as i32, "it returns an answer that was never given");
+            let mut writes = (0..calls.len()).filter(|&at| calls[at] == SETWISE_CALL_APPLY);
+            if let Some(write) = writes.next() {
+                assert!(request.call == SETWISE_CALL_APPLY && writes.next().is_none(), "a write of its own");
+                assert_eq!(step.answer, write as i32, "the answer to a write is lost");
+            }
         }
+        let error = replace(&mut step.error, EMPTY);
+        setwise_step_free(&mut step);
         setwise_lifecycle_free(handle);
-        for mut replacement in replacements {
-            assert!(status == SETWISE_OK || replacement.len == 0, "an error came with a replacement");
-            setwise_buffer_free(&mut replacement);
-        }
-        take(status, buffer)
+        take(status, error)
     }
 }
 

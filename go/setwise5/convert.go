@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	"github.com/setwise/setwise/go/internal/engine"
-	"github.com/setwise/setwise/go/internal/reconcile"
 	"github.com/setwise/setwise/go/internal/schemajson"
+	"github.com/setwise/setwise/go/internal/wrapper"
 )
 
 func value(v *tfprotov5.DynamicValue) engine.Input {
@@ -28,21 +28,14 @@ func replace(field **tfprotov5.DynamicValue, msgPack []byte) {
 	}
 }
 
-// amend ends an exchange with the fields of the provider's answer.
-func amend(exchange *reconcile.Exchange, state **tfprotov5.DynamicValue, diagnostics *[]*tfprotov5.Diagnostic, flags engine.Flags) {
-	replacement, warnings := exchange.Answer(value(*state), flags|engine.Failed.If(failed(*diagnostics)))
-	replace(state, replacement)
-	for _, warning := range warnings {
-		*diagnostics = append(slices.Clip(*diagnostics), &tfprotov5.Diagnostic{
-			Severity: tfprotov5.DiagnosticSeverityWarning,
-			Summary:  warning.Summary,
-			Detail:   warning.Detail,
-		})
+func replacePrivate(field *[]byte, private []byte) {
+	if len(private) > 0 {
+		*field = private
 	}
 }
 
-func schemas(resp *tfprotov5.GetProviderSchemaResponse) reconcile.Schemas {
-	all := make(reconcile.Schemas, len(resp.ResourceSchemas))
+func schemas(resp *tfprotov5.GetProviderSchemaResponse) wrapper.Schemas {
+	all := make(wrapper.Schemas, len(resp.ResourceSchemas))
 	for name, schema := range resp.ResourceSchemas {
 		all[name] = func() schemajson.Block { return schemajson.FromProtocol5(schema) }
 	}
@@ -50,12 +43,17 @@ func schemas(resp *tfprotov5.GetProviderSchemaResponse) reconcile.Schemas {
 }
 
 func failed(diagnostics []*tfprotov5.Diagnostic) bool {
-	return slices.ContainsFunc(diagnostics, func(d *tfprotov5.Diagnostic) bool {
-		return d != nil && d.Severity == tfprotov5.DiagnosticSeverityError
-	})
+	return slices.ContainsFunc(diagnostics, isError)
+}
+
+func isError(d *tfprotov5.Diagnostic) bool {
+	return d != nil && d.Severity == tfprotov5.DiagnosticSeverityError
 }
 
 func setupError(err error) []*tfprotov5.Diagnostic {
+	if err == nil {
+		return nil
+	}
 	return []*tfprotov5.Diagnostic{{
 		Severity: tfprotov5.DiagnosticSeverityError,
 		Summary:  "The provider's setwise rules cannot be used",

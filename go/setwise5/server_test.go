@@ -113,7 +113,7 @@ func read(s tfprotov5.ProviderServer, prior *tfprotov5.DynamicValue) *tfprotov5.
 
 func plan(s tfprotov5.ProviderServer, prior, config string) *tfprotov5.PlanResourceChangeResponse {
 	return must(s.PlanResourceChange(context.Background(), &tfprotov5.PlanResourceChangeRequest{
-		TypeName: "named_thing", PriorState: wire(prior), Config: wire(config),
+		TypeName: "named_thing", PriorState: wire(prior), Config: wire(config), ProposedNewState: wire(config),
 	}))
 }
 
@@ -207,7 +207,7 @@ func TestAnswersThatAreLeftAlone(t *testing.T) {
 				return s.ReadResource(t.Context(), &tfprotov5.ReadResourceRequest{TypeName: c.typeName, CurrentState: prior})
 			case "plan":
 				return s.PlanResourceChange(t.Context(), &tfprotov5.PlanResourceChangeRequest{
-					TypeName: c.typeName, PriorState: prior, Config: wire(`{"rule": [{"name": "a"}]}`),
+					TypeName: c.typeName, PriorState: prior, Config: wire(`{"rule": [{"name": "a"}]}`), ProposedNewState: prior,
 				})
 			}
 			return s.ApplyResourceChange(t.Context(), &tfprotov5.ApplyResourceChangeRequest{TypeName: c.typeName, PlannedState: prior})

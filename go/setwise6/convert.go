@@ -6,8 +6,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/setwise/setwise/go/internal/engine"
-	"github.com/setwise/setwise/go/internal/reconcile"
 	"github.com/setwise/setwise/go/internal/schemajson"
+	"github.com/setwise/setwise/go/internal/wrapper"
 )
 
 func value(v *tfprotov6.DynamicValue) engine.Input {
@@ -26,21 +26,14 @@ func replace(field **tfprotov6.DynamicValue, msgPack []byte) {
 	}
 }
 
-// amend ends an exchange with the fields of the provider's answer.
-func amend(exchange *reconcile.Exchange, state **tfprotov6.DynamicValue, diagnostics *[]*tfprotov6.Diagnostic, flags engine.Flags) {
-	replacement, warnings := exchange.Answer(value(*state), flags|engine.Failed.If(failed(*diagnostics)))
-	replace(state, replacement)
-	for _, warning := range warnings {
-		*diagnostics = append(slices.Clip(*diagnostics), &tfprotov6.Diagnostic{
-			Severity: tfprotov6.DiagnosticSeverityWarning,
-			Summary:  warning.Summary,
-			Detail:   warning.Detail,
-		})
+func replacePrivate(field *[]byte, private []byte) {
+	if len(private) > 0 {
+		*field = private
 	}
 }
 
-func schemas(resp *tfprotov6.GetProviderSchemaResponse) reconcile.Schemas {
-	all := make(reconcile.Schemas, len(resp.ResourceSchemas))
+func schemas(resp *tfprotov6.GetProviderSchemaResponse) wrapper.Schemas {
+	all := make(wrapper.Schemas, len(resp.ResourceSchemas))
 	for name, schema := range resp.ResourceSchemas {
 		all[name] = func() schemajson.Block { return schemajson.FromProtocol6(schema) }
 	}
@@ -48,12 +41,17 @@ func schemas(resp *tfprotov6.GetProviderSchemaResponse) reconcile.Schemas {
 }
 
 func failed(diagnostics []*tfprotov6.Diagnostic) bool {
-	return slices.ContainsFunc(diagnostics, func(d *tfprotov6.Diagnostic) bool {
-		return d != nil && d.Severity == tfprotov6.DiagnosticSeverityError
-	})
+	return slices.ContainsFunc(diagnostics, isError)
+}
+
+func isError(d *tfprotov6.Diagnostic) bool {
+	return d != nil && d.Severity == tfprotov6.DiagnosticSeverityError
 }
 
 func setupError(err error) []*tfprotov6.Diagnostic {
+	if err == nil {
+		return nil
+	}
 	return []*tfprotov6.Diagnostic{{
 		Severity: tfprotov6.DiagnosticSeverityError,
 		Summary:  "The provider's setwise rules cannot be used",

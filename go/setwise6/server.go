@@ -5,23 +5,20 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	setwise "github.com/setwise/setwise/go"
 	"github.com/setwise/setwise/go/internal/engine"
-	"github.com/setwise/setwise/go/internal/reconcile"
+	"github.com/setwise/setwise/go/internal/wrapper"
 )
 
 // Wrap returns a server that answers as provider does, except at the paths that
-// the rules name, where it
-//
-//   - reconciles Read with the prior state, and Apply with the plan;
-//   - makes stable values follow their element in Plan;
-//   - hands Plan the prior value where the configuration means the same.
-//
-// It warns of a write that the API lost. It leaves alone deletes, errors,
-// deferrals, the plans of replacements, and every other call.
+// the rules name. There it reconciles Read with the prior state and Apply with
+// the plan, and keeps out of Plan what the rules call no change. It may call
+// Read and Plan on its own before an update, so that the update keeps what the
+// rules hide. docs/lifecycle.md has each step.
 //
 // A rule that names no resource type is an error when Terraform loads the
 // schema. Any other faulty rule is an error when a named type is validated.
@@ -37,12 +34,15 @@ func Validate(provider tfprotov6.ProviderServer, rules ...setwise.Rule) error {
 
 type server struct {
 	tfprotov6.ProviderServer
-	named *reconcile.Provider
+	named *wrapper.Provider
+	// hasRead tells a first plan from the one that Terraform repeats during an
+	// apply, where it configures the provider anew and reads nothing.
+	hasRead atomic.Bool
 }
 
 func newServer(provider tfprotov6.ProviderServer, rules []setwise.Rule) *server {
 	s := &server{ProviderServer: provider}
-	s.named = reconcile.NewProvider(rules, s.loadSchemas)
+	s.named = wrapper.NewProvider(rules, s.loadSchemas)
 	return s
 }
 
@@ -59,71 +59,77 @@ func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProvid
 	return resp, nil
 }
 
+func (s *server) ConfigureProvider(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+	s.hasRead.Store(false)
+	return s.ProviderServer.ConfigureProvider(ctx, req)
+}
+
 func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	resource, err := s.named.Resource(ctx, req.TypeName)
-	if resource != nil {
+	lifecycle, err := s.named.Lifecycle(ctx, req.TypeName)
+	if lifecycle != nil {
 		err = s.named.Check(ctx)
 	}
+	own := &tfprotov6.ValidateResourceConfigResponse{Diagnostics: setupError(err)}
 	if err != nil {
-		return &tfprotov6.ValidateResourceConfigResponse{Diagnostics: setupError(err)}, nil
-	}
-	if resource == nil {
+		return own, nil
+	} else if !lifecycle.Handles(engine.Validate) {
 		return s.ProviderServer.ValidateResourceConfig(ctx, req)
 	}
-	return s.validateCall(ctx, req).make(resource.Validate(value(req.Config)))
+	request := engine.Request{Call: engine.Validate, Config: value(req.Config)}
+	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{validate: *req}, own)
 }
 
 func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	resource, err := s.named.Resource(ctx, req.TypeName)
-	if err != nil {
-		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, Diagnostics: setupError(err)}, nil
+	s.hasRead.Store(true)
+	lifecycle, err := s.named.Lifecycle(ctx, req.TypeName)
+	own := &tfprotov6.ReadResourceResponse{
+		NewState: req.CurrentState, Private: req.Private, NewIdentity: req.CurrentIdentity, Diagnostics: setupError(err),
 	}
-	if resource == nil {
+	if err != nil {
+		return own, nil
+	} else if !lifecycle.Handles(engine.Read) {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
-	exchange := resource.Read(value(req.CurrentState))
-	resp, err := s.readCall(ctx, req).make(exchange)
-	if err == nil && resp != nil {
-		amend(exchange, &resp.NewState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil))
-	}
-	return resp, err
+	request := engine.Request{Call: engine.Read, Prior: value(req.CurrentState), Private: req.Private}
+	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{read: *req}, own)
 }
 
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	resource, err := s.named.Resource(ctx, req.TypeName)
-	if err != nil {
-		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: setupError(err)}, nil
+	lifecycle, err := s.named.Lifecycle(ctx, req.TypeName)
+	own := &tfprotov6.PlanResourceChangeResponse{
+		PlannedPrivate: req.PriorPrivate, PlannedIdentity: req.PriorIdentity, Diagnostics: setupError(err),
 	}
-	if resource == nil {
+	if err != nil {
+		return own, nil
+	} else if !lifecycle.Handles(engine.Plan) {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	exchange := resource.Plan(value(req.PriorState), value(req.Config), value(req.ProposedNewState), req.PriorPrivate)
-	resp, err := s.planCall(ctx, req).make(exchange)
-	if err == nil && resp != nil {
-		amend(exchange, &resp.PlannedState, &resp.Diagnostics, engine.Deferred.If(resp.Deferred != nil)|
-			engine.Legacy.If(resp.UnsafeToUseLegacyTypeSystem)|engine.Replaces.If(len(resp.RequiresReplace) > 0))
+	request := engine.Request{
+		Call: engine.Plan, IsFirstPlan: s.hasRead.Load(),
+		Prior: value(req.PriorState), Config: value(req.Config), Planned: value(req.ProposedNewState), Private: req.PriorPrivate,
 	}
-	return resp, err
+	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{
+		read: tfprotov6.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PriorIdentity},
+		plan: *req,
+	}, own)
 }
 
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	// Plan has reported faulty rules, and nothing here may fail an apply.
-	resource, _ := s.named.Resource(ctx, req.TypeName)
-	if resource == nil {
+	s.hasRead.Store(false)
+	lifecycle, _ := s.named.Lifecycle(ctx, req.TypeName) // Plan has reported faulty rules
+	if !lifecycle.Handles(engine.Apply) {
 		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
-	exchange, sent := resource.Apply(value(req.PriorState), value(req.Config), value(req.PlannedState), req.PlannedPrivate), *req
-	replace(&sent.PriorState, exchange.Sent[engine.Prior])
-	replace(&sent.Config, exchange.Sent[engine.Config])
-	replace(&sent.PlannedState, exchange.Sent[engine.Planned])
-	if private := exchange.Sent[engine.Private]; len(private) > 0 {
-		sent.PlannedPrivate = private
+	own := &tfprotov6.ApplyResourceChangeResponse{NewState: req.PriorState, Private: req.PlannedPrivate, NewIdentity: req.PlannedIdentity}
+	request := engine.Request{
+		Call:  engine.Apply,
+		Prior: value(req.PriorState), Config: value(req.Config), Planned: value(req.PlannedState), Private: req.PlannedPrivate,
 	}
-	resp, err := s.ProviderServer.ApplyResourceChange(ctx, &sent)
-	if err == nil && resp != nil {
-		amend(exchange, &resp.NewState, &resp.Diagnostics, engine.Legacy.If(resp.UnsafeToUseLegacyTypeSystem))
-	}
-	return resp, err
+	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{
+		read:  tfprotov6.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PlannedIdentity},
+		plan:  tfprotov6.PlanResourceChangeRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, PriorIdentity: req.PlannedIdentity},
+		apply: *req,
+	}, own)
 }
 
 func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
@@ -133,7 +139,7 @@ func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportR
 	}
 	for _, imported := range resp.ImportedResources {
 		if imported != nil {
-			s.noteStub(ctx, imported.TypeName, imported.State)
+			s.noteImport(ctx, imported.TypeName, imported.State)
 		}
 	}
 	return resp, nil
@@ -142,19 +148,19 @@ func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportR
 func (s *server) MoveResourceState(ctx context.Context, req *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
 	resp, err := s.ProviderServer.MoveResourceState(ctx, req)
 	if err == nil && resp != nil && !failed(resp.Diagnostics) {
-		s.noteStub(ctx, req.TargetTypeName, resp.TargetState)
+		s.noteImport(ctx, req.TargetTypeName, resp.TargetState)
 	}
 	return resp, err
 }
 
-func (s *server) noteStub(ctx context.Context, resourceType string, state *tfprotov6.DynamicValue) {
-	// The Read that follows reports faulty rules.
-	if resource, _ := s.named.Resource(ctx, resourceType); resource != nil {
-		resource.NoteStub(value(state))
+// noteImport leaves any error to the Read that follows, which meets it too.
+func (s *server) noteImport(ctx context.Context, resourceType string, state *tfprotov6.DynamicValue) {
+	if lifecycle, _ := s.named.Lifecycle(ctx, resourceType); lifecycle.Handles(engine.Read) {
+		_ = lifecycle.NoteImport(value(state))
 	}
 }
 
-func (s *server) loadSchemas(ctx context.Context) (reconcile.Schemas, error) {
+func (s *server) loadSchemas(ctx context.Context) (wrapper.Schemas, error) {
 	resp, err := s.ProviderServer.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
 	if err != nil {
 		return nil, err

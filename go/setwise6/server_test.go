@@ -111,7 +111,7 @@ func read(s tfprotov6.ProviderServer, prior *tfprotov6.DynamicValue) *tfprotov6.
 
 func plan(s tfprotov6.ProviderServer, prior, config string) *tfprotov6.PlanResourceChangeResponse {
 	return must(s.PlanResourceChange(context.Background(), &tfprotov6.PlanResourceChangeRequest{
-		TypeName: "named_thing", PriorState: wire(prior), Config: wire(config),
+		TypeName: "named_thing", PriorState: wire(prior), Config: wire(config), ProposedNewState: wire(config),
 	}))
 }
 
@@ -205,7 +205,7 @@ func TestAnswersThatAreLeftAlone(t *testing.T) {
 				return s.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{TypeName: c.typeName, CurrentState: prior})
 			case "plan":
 				return s.PlanResourceChange(t.Context(), &tfprotov6.PlanResourceChangeRequest{
-					TypeName: c.typeName, PriorState: prior, Config: wire(`{"rule": [{"name": "a"}]}`),
+					TypeName: c.typeName, PriorState: prior, Config: wire(`{"rule": [{"name": "a"}]}`), ProposedNewState: prior,
 				})
 			}
 			return s.ApplyResourceChange(t.Context(), &tfprotov6.ApplyResourceChangeRequest{TypeName: c.typeName, PlannedState: prior})

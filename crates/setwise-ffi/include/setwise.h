@@ -101,22 +101,6 @@
 #define SETWISE_OP_MATCH 14
 
 /**
- * Takes prior and remote. Gives where `SETWISE_OP_REFRESH` does not carry a value that may belong
- * to another element, as a JSON array of {"collection", "elements", "message"}.
- */
-#define SETWISE_OP_WITHHELD_BY_REFRESH 15
-
-/**
- * The same for `SETWISE_OP_PROPOSE`.
- */
-#define SETWISE_OP_WITHHELD_BY_PROPOSE 16
-
-/**
- * The same for `SETWISE_OP_CARRY_STABLE`.
- */
-#define SETWISE_OP_WITHHELD_BY_CARRY_STABLE 17
-
-/**
  * Takes a rules file in TOML. Gives its rules as JSON.
  */
 #define SETWISE_RULES_FROM_TOML 1
@@ -142,132 +126,89 @@
 #define SETWISE_RULES_CHECK 5
 
 /**
- * A request to ReadResource.
+ * ValidateResourceConfig, which protocol 5 calls ValidateResourceTypeConfig.
  */
-#define SETWISE_STEP_BEFORE_READ 1
+#define SETWISE_CALL_VALIDATE 1
 
 /**
- * Its answer.
+ * ReadResource.
  */
-#define SETWISE_STEP_AFTER_READ 2
+#define SETWISE_CALL_READ 2
 
 /**
- * A request to PlanResourceChange.
+ * PlanResourceChange.
  */
-#define SETWISE_STEP_BEFORE_PLAN 3
+#define SETWISE_CALL_PLAN 3
 
 /**
- * Its answer.
+ * ApplyResourceChange.
  */
-#define SETWISE_STEP_AFTER_PLAN 4
+#define SETWISE_CALL_APPLY 4
 
 /**
- * A request to ApplyResourceChange.
+ * Terraform has sent a ReadResource, of any type, since its last ConfigureProvider or
+ * ApplyResourceChange, so this is not the plan that it repeats during an apply. It is always safe
+ * to leave this out.
  */
-#define SETWISE_STEP_BEFORE_APPLY 5
+#define SETWISE_REQUEST_FIRST_PLAN 1
 
 /**
- * Its answer.
+ * Fills `fired` in the last step. It costs a replay of the exchange for each rule.
  */
-#define SETWISE_STEP_AFTER_APPLY 6
-
-/**
- * Gives {"mark"}: text that stands for `SETWISE_FIELD_STATE` however it is encoded, or null.
- */
-#define SETWISE_STEP_MARK 7
-
-/**
- * Gives {"batches"}: how many cheaper calls can be made in place of a request to
- * ValidateResourceConfig. Each replacement is a series with one value for each call: its length
- * in four bytes, big-endian, and then its MessagePack. An empty one replaces nothing.
- */
-#define SETWISE_STEP_SPLIT_VALIDATE 8
-
-/**
- * The same for ReadResource.
- */
-#define SETWISE_STEP_SPLIT_READ 9
-
-/**
- * The same for PlanResourceChange.
- */
-#define SETWISE_STEP_SPLIT_PLAN 10
-
-/**
- * Takes the request that was split, with the series of the answers' states as
- * `SETWISE_FIELD_STATE`. Gives {"joined"}, and what replaces the first answer's state.
- */
-#define SETWISE_STEP_JOIN_READ 11
-
-/**
- * The same for PlanResourceChange.
- */
-#define SETWISE_STEP_JOIN_PLAN 12
-
-/**
- * current_state in Read, and else prior_state.
- */
-#define SETWISE_FIELD_PRIOR 0
-
-/**
- * config.
- */
-#define SETWISE_FIELD_CONFIG 1
-
-/**
- * proposed_new_state in Plan, and planned_state in Apply.
- */
-#define SETWISE_FIELD_PLANNED 2
-
-/**
- * prior_private in Plan, and planned_private in Apply. Its format is ignored.
- */
-#define SETWISE_FIELD_PRIVATE 3
-
-/**
- * The answer's planned_state in Plan, and else its new_state.
- */
-#define SETWISE_FIELD_STATE 4
-
-/**
- * The number of fields.
- */
-#define SETWISE_FIELD_COUNT 5
-
-/**
- * In Read: an import or a move has just returned a state with the prior state's mark.
- */
-#define SETWISE_FLAG_PRIOR_IS_STUB 1
+#define SETWISE_REQUEST_LIST_FIRED 2
 
 /**
  * The answer sets legacy_type_system.
  */
-#define SETWISE_FLAG_LEGACY 2
+#define SETWISE_ANSWER_LEGACY 1
 
 /**
- * The answer's requires_replace has a path.
+ * The call failed, or one of the answer's diagnostics is an error.
  */
-#define SETWISE_FLAG_REPLACES 4
-
-/**
- * One of the answer's diagnostics is an error.
- */
-#define SETWISE_FLAG_FAILED 8
+#define SETWISE_ANSWER_FAILED 2
 
 /**
  * The answer is deferred.
  */
-#define SETWISE_FLAG_DEFERRED 16
+#define SETWISE_ANSWER_DEFERRED 4
 
 /**
- * Adds "fired" to the result: the positions of the rules that changed something. It costs a replay
- * of the step for each rule.
+ * The answer equals the previous one of this exchange in everything but its state.
  */
-#define SETWISE_FLAG_LIST_FIRED 32
+#define SETWISE_ANSWER_SAME_AS_LAST 8
 
 /**
- * One resource type of a provider, with its rules. It keeps nothing between calls, and any number
- * of threads may use it at once.
+ * A step of a path: an attribute's name.
+ */
+#define SETWISE_PATH_ATTRIBUTE 1
+
+/**
+ * A step of a path: a map's key.
+ */
+#define SETWISE_PATH_KEY 2
+
+/**
+ * A step of a path: a list's index, in decimal digits.
+ */
+#define SETWISE_PATH_INDEX 3
+
+/**
+ * A step of a path: some element of a set. It has no bytes.
+ */
+#define SETWISE_PATH_SET_ELEMENT 4
+
+/**
+ * Follows the last step of each path. It has no bytes.
+ */
+#define SETWISE_PATH_END 5
+
+/**
+ * One of Terraform's calls, while it waits for an answer of the provider.
+ */
+typedef struct SetwiseExchange SetwiseExchange;
+
+/**
+ * One resource type of a provider, with its rules. Any number of threads may use it at once.
  */
 typedef struct SetwiseLifecycle SetwiseLifecycle;
 
@@ -303,10 +244,127 @@ typedef struct SetwiseInput {
    */
   size_t len;
   /**
-   * A `SETWISE_FORMAT_` constant.
+   * A `SETWISE_FORMAT_` constant, or in a path a `SETWISE_PATH_` constant.
    */
   uint32_t format;
 } SetwiseInput;
+
+/**
+ * A request as Terraform sent it. What the call lacks is empty.
+ */
+typedef struct SetwiseRequest {
+  /**
+   * A `SETWISE_CALL_` constant.
+   */
+  uint32_t call;
+  /**
+   * `SETWISE_REQUEST_` flags.
+   */
+  uint32_t flags;
+  /**
+   * current_state in Read, and else prior_state.
+   */
+  struct SetwiseInput prior;
+  /**
+   * config.
+   */
+  struct SetwiseInput config;
+  /**
+   * proposed_new_state in Plan, and planned_state in Apply.
+   */
+  struct SetwiseInput planned;
+  /**
+   * private in Read, prior_private in Plan, and planned_private in Apply. Its format is ignored.
+   */
+  struct SetwiseInput private_data;
+} SetwiseRequest;
+
+/**
+ * What to do next. While `exchange` is not null, send `call` to the provider. Then answer Terraform.
+ * Values are in MessagePack, and an empty buffer replaces nothing.
+ */
+typedef struct SetwiseStep {
+  /**
+   * Null when no more is to be sent.
+   */
+  struct SetwiseExchange *exchange;
+  /**
+   * To send: a `SETWISE_CALL_` constant. If it is Terraform's own, send Terraform's request with
+   * the next four fields replaced. Otherwise make a request of them, with the type name,
+   * provider_meta and identity of Terraform's.
+   */
+  uint32_t call;
+  /**
+   * To send: as in `SetwiseRequest`.
+   */
+  struct SetwiseBuffer prior;
+  /**
+   * To send: as in `SetwiseRequest`.
+   */
+  struct SetwiseBuffer config;
+  /**
+   * To send: as in `SetwiseRequest`.
+   */
+  struct SetwiseBuffer planned;
+  /**
+   * To send: as in `SetwiseRequest`.
+   */
+  struct SetwiseBuffer private_data;
+  /**
+   * At the end: which of the provider's answers to return, counted from 0. If it is -1, make one,
+   * with the private data and identity of Terraform's request; if `diagnostics` then holds an
+   * error, add the errors of the provider's last answer.
+   */
+  int32_t answer;
+  /**
+   * At the end: 1 if the answer's requires_replace is to be emptied.
+   */
+  uint32_t clears_requires_replace;
+  /**
+   * At the end: what replaces the answer's state.
+   */
+  struct SetwiseBuffer state;
+  /**
+   * At the end: diagnostics to add, as the JSON array [{"severity", "summary", "detail"}]. The
+   * severity is "warning" or "error".
+   */
+  struct SetwiseBuffer diagnostics;
+  /**
+   * At the end, with `SETWISE_REQUEST_LIST_FIRED`: the positions of the rules that changed
+   * something, as a JSON array.
+   */
+  struct SetwiseBuffer fired;
+  /**
+   * On `SETWISE_ERROR`: why. The exchange is then over.
+   */
+  struct SetwiseBuffer error;
+} SetwiseStep;
+
+/**
+ * What the provider answered. What the call lacks is empty.
+ */
+typedef struct SetwiseAnswer {
+  /**
+   * `SETWISE_ANSWER_` flags.
+   */
+  uint32_t flags;
+  /**
+   * planned_state in Plan, and else new_state.
+   */
+  struct SetwiseInput state;
+  /**
+   * planned_private in Plan, and else private. Its format is ignored.
+   */
+  struct SetwiseInput private_data;
+  /**
+   * The steps of all paths in requires_replace, each with a `SETWISE_PATH_` constant as its format.
+   */
+  const struct SetwiseInput *requires_replace;
+  /**
+   * The number of those steps.
+   */
+  size_t requires_replace_count;
+} SetwiseAnswer;
 
 #ifdef __cplusplus
 extern "C" {
@@ -341,6 +399,9 @@ int32_t setwise_compile(const uint8_t *block,
  * Runs a `SETWISE_OP_` operation. A result that is a value comes in `output_format`; any other is
  * JSON. `*result` gets the result on `SETWISE_OK`, and the error on `SETWISE_ERROR`.
  *
+ * It fails with the kind "withheld" where `setwise_reconcile` would report something, so that no
+ * local, masked or stable value is lost unnoticed.
+ *
  * # Safety
  *
  * `schema` came from `setwise_compile` and is not freed yet. `inputs` points to `input_count`
@@ -352,6 +413,24 @@ int32_t setwise_run(const struct SetwiseSchema *schema,
                     size_t input_count,
                     uint32_t output_format,
                     struct SetwiseBuffer *result);
+
+/**
+ * As `setwise_run`, for the operations that carry prior values into their result: `REFRESH`,
+ * `PROPOSE` and `CARRY_STABLE`. A value that may belong to another element is not carried.
+ * `*withheld` then gets the JSON array [{"collection", "elements", "message"}], and is otherwise
+ * left empty.
+ *
+ * # Safety
+ *
+ * As for `setwise_run`, and `withheld` is writable.
+ */
+int32_t setwise_reconcile(const struct SetwiseSchema *schema,
+                          uint32_t operation,
+                          const struct SetwiseInput *inputs,
+                          size_t input_count,
+                          uint32_t output_format,
+                          struct SetwiseBuffer *result,
+                          struct SetwiseBuffer *withheld);
 
 /**
  * Frees a handle. Null is ignored.
@@ -372,7 +451,39 @@ void setwise_schema_free(struct SetwiseSchema *schema);
 void setwise_buffer_free(struct SetwiseBuffer *buffer);
 
 /**
- * As `setwise_compile`, for `setwise_lifecycle_run`. A rule that does not name `resource_type`
+ * Begins to take a request through the provider, and fills `*step`. Free that with
+ * `setwise_step_free` when you are done, after an error too.
+ *
+ * # Safety
+ *
+ * `lifecycle` came from `setwise_lifecycle_compile` and is not freed yet. Each input of `request`
+ * points to `len` bytes. `step` is writable.
+ */
+int32_t setwise_exchange_begin(const struct SetwiseLifecycle *lifecycle,
+                               const struct SetwiseRequest *request,
+                               struct SetwiseStep *step);
+
+/**
+ * Takes the provider's answer to `*step`, frees that step, and puts the next in its place.
+ *
+ * # Safety
+ *
+ * `step` is as this library left it. `answer` has as many path steps as it says, and each of its
+ * inputs points to `len` bytes.
+ */
+int32_t setwise_exchange_resume(struct SetwiseStep *step, const struct SetwiseAnswer *answer);
+
+/**
+ * Frees all that a step holds, an unfinished exchange too, and leaves it empty. Null is ignored.
+ *
+ * # Safety
+ *
+ * `step` is as this library left it.
+ */
+void setwise_step_free(struct SetwiseStep *step);
+
+/**
+ * As `setwise_compile`, for `setwise_exchange_begin`. A rule that does not name `resource_type`
  * exactly is skipped if the type lacks its path.
  *
  * # Safety
@@ -389,27 +500,27 @@ int32_t setwise_lifecycle_compile(const uint8_t *block,
                                   struct SetwiseBuffer *error);
 
 /**
- * Runs a `SETWISE_STEP_` step on the `SETWISE_FIELD_COUNT` fields of a call, with `SETWISE_FLAG_`
- * flags. A field that the call lacks is empty. After the provider has answered, give the request's
- * fields as Terraform sent them.
- *
- * Each of `replacements` gets the bytes to put in place of its field, a value in MessagePack, or is
- * left empty. `*result` gets {"warnings": [{"summary", "detail"}]} on `SETWISE_OK`, and the error on
- * `SETWISE_ERROR`. Free them all.
+ * Gives 1 if the rules can change a `SETWISE_CALL_` of this type, and else 0. Other calls can go
+ * straight to the provider.
  *
  * # Safety
  *
- * `lifecycle` came from `setwise_lifecycle_compile` and is not freed yet. `fields` points to
- * `field_count` inputs, and each of them to `len` bytes. `replacements` points to `field_count`
- * writable buffers. `result` is writable.
+ * `lifecycle` is null, or came from `setwise_lifecycle_compile` and is not freed yet.
  */
-int32_t setwise_lifecycle_run(const struct SetwiseLifecycle *lifecycle,
-                              uint32_t step,
-                              const struct SetwiseInput *fields,
-                              size_t field_count,
-                              uint32_t flags,
-                              struct SetwiseBuffer *replacements,
-                              struct SetwiseBuffer *result);
+int32_t setwise_lifecycle_handles(const struct SetwiseLifecycle *lifecycle, uint32_t call);
+
+/**
+ * Takes each state that an import or a move returns. Such a state is mostly empty, so the Read
+ * that follows it must not keep its nulls. `*error` is empty on `SETWISE_OK`.
+ *
+ * # Safety
+ *
+ * `lifecycle` came from `setwise_lifecycle_compile` and is not freed yet. `state` points to one
+ * input, and that to `len` bytes. `error` is writable.
+ */
+int32_t setwise_lifecycle_note_import(const struct SetwiseLifecycle *lifecycle,
+                                      const struct SetwiseInput *state,
+                                      struct SetwiseBuffer *error);
 
 /**
  * Frees a handle. Null is ignored.

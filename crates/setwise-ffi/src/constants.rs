@@ -42,13 +42,6 @@ pub const SETWISE_OP_HASH: u32 = 13;
 /// Takes what `SETWISE_OP_PAIR` does. Gives {"pairs", "added", "removed", "unknown", "bounded"} in
 /// JSON, with each pair as {"before", "after", "stage", "strength", "changed", "moved"}.
 pub const SETWISE_OP_MATCH: u32 = 14;
-/// Takes prior and remote. Gives where `SETWISE_OP_REFRESH` does not carry a value that may belong
-/// to another element, as a JSON array of {"collection", "elements", "message"}.
-pub const SETWISE_OP_WITHHELD_BY_REFRESH: u32 = 15;
-/// The same for `SETWISE_OP_PROPOSE`.
-pub const SETWISE_OP_WITHHELD_BY_PROPOSE: u32 = 16;
-/// The same for `SETWISE_OP_CARRY_STABLE`.
-pub const SETWISE_OP_WITHHELD_BY_CARRY_STABLE: u32 = 17;
 
 /// Takes a rules file in TOML. Gives its rules as JSON.
 pub const SETWISE_RULES_FROM_TOML: u32 = 1;
@@ -61,57 +54,38 @@ pub const SETWISE_RULES_CHECK_NAMES: u32 = 4;
 /// Takes rules in JSON, then the name and the block of each type in turn. Fails if a rule cannot apply.
 pub const SETWISE_RULES_CHECK: u32 = 5;
 
-/// A request to ReadResource.
-pub const SETWISE_STEP_BEFORE_READ: u32 = 1;
-/// Its answer.
-pub const SETWISE_STEP_AFTER_READ: u32 = 2;
-/// A request to PlanResourceChange.
-pub const SETWISE_STEP_BEFORE_PLAN: u32 = 3;
-/// Its answer.
-pub const SETWISE_STEP_AFTER_PLAN: u32 = 4;
-/// A request to ApplyResourceChange.
-pub const SETWISE_STEP_BEFORE_APPLY: u32 = 5;
-/// Its answer.
-pub const SETWISE_STEP_AFTER_APPLY: u32 = 6;
-/// Gives {"mark"}: text that stands for `SETWISE_FIELD_STATE` however it is encoded, or null.
-pub const SETWISE_STEP_MARK: u32 = 7;
-/// Gives {"batches"}: how many cheaper calls can be made in place of a request to
-/// ValidateResourceConfig. Each replacement is a series with one value for each call: its length
-/// in four bytes, big-endian, and then its MessagePack. An empty one replaces nothing.
-pub const SETWISE_STEP_SPLIT_VALIDATE: u32 = 8;
-/// The same for ReadResource.
-pub const SETWISE_STEP_SPLIT_READ: u32 = 9;
-/// The same for PlanResourceChange.
-pub const SETWISE_STEP_SPLIT_PLAN: u32 = 10;
-/// Takes the request that was split, with the series of the answers' states as
-/// `SETWISE_FIELD_STATE`. Gives {"joined"}, and what replaces the first answer's state.
-pub const SETWISE_STEP_JOIN_READ: u32 = 11;
-/// The same for PlanResourceChange.
-pub const SETWISE_STEP_JOIN_PLAN: u32 = 12;
+/// ValidateResourceConfig, which protocol 5 calls ValidateResourceTypeConfig.
+pub const SETWISE_CALL_VALIDATE: u32 = 1;
+/// ReadResource.
+pub const SETWISE_CALL_READ: u32 = 2;
+/// PlanResourceChange.
+pub const SETWISE_CALL_PLAN: u32 = 3;
+/// ApplyResourceChange.
+pub const SETWISE_CALL_APPLY: u32 = 4;
 
-/// current_state in Read, and else prior_state.
-pub const SETWISE_FIELD_PRIOR: usize = 0;
-/// config.
-pub const SETWISE_FIELD_CONFIG: usize = 1;
-/// proposed_new_state in Plan, and planned_state in Apply.
-pub const SETWISE_FIELD_PLANNED: usize = 2;
-/// prior_private in Plan, and planned_private in Apply. Its format is ignored.
-pub const SETWISE_FIELD_PRIVATE: usize = 3;
-/// The answer's planned_state in Plan, and else its new_state.
-pub const SETWISE_FIELD_STATE: usize = 4;
-/// The number of fields.
-pub const SETWISE_FIELD_COUNT: usize = 5;
+/// Terraform has sent a ReadResource, of any type, since its last ConfigureProvider or
+/// ApplyResourceChange, so this is not the plan that it repeats during an apply. It is always safe
+/// to leave this out.
+pub const SETWISE_REQUEST_FIRST_PLAN: u32 = 1;
+/// Fills `fired` in the last step. It costs a replay of the exchange for each rule.
+pub const SETWISE_REQUEST_LIST_FIRED: u32 = 2;
 
-/// In Read: an import or a move has just returned a state with the prior state's mark.
-pub const SETWISE_FLAG_PRIOR_IS_STUB: u32 = 1;
 /// The answer sets legacy_type_system.
-pub const SETWISE_FLAG_LEGACY: u32 = 2;
-/// The answer's requires_replace has a path.
-pub const SETWISE_FLAG_REPLACES: u32 = 4;
-/// One of the answer's diagnostics is an error.
-pub const SETWISE_FLAG_FAILED: u32 = 8;
+pub const SETWISE_ANSWER_LEGACY: u32 = 1;
+/// The call failed, or one of the answer's diagnostics is an error.
+pub const SETWISE_ANSWER_FAILED: u32 = 2;
 /// The answer is deferred.
-pub const SETWISE_FLAG_DEFERRED: u32 = 16;
-/// Adds "fired" to the result: the positions of the rules that changed something. It costs a replay
-/// of the step for each rule.
-pub const SETWISE_FLAG_LIST_FIRED: u32 = 32;
+pub const SETWISE_ANSWER_DEFERRED: u32 = 4;
+/// The answer equals the previous one of this exchange in everything but its state.
+pub const SETWISE_ANSWER_SAME_AS_LAST: u32 = 8;
+
+/// A step of a path: an attribute's name.
+pub const SETWISE_PATH_ATTRIBUTE: u32 = 1;
+/// A step of a path: a map's key.
+pub const SETWISE_PATH_KEY: u32 = 2;
+/// A step of a path: a list's index, in decimal digits.
+pub const SETWISE_PATH_INDEX: u32 = 3;
+/// A step of a path: some element of a set. It has no bytes.
+pub const SETWISE_PATH_SET_ELEMENT: u32 = 4;
+/// Follows the last step of each path. It has no bytes.
+pub const SETWISE_PATH_END: u32 = 5;

@@ -2,11 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use setwise::ErrorKind;
+use serde::Serialize;
+use setwise::{ErrorKind, Withheld};
 
-use crate::json::quoted;
-
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub(crate) struct Failure {
     kind: &'static str,
     path: String,
@@ -28,9 +27,10 @@ impl Failure {
         Self { path: path.to_owned(), ..self }
     }
 
-    pub(crate) fn to_json(&self) -> Vec<u8> {
-        let [kind, path, message] = [self.kind, &self.path, &self.message].map(quoted);
-        format!(r#"{{"kind":{kind},"path":{path},"message":{message}}}"#).into_bytes()
+    /// A result lacks a prior value, and the caller gave no place to be told of that.
+    pub(crate) fn withheld(place: &Withheld) -> Self {
+        let message = format!("{place}; `setwise_reconcile` gives the result together with what it lacks");
+        Self { kind: "withheld", path: place.collection().to_owned(), message }
     }
 }
 
@@ -62,7 +62,7 @@ mod tests {
     fn a_panic_becomes_an_error_without_its_message() {
         let failure = without_panic::<()>(|| panic!("SECRET")).unwrap_err();
         assert_eq!(
-            failure.to_json(),
+            crate::json::to_json(&failure),
             br#"{"kind":"internal","path":"","message":"setwise panicked; this is a bug"}"#
         );
     }

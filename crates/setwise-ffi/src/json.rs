@@ -1,12 +1,8 @@
-//! Pieces of the JSON results.
+//! Writes the results that are not values.
 
-use std::fmt::Display;
+use serde::Serialize;
 
-pub(crate) fn quoted(text: &str) -> String {
-    serde_json::to_string(text).unwrap_or_default()
-}
-
-/// An array of members that display as JSON.
-pub(crate) fn array(members: impl IntoIterator<Item = impl Display>) -> String {
-    format!("[{}]", members.into_iter().map(|member| member.to_string()).collect::<Vec<_>>().join(","))
+pub(crate) fn to_json(result: &impl Serialize) -> Vec<u8> {
+    // Only a map whose keys are not text can fail, and no result has one.
+    serde_json::to_vec(result).unwrap_or_default()
 }

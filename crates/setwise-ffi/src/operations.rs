@@ -1,11 +1,13 @@
-//! What each call does, in safe code: bytes in, bytes out.
+//! The `SETWISE_OP_` operations, in safe code: bytes in, bytes out.
 
-use setwise::{Rules, Schema, Value, ValueRef};
+use serde::Serialize;
+use setwise::{Rules, Schema, Value, ValueRef, Withheld};
 
 use crate::constants::*;
 use crate::failure::Failure;
-use crate::json::{array, quoted};
-use crate::{hash, pairs};
+use crate::hash::Hashes;
+use crate::json::to_json;
+use crate::pairs::{Matches, Pairs};
 
 pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
@@ -37,7 +39,30 @@ pub(crate) fn compile(block: &[u8], rules: &[u8], resource_type: &[u8]) -> Resul
     if rules.is_empty() { Ok(schema) } else { Ok(schema.with_rules(&Rules::from_json(rules)?)?) }
 }
 
-pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output: u32) -> Result<Vec<u8>> {
+/// An operation's result, and where it carried no prior value.
+pub(crate) struct Output {
+    pub(crate) result: Vec<u8>,
+    pub(crate) withheld: Vec<Withheld>,
+}
+
+impl Output {
+    pub(crate) fn withheld_json(&self) -> Vec<u8> {
+        #[derive(Serialize)]
+        struct Place<'a> {
+            collection: &'a str,
+            elements: usize,
+            message: String,
+        }
+        let places = self.withheld.iter().map(|place| Place {
+            collection: place.collection(),
+            elements: place.elements(),
+            message: place.to_string(),
+        });
+        if self.withheld.is_empty() { Vec::new() } else { to_json(&places.collect::<Vec<_>>()) }
+    }
+}
+
+pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output: u32) -> Result<Output> {
     let output = Format::new(output)?;
     let read = |input: &Input<'_>| -> Result<Value> {
         Ok(match Format::new(input.format)? {
@@ -45,51 +70,50 @@ pub(crate) fn run(schema: &Schema, operation: u32, inputs: &[Input<'_>], output:
             Format::MsgPack => schema.read_msgpack(input.bytes)?,
         })
     };
-    let write = |value: Value| -> Result<Vec<u8>> {
-        Ok(match output {
+    let write = |value: Value| -> Result<Output> {
+        let result = match output {
             Format::Json => value.to_json().into(),
             Format::MsgPack => value.to_msgpack()?,
-        })
+        };
+        Ok(Output { result, withheld: value.withheld().to_vec() })
     };
-    match (operation, inputs) {
-        (SETWISE_OP_PRUNE, [value]) => write(setwise::prune(&read(value)?)?),
+    let json = match (operation, inputs) {
+        (SETWISE_OP_PRUNE, [value]) => return write(setwise::prune(&read(value)?)?),
+        (SETWISE_OP_CARRY_STABLE, [prior, config, planned]) => {
+            return write(setwise::carry_stable(&read(prior)?, &read(config)?, &read(planned)?)?);
+        }
         (SETWISE_OP_PAIR | SETWISE_OP_MATCH, [before, after, path]) => {
             let (before, after, path) = (read(before)?, read(after)?, text(path.bytes, "path")?);
             let pairing = setwise::pair(follow(&before, path)?, follow(&after, path)?)
                 .map_err(|error| Failure::from(error).at(path))?;
-            let json = if operation == SETWISE_OP_PAIR { pairs::by_outcome } else { pairs::in_detail };
-            Ok(json(&pairing).into())
+            if operation == SETWISE_OP_PAIR {
+                to_json(&Pairs::of(&pairing))
+            } else {
+                to_json(&Matches::of(&pairing))
+            }
         }
         (SETWISE_OP_HASH, [value, path]) => {
             let (value, path) = (read(value)?, text(path.bytes, "path")?);
-            Ok(hash::report(follow(&value, path)?).map_err(|error| Failure::from(error).at(path))?.into())
-        }
-        (SETWISE_OP_CARRY_STABLE | SETWISE_OP_WITHHELD_BY_CARRY_STABLE, [prior, config, planned]) => {
-            let plan = setwise::carry_stable(&read(prior)?, &read(config)?, &read(planned)?)?;
-            if operation == SETWISE_OP_CARRY_STABLE { write(plan) } else { Ok(pairs::withheld(&plan).into()) }
+            to_json(&Hashes::of(follow(&value, path)?).map_err(|error| Failure::from(error).at(path))?)
         }
         (_, [a, b]) => {
             let (a, b) = (&read(a)?, &read(b)?);
-            let json = match operation {
+            match operation {
                 SETWISE_OP_DROP_PHANTOMS => return write(setwise::drop_phantoms(a, b)?),
                 SETWISE_OP_REFRESH => return write(setwise::refresh(a, b)?),
                 SETWISE_OP_PROPOSE => return write(setwise::propose(a, b)?),
-                SETWISE_OP_WITHHELD_BY_REFRESH => pairs::withheld(&setwise::refresh(a, b)?),
-                SETWISE_OP_WITHHELD_BY_PROPOSE => pairs::withheld(&setwise::propose(a, b)?),
-                SETWISE_OP_EQUIVALENT => setwise::equivalent(a, b)?.to_string(),
-                SETWISE_OP_DIFF => setwise::diff(a, b)?.to_json(),
-                SETWISE_OP_CHECK => setwise::check(a, b)?.to_json(),
-                SETWISE_OP_MERGE_PATCH => setwise::patch(a, b)?.merge_patch().to_json(),
-                SETWISE_OP_JSON_PATCH => setwise::patch(a, b)?.to_json_patch(),
-                SETWISE_OP_UPDATE_MASK => {
-                    array(setwise::patch(a, b)?.update_mask().iter().map(|path| quoted(path)))
-                }
+                SETWISE_OP_EQUIVALENT => to_json(&setwise::equivalent(a, b)?),
+                SETWISE_OP_DIFF => setwise::diff(a, b)?.to_json().into(),
+                SETWISE_OP_CHECK => setwise::check(a, b)?.to_json().into(),
+                SETWISE_OP_MERGE_PATCH => setwise::patch(a, b)?.merge_patch().to_json().into(),
+                SETWISE_OP_JSON_PATCH => setwise::patch(a, b)?.to_json_patch().into(),
+                SETWISE_OP_UPDATE_MASK => to_json(&setwise::patch(a, b)?.update_mask()),
                 _ => return Err(no_such_operation(operation, inputs)),
-            };
-            Ok(json.into())
+            }
         }
-        _ => Err(no_such_operation(operation, inputs)),
-    }
+        _ => return Err(no_such_operation(operation, inputs)),
+    };
+    Ok(Output { result: json, withheld: Vec::new() })
 }
 
 fn no_such_operation(operation: u32, inputs: &[Input<'_>]) -> Failure {

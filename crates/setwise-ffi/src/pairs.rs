@@ -1,61 +1,88 @@
-//! The JSON of a pairing, and of what did not cross its weak pairs.
+//! The results of `SETWISE_OP_PAIR` and `SETWISE_OP_MATCH`, which give elements by their index.
 
-use setwise::{Pair, Pairing, Stage, Strength, Value, ValueRef};
+use serde::Serialize;
+use setwise::{Pair, Pairing, Stage, Strength, ValueRef};
 
-use crate::json::{array, quoted};
-
-pub(crate) fn by_outcome(pairing: &Pairing<'_>) -> String {
-    let pair = |pair: Pair<'_>| format!("{{{}}}", indexes(pair));
-    format!(
-        r#"{{"unchanged":{},"changed":{},{}}}"#,
-        array(pairing.unchanged().map(pair)),
-        array(pairing.changed().map(pair)),
-        unpaired(pairing)
-    )
+#[derive(Serialize)]
+pub(crate) struct Pairs {
+    unchanged: Vec<Indexes>,
+    changed: Vec<Indexes>,
+    added: Vec<usize>,
+    removed: Vec<usize>,
+    unknown: bool,
 }
 
-pub(crate) fn in_detail(pairing: &Pairing<'_>) -> String {
-    let later = |pair: &Pair<'_>| pair.indexes().1;
-    let mut moved: Vec<usize> = pairing.moved().map(|pair| later(&pair)).collect();
-    moved.sort_unstable();
-    let unchanged = pairing.unchanged().map(|pair| (pair, false));
-    let mut pairs: Vec<_> = unchanged.chain(pairing.changed().map(|pair| (pair, true))).collect();
-    pairs.sort_unstable_by_key(|(pair, _)| later(pair));
-    let describe = |(pair, is_changed): (Pair<'_>, bool)| {
-        let stage = match pair.stage() {
-            Stage::Equivalent => "equivalent",
-            Stage::Key => "key",
-            _ => "inferred",
+#[derive(Serialize)]
+struct Indexes {
+    before: usize,
+    after: usize,
+}
+
+impl Pairs {
+    pub(crate) fn of(pairing: &Pairing<'_>) -> Self {
+        let indexes = |pair: Pair<'_>| Indexes { before: pair.indexes().0, after: pair.indexes().1 };
+        Self {
+            unchanged: pairing.unchanged().map(indexes).collect(),
+            changed: pairing.changed().map(indexes).collect(),
+            added: pairing.added().map(index).collect(),
+            removed: pairing.removed().map(index).collect(),
+            unknown: pairing.is_unknown(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Matches {
+    pairs: Vec<Match>,
+    added: Vec<usize>,
+    removed: Vec<usize>,
+    unknown: bool,
+    bounded: bool,
+}
+
+#[derive(Serialize)]
+struct Match {
+    before: usize,
+    after: usize,
+    stage: &'static str,
+    strength: &'static str,
+    changed: bool,
+    moved: bool,
+}
+
+impl Matches {
+    pub(crate) fn of(pairing: &Pairing<'_>) -> Self {
+        let mut moved: Vec<usize> = pairing.moved().map(|pair| pair.indexes().1).collect();
+        moved.sort_unstable();
+        let describe = |pair: Pair<'_>, changed| Match {
+            before: pair.indexes().0,
+            after: pair.indexes().1,
+            stage: match pair.stage() {
+                Stage::Equivalent => "equivalent",
+                Stage::Key => "key",
+                _ => "inferred",
+            },
+            strength: match pair.strength() {
+                Strength::Certain => "certain",
+                Strength::Strong => "strong",
+                _ => "weak",
+            },
+            changed,
+            moved: moved.binary_search(&pair.indexes().1).is_ok(),
         };
-        let strength = match pair.strength() {
-            Strength::Certain => "certain",
-            Strength::Strong => "strong",
-            _ => "weak",
-        };
-        let is_moved = moved.binary_search(&later(&pair)).is_ok();
-        format!(
-            r#"{{{},"stage":"{stage}","strength":"{strength}","changed":{is_changed},"moved":{is_moved}}}"#,
-            indexes(pair)
-        )
-    };
-    let pairs = array(pairs.into_iter().map(describe));
-    format!(r#"{{"pairs":{pairs},{},"bounded":{}}}"#, unpaired(pairing), pairing.hit_bound())
+        let unchanged = pairing.unchanged().map(|pair| describe(pair, false));
+        let mut pairs: Vec<_> = unchanged.chain(pairing.changed().map(|pair| describe(pair, true))).collect();
+        pairs.sort_unstable_by_key(|pair| pair.after);
+        Self {
+            pairs,
+            added: pairing.added().map(index).collect(),
+            removed: pairing.removed().map(index).collect(),
+            unknown: pairing.is_unknown(),
+            bounded: pairing.hit_bound(),
+        }
+    }
 }
 
-pub(crate) fn withheld(result: &Value) -> String {
-    array(result.withheld().iter().map(|place| {
-        let (collection, message) = (quoted(place.collection()), quoted(&place.to_string()));
-        format!(r#"{{"collection":{collection},"elements":{},"message":{message}}}"#, place.elements())
-    }))
-}
-
-fn indexes(pair: Pair<'_>) -> String {
-    let (before, after) = pair.indexes();
-    format!(r#""before":{before},"after":{after}"#)
-}
-
-fn unpaired(pairing: &Pairing<'_>) -> String {
-    let index = |(index, _): (usize, ValueRef<'_>)| index;
-    let (added, removed) = (array(pairing.added().map(index)), array(pairing.removed().map(index)));
-    format!(r#""added":{added},"removed":{removed},"unknown":{}"#, pairing.is_unknown())
+fn index((index, _): (usize, ValueRef<'_>)) -> usize {
+    index
 }

@@ -5,19 +5,19 @@ use setwise::lifecycle::{check_names, check_rules, named_types};
 
 use crate::constants::*;
 use crate::failure::Failure;
-use crate::json::{array, quoted};
+use crate::json::to_json;
 use crate::operations::{Input, Result, text};
 
-pub(crate) fn run(operation: u32, inputs: &[Input<'_>]) -> Result<String> {
+pub(crate) fn run(operation: u32, inputs: &[Input<'_>]) -> Result<Vec<u8>> {
     match (operation, inputs) {
-        (SETWISE_RULES_FROM_TOML, [file]) => Ok(Rules::from_toml(file.bytes)?.to_json()?),
-        (SETWISE_RULES_FROM_JSON, [file]) => Ok(Rules::from_json(file.bytes)?.to_json()?),
+        (SETWISE_RULES_FROM_TOML, [file]) => Ok(Rules::from_toml(file.bytes)?.to_json()?.into()),
+        (SETWISE_RULES_FROM_JSON, [file]) => Ok(Rules::from_json(file.bytes)?.to_json()?.into()),
         (SETWISE_RULES_NAMED_TYPES, [rules, types @ ..]) => {
-            Ok(array(named_types(&Rules::from_json(rules.bytes)?, names(types)?).into_iter().map(quoted)))
+            Ok(to_json(&named_types(&Rules::from_json(rules.bytes)?, names(types)?)))
         }
         (SETWISE_RULES_CHECK_NAMES, [rules, types @ ..]) => {
             check_names(&Rules::from_json(rules.bytes)?, &names(types)?)?;
-            Ok(String::new())
+            Ok(Vec::new())
         }
         (SETWISE_RULES_CHECK, [rules, types @ ..]) if types.len() % 2 == 0 => {
             let blocks = types.iter().skip(1).step_by(2).map(|block| block.bytes);
@@ -25,7 +25,7 @@ pub(crate) fn run(operation: u32, inputs: &[Input<'_>]) -> Result<String> {
                 &Rules::from_json(rules.bytes)?,
                 names(types.iter().step_by(2))?.into_iter().zip(blocks),
             )?;
-            Ok(String::new())
+            Ok(Vec::new())
         }
         _ => Err(Failure::usage(format!(
             "there is no operation {operation} on rules that takes {} inputs",

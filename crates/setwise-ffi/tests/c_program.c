@@ -62,7 +62,6 @@ static void *run_every_operation(void *schema) {
       {SETWISE_OP_DIFF, 2, {five, zero}, "\"before\":5,\"after\":0"},
       {SETWISE_OP_PAIR, 3, {prior, config, {BYTES("rule"), 0}}, "\"unchanged\":[{\"before\":1,\"after\":0}]"},
       {SETWISE_OP_MATCH, 3, {prior, config, {BYTES("rule"), 0}}, "\"stage\":\"equivalent\",\"strength\":\"certain\""},
-      {SETWISE_OP_WITHHELD_BY_PROPOSE, 2, {twins, config}, "[{\"collection\":\"rule\",\"elements\":1,"},
       {SETWISE_OP_PRUNE, 1, {zero}, "{}"},
       {SETWISE_OP_DROP_PHANTOMS, 2, {config, phantom}, only_b},
       {SETWISE_OP_REFRESH, 2, {JSON("{}"), zero}, "\"size\":null"},
@@ -78,6 +77,16 @@ static void *run_every_operation(void *schema) {
     int32_t status = setwise_run(schema, cases[i].operation, cases[i].inputs, cases[i].count, SETWISE_FORMAT_JSON, &result);
     REQUIRE(holds(&result, cases[i].part) && status == SETWISE_OK);
   }
+
+  /* Either twin could be the one that is left, so neither id is carried, and both calls say so. */
+  const SetwiseInput ambiguous[] = {twins, config}, clear[] = {prior, config};
+  SetwiseBuffer withheld;
+  REQUIRE(setwise_reconcile(schema, SETWISE_OP_PROPOSE, ambiguous, 2, SETWISE_FORMAT_JSON, &result, &withheld) == SETWISE_OK);
+  REQUIRE(holds(&result, "\"id\":{\"$unknown\":true}") && holds(&withheld, "[{\"collection\":\"rule\",\"elements\":1,"));
+  REQUIRE(setwise_run(schema, SETWISE_OP_PROPOSE, ambiguous, 2, SETWISE_FORMAT_JSON, &result) == SETWISE_ERROR);
+  REQUIRE(holds(&result, "\"kind\":\"withheld\",\"path\":\"rule\""));
+  REQUIRE(setwise_reconcile(schema, SETWISE_OP_PROPOSE, clear, 2, SETWISE_FORMAT_JSON, &result, &withheld) == SETWISE_OK);
+  REQUIRE(holds(&result, only_b) && withheld.len == 0);
 
   const SetwiseInput drifted[] = {JSON("{\"size\": 5, \"rule\": []}"), zero};
   REQUIRE(setwise_run(schema, SETWISE_OP_REFRESH, drifted, 2, SETWISE_FORMAT_MSGPACK, &result) == SETWISE_OK);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use setwise_explain::{Secrets, Update, UpdatedType};
 use setwise_model::{Result, Shape, View};
-use setwise_reconcile::lifecycle::prefer_remote_zeros;
+use setwise_reconcile::prefer_remote_zeros;
 use setwise_reconcile::refresh;
 use setwise_rules::{self as rules, Fit, Rule, Setting};
 use setwise_wire::plan::Values;

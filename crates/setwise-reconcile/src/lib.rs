@@ -12,7 +12,6 @@ mod exposure;
 mod fill;
 mod ignore_changes;
 mod lasting;
-pub mod lifecycle;
 mod partners;
 mod patch;
 mod phantoms;

@@ -39,8 +39,6 @@ mod check;
 mod diff;
 mod error;
 pub mod lifecycle;
-#[doc(hidden)]
-pub mod lifecycle_steps;
 mod pair;
 mod patch;
 mod reconcile;

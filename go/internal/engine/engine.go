@@ -22,9 +22,6 @@ const (
 	Check
 	Hash
 	Match
-	WithheldByRefresh
-	WithheldByPropose
-	WithheldByCarryStable
 )
 
 // A Format is a SETWISE_FORMAT_ constant.
@@ -66,11 +63,12 @@ func Compile(block, rules []byte, resourceType string) (*Schema, error) {
 	return s, nil
 }
 
-// Run returns the result of an operation, in the output format if it is a value.
-func (s *Schema) Run(operation Operation, inputs []Input, output Format) (result []byte, err error) {
+// Run returns the result of an operation, in the output format if it is a
+// value, and the JSON of what the result withholds, if anything.
+func (s *Schema) Run(operation Operation, inputs []Input, output Format) (result, withheld []byte, err error) {
 	err = s.withInstance(func(in *instance) (err error) {
-		result, err = in.run(operation, inputs, output)
+		result, withheld, err = in.run(operation, inputs, output)
 		return err
 	})
-	return result, err
+	return result, withheld, err
 }

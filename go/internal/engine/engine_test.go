@@ -15,15 +15,15 @@ func TestATrapBecomesAnErrorAndTheSchemaStillWorks(t *testing.T) {
 	}
 	inputs := []Input{{JSON, []byte(`{"name": "a"}`)}}
 	err = s.withInstance(func(in *instance) error {
-		in.schema = -64 // far outside the instance's memory
-		_, err := in.run(Prune, inputs, JSON)
+		in.handle = -64 // far outside the instance's memory
+		_, _, err := in.run(Prune, inputs, JSON)
 		return err
 	})
 	var stopped *Error
 	if !errors.As(err, &stopped) || stopped.Kind != "internal" {
 		t.Errorf("got %v, want an internal error", err)
 	}
-	if got, err := s.Run(Prune, inputs, JSON); err != nil || string(got) != `{"name":"a"}` {
+	if got, _, err := s.Run(Prune, inputs, JSON); err != nil || string(got) != `{"name":"a"}` {
 		t.Errorf("after the trap: got %s, %v", got, err)
 	}
 }
@@ -36,10 +36,10 @@ func TestCallsGiveBackTheirMemory(t *testing.T) {
 	name := strings.Repeat("n", 10_000)
 	sizeAfter := func(calls int) int {
 		for range calls {
-			if _, err := in.run(Prune, []Input{{JSON, []byte(`{"name": "` + name + `"}`)}}, JSON); err != nil {
+			if _, _, err := in.run(Prune, []Input{{JSON, []byte(`{"name": "` + name + `"}`)}}, JSON); err != nil {
 				t.Fatal(err)
 			}
-			if _, err := in.run(Prune, []Input{{JSON, []byte(`{"name": "` + name)}}, JSON); err == nil {
+			if _, _, err := in.run(Prune, []Input{{JSON, []byte(`{"name": "` + name)}}, JSON); err == nil {
 				t.Fatal("cut JSON was accepted")
 			}
 		}

@@ -19,7 +19,7 @@ const (
 // An instance is one copy of the library's memory, holding at most one handle.
 type instance struct {
 	module *wasm.Module
-	schema int32
+	handle int32
 }
 
 func newInstance(block, rules, resourceType []byte) (*instance, error) {
@@ -44,39 +44,50 @@ func compiled(compile compiler, block, rules, resourceType []byte) (*instance, e
 	if _, err := in.take(status, buffer); err != nil {
 		return nil, err
 	}
-	in.schema = in.load(handle)
+	in.handle = in.load(handle)
 	in.free(f)
 	return in, nil
 }
 
-func (in *instance) run(operation Operation, inputs []Input, output Format) ([]byte, error) {
-	return in.call(inputs, nil, func(table, _, buffer int32) int32 {
-		return in.module.Xsetwise_run(in.schema, int32(operation), table, int32(len(inputs)), int32(output), buffer)
+func (in *instance) run(operation Operation, inputs []Input, output Format) (result, withheld []byte, err error) {
+	var outputs [1][]byte
+	result, err = in.call(inputs, outputs[:], func(table, withheld, buffer int32) int32 {
+		return in.module.Xsetwise_reconcile(in.handle, int32(operation), table, int32(len(inputs)), int32(output), buffer, withheld)
 	})
+	return result, outputs[0], err
 }
 
 // call lends the inputs to a function of the library, and takes its result. The
 // function may fill a further buffer for each of outputs.
 func (in *instance) call(inputs []Input, outputs [][]byte, function func(table, outputs, buffer int32) int32) ([]byte, error) {
-	data := make([][]byte, len(inputs))
-	for i, input := range inputs {
-		data[i] = input.Data
-	}
 	buffers := bufferSize * (1 + len(outputs))
-	f, err := in.newFrame(buffers+inputSize*len(inputs), data...)
+	f, err := in.lend(buffers, inputs)
 	if err != nil {
 		return nil, err
 	}
 	buffer, table := f.start, f.start+int32(buffers)
-	for i, input := range inputs {
-		in.store(table+int32(i)*inputSize, f.addresses[i], int32(len(input.Data)), int32(input.Format))
-	}
 	result, err := in.take(function(table, buffer+bufferSize, buffer), buffer)
 	for i := range outputs {
 		outputs[i] = in.drain(buffer + int32(1+i)*bufferSize)
 	}
 	in.free(f) // not deferred: after a trap the library must not be entered again
 	return result, err
+}
+
+// lend makes a frame whose header is followed by an array of the inputs.
+func (in *instance) lend(header int, inputs []Input) (frame, error) {
+	data := make([][]byte, len(inputs))
+	for i, input := range inputs {
+		data[i] = input.Data
+	}
+	f, err := in.newFrame(header+inputSize*len(inputs), data...)
+	if err != nil {
+		return f, err
+	}
+	for i, input := range inputs {
+		in.store(f.start+int32(header+i*inputSize), f.addresses[i], int32(len(input.Data)), int32(input.Format))
+	}
+	return f, nil
 }
 
 // drain copies out and frees a buffer that the library filled.

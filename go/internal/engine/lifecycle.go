@@ -1,84 +1,78 @@
 package engine
 
-import "github.com/setwise/setwise/go/internal/wasm"
+import (
+	"sync"
 
-// A Step is a SETWISE_STEP_ constant.
-type Step int32
-
-const (
-	BeforeRead Step = iota + 1
-	AfterRead
-	BeforePlan
-	AfterPlan
-	BeforeApply
-	AfterApply
-	Mark
-	SplitValidate
-	SplitRead
-	SplitPlan
-	JoinRead
-	JoinPlan
+	"github.com/setwise/setwise/go/internal/wasm"
 )
 
-// The SETWISE_FIELD_ constants.
-const (
-	Prior = iota
-	Config
-	Planned
-	Private
-	State
-	fieldCount
-)
-
-// Fields are the values of a call. One that the call lacks is empty.
-type Fields [fieldCount]Input
-
-// Replacements hold the bytes to put in place of each field, or none.
-type Replacements [fieldCount][]byte
-
-// Flags are SETWISE_FLAG_ constants.
-type Flags int32
+// A Call is a SETWISE_CALL_ constant.
+type Call int32
 
 const (
-	PriorIsStub Flags = 1 << iota
-	Legacy
-	Replaces
-	Failed
-	Deferred
+	Validate Call = iota + 1
+	Read
+	Plan
+	Apply
 )
 
-// If returns f if the condition holds, and else no flag.
-func (f Flags) If(condition bool) Flags {
-	if condition {
-		return f
-	}
-	return 0
-}
-
-// A Lifecycle runs the steps around a provider, for one resource type.
+// A Lifecycle is one resource type of a provider, with its rules.
+//
+// All its exchanges share one instance of the library, because that remembers
+// which states were just imported. They take turns in it, and none holds it
+// while the provider works.
 type Lifecycle struct {
-	pool
+	compile func() (*instance, error)
+	handles [Apply + 1]bool
+
+	mu      sync.Mutex
+	current *instance // nil after a trap
 }
 
 // CompileLifecycle checks a schema and its rules, both JSON. It keeps the slices.
 func CompileLifecycle(block, rules []byte, resourceType string) (*Lifecycle, error) {
-	l := new(Lifecycle)
-	l.create = func() (*instance, error) {
+	l := &Lifecycle{compile: func() (*instance, error) {
 		return compiled((*wasm.Module).Xsetwise_lifecycle_compile, block, rules, []byte(resourceType))
-	}
-	if err := l.try(); err != nil {
+	}}
+	err := l.withInstance(func(in *instance) error {
+		for call := Validate; call <= Apply; call++ {
+			l.handles[call] = in.module.Xsetwise_lifecycle_handles(in.handle, int32(call)) != 0
+		}
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return l, nil
 }
 
-// Run returns what a step replaces, and its JSON report.
-func (l *Lifecycle) Run(step Step, fields Fields, flags Flags) (replacements Replacements, report []byte, err error) {
-	err = l.withInstance(func(in *instance) (err error) {
-		report, err = in.call(fields[:], replacements[:], func(table, outputs, buffer int32) int32 {
-			return in.module.Xsetwise_lifecycle_run(in.schema, int32(step), table, fieldCount, int32(flags), outputs, buffer)
+// Handles reports whether the rules can change such a call, without entering
+// the library. A nil Lifecycle handles none.
+func (l *Lifecycle) Handles(call Call) bool { return l != nil && l.handles[call] }
+
+// NoteImport takes the state that an import or a move returned.
+func (l *Lifecycle) NoteImport(state Input) error {
+	return l.withInstance(func(in *instance) error {
+		_, err := in.call([]Input{state}, nil, func(table, _, buffer int32) int32 {
+			return in.module.Xsetwise_lifecycle_note_import(in.handle, table, buffer)
 		})
 		return err
 	})
-	return replacements, report, err
+}
+
+// withInstance turns a trap into an error, and abandons the instance that hit it.
+func (l *Lifecycle) withInstance(use func(*instance) error) (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	defer func() {
+		if recover() != nil {
+			l.current, err = nil, errStopped
+		}
+	}()
+	if l.current == nil {
+		if l.current, err = l.compile(); err != nil {
+			return err
+		}
+	}
+	return use(l.current)
 }

@@ -2,6 +2,9 @@ package engine
 
 import "sync"
 
+// errStopped stands for a trap.
+var errStopped = &Error{Kind: "internal", Message: "the engine stopped: it ran out of memory or has a bug"}
+
 // A pool holds instances of the library that were all set up alike.
 //
 // An instance serves one call at a time, so concurrent calls get one each. The
@@ -16,7 +19,7 @@ type pool struct {
 func (p *pool) withInstance(use func(*instance) error) (err error) {
 	defer func() {
 		if recover() != nil {
-			err = &Error{Kind: "internal", Message: "the engine stopped: it ran out of memory or has a bug"}
+			err = errStopped
 		}
 	}()
 	in, _ := p.idle.Get().(*instance)

@@ -1,18 +1,17 @@
-//! The exported functions for standing around a provider.
+//! The exported functions that prepare to stand around a provider: its rules and its resource types.
 
-use setwise::lifecycle_steps::Lifecycle;
+use setwise::lifecycle::Lifecycle;
 
 use super::{SetwiseBuffer, SetwiseInput, answer, borrow, borrow_inputs, new_handle, shared_between_threads};
 use crate::failure::Failure;
-use crate::{SETWISE_FIELD_COUNT, lifecycle, rules};
+use crate::{exchange, rules};
 
-/// One resource type of a provider, with its rules. It keeps nothing between calls, and any number
-/// of threads may use it at once.
-pub struct SetwiseLifecycle(Lifecycle);
+/// One resource type of a provider, with its rules. Any number of threads may use it at once.
+pub struct SetwiseLifecycle(pub(super) Lifecycle);
 
 const _: () = shared_between_threads::<SetwiseLifecycle>();
 
-/// As `setwise_compile`, for `setwise_lifecycle_run`. A rule that does not name `resource_type`
+/// As `setwise_compile`, for `setwise_exchange_begin`. A rule that does not name `resource_type`
 /// exactly is skipped if the type lacks its path.
 ///
 /// # Safety
@@ -33,51 +32,46 @@ pub unsafe extern "C" fn setwise_lifecycle_compile(
     unsafe {
         new_handle(lifecycle, error, || {
             let (block, rules) = (borrow(block, block_len)?, borrow(rules, rules_len)?);
-            lifecycle::compile(block, rules, borrow(resource_type, resource_type_len)?).map(SetwiseLifecycle)
+            exchange::compile(block, rules, borrow(resource_type, resource_type_len)?).map(SetwiseLifecycle)
         })
     }
 }
 
-/// Runs a `SETWISE_STEP_` step on the `SETWISE_FIELD_COUNT` fields of a call, with `SETWISE_FLAG_`
-/// flags. A field that the call lacks is empty. After the provider has answered, give the request's
-/// fields as Terraform sent them.
-///
-/// Each of `replacements` gets the bytes to put in place of its field, a value in MessagePack, or is
-/// left empty. `*result` gets {"warnings": [{"summary", "detail"}]} on `SETWISE_OK`, and the error on
-/// `SETWISE_ERROR`. Free them all.
+/// Gives 1 if the rules can change a `SETWISE_CALL_` of this type, and else 0. Other calls can go
+/// straight to the provider.
 ///
 /// # Safety
 ///
-/// `lifecycle` came from `setwise_lifecycle_compile` and is not freed yet. `fields` points to
-/// `field_count` inputs, and each of them to `len` bytes. `replacements` points to `field_count`
-/// writable buffers. `result` is writable.
+/// `lifecycle` is null, or came from `setwise_lifecycle_compile` and is not freed yet.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn setwise_lifecycle_run(
+pub unsafe extern "C" fn setwise_lifecycle_handles(lifecycle: *const SetwiseLifecycle, call: u32) -> i32 {
+    // SAFETY: the caller's promise.
+    let both = unsafe { lifecycle.as_ref() }.zip(exchange::call(call).ok());
+    both.is_some_and(|(lifecycle, call)| lifecycle.0.handles(call)).into()
+}
+
+/// Takes each state that an import or a move returns. Such a state is mostly empty, so the Read
+/// that follows it must not keep its nulls. `*error` is empty on `SETWISE_OK`.
+///
+/// # Safety
+///
+/// `lifecycle` came from `setwise_lifecycle_compile` and is not freed yet. `state` points to one
+/// input, and that to `len` bytes. `error` is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn setwise_lifecycle_note_import(
     lifecycle: *const SetwiseLifecycle,
-    step: u32,
-    fields: *const SetwiseInput,
-    field_count: usize,
-    flags: u32,
-    replacements: *mut SetwiseBuffer,
-    result: *mut SetwiseBuffer,
+    state: *const SetwiseInput,
+    error: *mut SetwiseBuffer,
 ) -> i32 {
-    let room = if replacements.is_null() { 0 } else { field_count.min(SETWISE_FIELD_COUNT) };
-    // SAFETY: the caller promises that so many are writable.
-    let replace = |field: usize, bytes| unsafe { replacements.add(field).write(SetwiseBuffer::new(bytes)) };
-    (0..room).for_each(|field| replace(field, Vec::new()));
-    let run = || {
+    let note = || {
         // SAFETY: the caller's promises.
-        let (lifecycle, fields) = unsafe { (lifecycle.as_ref(), borrow_inputs(fields, field_count)?) };
+        let (lifecycle, state) = unsafe { (lifecycle.as_ref(), borrow_inputs(state, 1)?) };
         let lifecycle = lifecycle.ok_or_else(|| Failure::usage("the lifecycle is null"))?;
-        if replacements.is_null() {
-            return Err(Failure::usage("there is no place for the replacements"));
-        }
-        let (new, report) = lifecycle::run(&lifecycle.0, step, &fields, flags)?;
-        (0..room).zip(new).for_each(|(field, bytes)| replace(field, bytes.unwrap_or_default()));
-        Ok(report.into())
+        lifecycle.0.note_import(exchange::encoded(&state[0])?);
+        Ok(Vec::new())
     };
     // SAFETY: the caller promises that it is writable.
-    unsafe { answer(result, run) }
+    unsafe { answer(error, note) }
 }
 
 /// Frees a handle. Null is ignored.
@@ -107,5 +101,5 @@ pub unsafe extern "C" fn setwise_rules(
     result: *mut SetwiseBuffer,
 ) -> i32 {
     // SAFETY: the caller's promises.
-    unsafe { answer(result, || Ok(rules::run(operation, &borrow_inputs(inputs, input_count)?)?.into())) }
+    unsafe { answer(result, || rules::run(operation, &borrow_inputs(inputs, input_count)?)) }
 }

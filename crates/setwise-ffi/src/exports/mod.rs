@@ -1,11 +1,13 @@
 //! The exported functions. They turn pointers into slices and results into buffers, and no more.
 
+pub(crate) mod exchange;
 pub(crate) mod lifecycle;
 
 use std::ffi::c_char;
 use std::ptr::{null_mut, slice_from_raw_parts_mut};
 
 use crate::failure::{Failure, without_panic};
+use crate::json::to_json;
 use crate::operations::{self, Input};
 use crate::{SETWISE_ERROR, SETWISE_OK};
 
@@ -24,7 +26,7 @@ pub struct SetwiseInput {
     pub data: *const u8,
     /// The number of bytes.
     pub len: usize,
-    /// A `SETWISE_FORMAT_` constant.
+    /// A `SETWISE_FORMAT_` constant, or in a path a `SETWISE_PATH_` constant.
     pub format: u32,
 }
 
@@ -84,6 +86,9 @@ pub unsafe extern "C" fn setwise_compile(
 /// Runs a `SETWISE_OP_` operation. A result that is a value comes in `output_format`; any other is
 /// JSON. `*result` gets the result on `SETWISE_OK`, and the error on `SETWISE_ERROR`.
 ///
+/// It fails with the kind "withheld" where `setwise_reconcile` would report something, so that no
+/// local, masked or stable value is lost unnoticed.
+///
 /// # Safety
 ///
 /// `schema` came from `setwise_compile` and is not freed yet. `inputs` points to `input_count`
@@ -97,14 +102,48 @@ pub unsafe extern "C" fn setwise_run(
     output_format: u32,
     result: *mut SetwiseBuffer,
 ) -> i32 {
+    // SAFETY: the caller's promises.
+    unsafe { setwise_reconcile(schema, operation, inputs, input_count, output_format, result, null_mut()) }
+}
+
+/// As `setwise_run`, for the operations that carry prior values into their result: `REFRESH`,
+/// `PROPOSE` and `CARRY_STABLE`. A value that may belong to another element is not carried.
+/// `*withheld` then gets the JSON array [{"collection", "elements", "message"}], and is otherwise
+/// left empty.
+///
+/// # Safety
+///
+/// As for `setwise_run`, and `withheld` is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn setwise_reconcile(
+    schema: *const SetwiseSchema,
+    operation: u32,
+    inputs: *const SetwiseInput,
+    input_count: usize,
+    output_format: u32,
+    result: *mut SetwiseBuffer,
+    withheld: *mut SetwiseBuffer,
+) -> i32 {
+    let mut places = Vec::new();
     let run = || {
         // SAFETY: the caller's promises.
         let (schema, inputs) = unsafe { (schema.as_ref(), borrow_inputs(inputs, input_count)?) };
         let schema = schema.ok_or_else(|| Failure::usage("the schema is null"))?;
-        operations::run(&schema.0, operation, &inputs, output_format)
+        let output = operations::run(&schema.0, operation, &inputs, output_format)?;
+        if let Some(place) = output.withheld.first().filter(|_| withheld.is_null()) {
+            return Err(Failure::withheld(place));
+        }
+        places = output.withheld_json();
+        Ok(output.result)
     };
-    // SAFETY: the caller promises that it is writable.
-    unsafe { answer(result, run) }
+    // SAFETY: the caller promises that they are writable.
+    unsafe {
+        let status = answer(result, run);
+        if !withheld.is_null() {
+            withheld.write(SetwiseBuffer::new(places));
+        }
+        status
+    }
 }
 
 /// Frees a handle. Null is ignored.
@@ -157,11 +196,15 @@ unsafe fn borrow<'a, T>(data: *const T, len: usize) -> Result<&'a [T], Failure> 
 /// As for [`borrow`], of the inputs and of the bytes of each.
 unsafe fn borrow_inputs<'a>(inputs: *const SetwiseInput, count: usize) -> Result<Vec<Input<'a>>, Failure> {
     // SAFETY: the caller's promises.
-    unsafe {
-        let input =
-            |input: &SetwiseInput| Ok(Input { bytes: borrow(input.data, input.len)?, format: input.format });
-        borrow(inputs, count)?.iter().map(input).collect()
-    }
+    unsafe { borrow(inputs, count)?.iter().map(|input| borrow_input(input)).collect() }
+}
+
+/// # Safety
+///
+/// As for [`borrow`], of its bytes.
+unsafe fn borrow_input<'a>(input: &SetwiseInput) -> Result<Input<'a>, Failure> {
+    // SAFETY: the caller's promise.
+    Ok(Input { bytes: unsafe { borrow(input.data, input.len)? }, format: input.format })
 }
 
 /// Leaves in `place` a handle to what `make` makes, or else null.
@@ -198,7 +241,7 @@ unsafe fn answer(buffer: *mut SetwiseBuffer, work: impl FnOnce() -> Result<Vec<u
     }
     let (status, bytes) = match without_panic(work) {
         Ok(bytes) => (SETWISE_OK, bytes),
-        Err(failure) => (SETWISE_ERROR, failure.to_json()),
+        Err(failure) => (SETWISE_ERROR, to_json(&failure)),
     };
     // SAFETY: the caller's promise.
     unsafe { buffer.write(SetwiseBuffer::new(bytes)) };

@@ -1,6 +1,7 @@
-// Package reconcile carries the calls of protocols 5 and 6 to the engine's
-// lifecycle, which makes every decision. It knows neither protocol.
-package reconcile
+// Package wrapper holds what the wrappers of protocols 5 and 6 share. Its
+// Provider finds the resource types that the rules name, and compiles each when
+// it is first used.
+package wrapper
 
 import (
 	"context"
@@ -37,7 +38,7 @@ type Provider struct {
 
 // A catalog is what the rules make of a provider's schemas.
 type catalog struct {
-	resources  map[string]func() (*Resource, error)
+	resources  map[string]func() (*engine.Lifecycle, error)
 	checkNames error
 	checkRules func() error
 }
@@ -73,8 +74,9 @@ func (p *Provider) Check(ctx context.Context) error {
 	return known.checkRules()
 }
 
-// Resource returns nil for a type that no rule names or that the provider lacks.
-func (p *Provider) Resource(ctx context.Context, resourceType string) (*Resource, error) {
+// Lifecycle returns nil for a type that no rule names or that the provider lacks.
+// The engine is asked about each name once at most.
+func (p *Provider) Lifecycle(ctx context.Context, resourceType string) (*engine.Lifecycle, error) {
 	isNamed, ok := p.isNamed.Load(resourceType)
 	if !ok {
 		named, err := p.named([]string{resourceType})
@@ -118,7 +120,7 @@ func (p *Provider) learn(schemas Schemas) error {
 	if err != nil {
 		return err
 	}
-	known := &catalog{resources: map[string]func() (*Resource, error){}}
+	known := &catalog{resources: map[string]func() (*engine.Lifecycle, error){}}
 	if _, known.checkNames = p.onRules(engine.CheckNames, all); p.untargeted >= 0 {
 		known.checkNames = fmt.Errorf(`rule[%d]: has no Resource; write "*" for every resource type`, p.untargeted)
 	}
@@ -126,14 +128,17 @@ func (p *Provider) learn(schemas Schemas) error {
 	for i, name := range named {
 		describe := schemas[name]
 		blocks[i] = sync.OnceValues(func() ([]byte, error) { return json.Marshal(describe()) })
-		known.resources[name] = sync.OnceValues(func() (*Resource, error) { return p.compile(name, blocks[i]) })
+		known.resources[name] = sync.OnceValues(func() (*engine.Lifecycle, error) { return p.compile(name, blocks[i]) })
 	}
 	known.checkRules = sync.OnceValue(func() error { return p.checkRules(named, blocks) })
+	for _, name := range all {
+		p.isNamed.Store(name, known.resources[name] != nil)
+	}
 	p.known = known
 	return nil
 }
 
-func (p *Provider) compile(name string, block func() ([]byte, error)) (*Resource, error) {
+func (p *Provider) compile(name string, block func() ([]byte, error)) (*engine.Lifecycle, error) {
 	text, err := block()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -142,7 +147,7 @@ func (p *Provider) compile(name string, block func() ([]byte, error)) (*Resource
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, public(err))
 	}
-	return &Resource{name: name, lifecycle: lifecycle, stubs: map[string]int{}}, nil
+	return lifecycle, nil
 }
 
 func (p *Provider) checkRules(names []string, blocks []func() ([]byte, error)) error {
