@@ -31,8 +31,10 @@ func runIsolated() error {
 		return err
 	}
 	defer os.RemoveAll(providers)
-	if output, err := exec.Command("go", "build", "-o", providers, "../cmd/...").CombinedOutput(); err != nil {
-		return fmt.Errorf("building the providers: %w\n%s", err, output)
+	for source, target := range map[string]string{"../cmd/...": providers, "../migrated": providers + "/migrated/terraform-provider-sdk"} {
+		if output, err := exec.Command("go", "build", "-o", target, source).CombinedOutput(); err != nil {
+			return fmt.Errorf("building the providers: %w\n%s", err, output)
+		}
 	}
 
 	args := []string{"-n", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}

@@ -35,6 +35,7 @@ func Server(useSetwise bool) tfprotov5.ProviderServer {
 		"sdk_autoscaler": autoscaler(useSetwise),
 		"sdk_bucket":     bucket(),
 		"sdk_firewall":   firewall(),
+		"sdk_queue":      queue(),
 		"sdk_table":      table(),
 		"sdk_volume":     volume(useSetwise),
 	}}
