@@ -10,6 +10,7 @@ mod comment;
 mod cut;
 mod findings;
 mod json;
+mod lint;
 mod markdown;
 mod moved;
 mod outline;
@@ -26,6 +27,7 @@ mod value;
 use rayon::prelude::*;
 use setwise_explain::Review;
 
+pub use lint::lint;
 pub use moved::moved;
 pub use page::printable;
 pub use reports::{differences, json_value, sets, state_survey, texts, violations};

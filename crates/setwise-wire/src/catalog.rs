@@ -122,6 +122,11 @@ impl<'a> Catalog<'a> {
         })
     }
 
+    /// Whether the file is one block, which stands for any type.
+    pub fn is_bare_block(&self) -> bool {
+        self.bare.is_some()
+    }
+
     /// Every type, sorted.
     pub fn types(&self) -> Vec<(&str, Mode)> {
         let mut types: Vec<_> = self

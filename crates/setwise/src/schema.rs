@@ -22,7 +22,7 @@ use crate::{ErrorKind, Result, Rules, Value};
 #[derive(Clone)]
 pub struct Schema {
     pub(crate) shape: Arc<Shape>,
-    type_name: Option<Arc<str>>,
+    pub(crate) type_name: Option<Arc<str>>,
 }
 
 impl Schema {

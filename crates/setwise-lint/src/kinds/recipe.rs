@@ -1,0 +1,23 @@
+//! SDKv2 knows a set element only by its hash code, so what the hash leaves out cannot tell two apart.
+
+use super::{Collection, Definition, Trouble, listed};
+
+pub(super) const DEFINITION: Definition = Definition {
+    name: "recipe",
+    symptom: "The set's hash function leaves out a configurable attribute. Two elements that differ only there \
+        become one, and Set.Difference does not see an edit of it, so the edit may never reach the API.",
+    fix: "Hash the attribute, in the Set function and in the rule `hash`, or delete both and use the default hash.",
+    check,
+};
+
+fn check(set: &Collection<'_>) -> Option<Trouble> {
+    let missing = setwise_hash::unhashed_fields(set.shape);
+    (!missing.is_empty()).then(|| Trouble {
+        message: format!(
+            "its hash leaves out {}, so SDKv2 takes elements that differ only there for one",
+            listed(&missing)
+        ),
+        attributes: missing,
+        rules: Vec::new(),
+    })
+}
