@@ -46,8 +46,9 @@ pub(crate) async fn run(
 ) -> (Result<(Exit, Outcome)>, Finished) {
     let report = Arc::new(Report::new(job));
     let done = async {
+        // If it is not there, Terraform will say so.
         let directory = std::path::Path::new(".").join(terraform.invocation.directory());
-        let directory = directory.canonicalize().map_err(|error| Note::new(directory.display(), error))?;
+        let directory = directory.canonicalize().unwrap_or(directory);
         // Credentials and state cross the sockets in clear.
         let sockets = private_directory()?;
         let mut call = Call {
@@ -129,7 +130,8 @@ impl Call<'_> {
         for package in packages {
             match self.start(package.clone()).await {
                 Ok(pool) => started.push((package, pool)),
-                // Terraform opens an override only if it needs that provider.
+                // Terraform opens an override only if it needs that provider, and then fails by itself.
+                Err(_) if package.is_stale_override() => {}
                 Err(_) if package.is_override() && !configuration.mentions(&package) => {
                     self.processes.forget_faults_of(&package.address);
                 }

@@ -89,11 +89,11 @@ pub(crate) enum Route {
 }
 
 impl Configured {
-    /// Locks the process, if it has done some work and has none now.
+    /// Locks the process, if it has no work.
     fn if_idle(&self) -> Option<Slot> {
         let slot = Arc::clone(&self.process).try_lock_owned().ok()?;
         let is_busy = slot.as_ref().is_some_and(|process| Arc::strong_count(process) > 1);
-        (!is_busy && self.is_used.load(Relaxed) && self.holds.load(Relaxed) == 0).then_some(slot)
+        (!is_busy && self.holds.load(Relaxed) == 0).then_some(slot)
     }
 }
 
@@ -214,7 +214,13 @@ impl Pool {
 
     fn idle_with(&self, config: &Bytes) -> Option<(Arc<Configured>, Slot)> {
         let configurations = locked(&self.configurations);
-        let mut same = configurations.iter().filter(|old| self.walks != Walks::One && old.config == *config);
+        let may_be_done = |old: &Configured| match self.walks {
+            Walks::One => false,
+            // One that has had no request yet is another alias in the same walk.
+            Walks::PlanThenApply => old.is_used.load(Relaxed),
+            Walks::Many => true,
+        };
+        let mut same = configurations.iter().filter(|old| old.config == *config && may_be_done(old));
         same.find_map(|old| Some((Arc::clone(old), old.if_idle()?)))
     }
 

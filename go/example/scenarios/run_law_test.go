@@ -47,7 +47,7 @@ func history(seed uint64, length int) []step {
 }
 
 // incidental is what differs between any two runs, and the line on which rules fired.
-var incidental = regexp.MustCompile(`"(timestamp|lineage)": ?"[^"]*"|after \d+s| ?setwise: setwise.toml: .*`)
+var incidental = regexp.MustCompile(`"(timestamp|lineage)": ?"[^"]*"|"id": ?"[0-9a-f-]{36}"|after \d+s| ?setwise: setwise.toml: .*`)
 
 // live returns all that a user or the API can observe of a history, ending in a destroy.
 func (r *released) live(steps []step) (observed []string, summaries string) {
@@ -93,14 +93,29 @@ func TestRunWithRulesThatNeverFireIsTheBareProvider(t *testing.T) {
 	bare, _ := newReleased(t, "").live(steps)
 	// None is for the bucket, which loses a write, and would be warned of.
 	r := newReleased(t, `rule = [
-	  { resource = "sdk_f*", path = "name", mask = "never returned" },
+	  { resource = "sdk_f*", path = "rule.name", mask = "never returned" },
 	  { resource = "sdk_firewall", path = "rule.name", compare = "duration" },
-	  { resource = "fw_cluster", path = "node_pools", ignore = { name = "never added" } },
+	  { resource = "fw_cluster", path = "node_pools.name", compare = "duration" },
 	]`)
 	proxied, summaries := r.live(steps)
 	expectAlike(t, proxied, bare)
 	r.expect(summaries, "no rule fired; idle: rule[0]")
 	r.expectNot(summaries, "fired:")
+}
+
+// Before an update could drop hidden elements, or a replacement could be a rule's doing, the object is read again.
+func TestRunWithRulesThatMustLookFirstAddsOnlyReads(t *testing.T) {
+	t.Parallel()
+	live := func(rules string) []string {
+		r := newReleased(t, rules)
+		r.forgetsReads = true
+		observed, _ := r.live(history(1, 2))
+		return observed
+	}
+	expectAlike(t, live(`rule = [
+	  { resource = "sdk_f*", path = "name", mask = "never returned" },
+	  { resource = "fw_cluster", path = "node_pools", ignore = { name = "never added" } },
+	]`), live(""))
 }
 
 func TestRunIsTheWrappedProvider(t *testing.T) {

@@ -95,8 +95,8 @@ func TestRunStartsNoProviderThatFailsItsChecksum(t *testing.T) {
 	t.Parallel()
 	r := newReleased(t, cures)
 	r.configure(bucket)
-	check(os.Remove(r.program("sdk")))
-	check(os.WriteFile(r.program("sdk"), []byte("#!/bin/sh\n: > started\n"), 0o700))
+	check(os.Remove(r.program("sdk", "1.0.0")))
+	check(os.WriteFile(r.program("sdk", "1.0.0"), []byte("#!/bin/sh\n: > started\n"), 0o700))
 	output := r.exits(125, "plan")
 	r.expect(output, "example.com/setwise/sdk: ")
 	r.expect(output, "matches no checksum")
@@ -152,14 +152,25 @@ func TestRunProxiesOnlyNamedProvidersOnPrivateSockets(t *testing.T) {
 }
 
 func TestRunStoresACreateThatASignalInterrupts(t *testing.T) {
+	t.Parallel()
 	// Ctrl-C reaches the whole process group. A supervisor signals its own child.
-	for signal, sign := range map[syscall.Signal]int{syscall.SIGINT: -1, syscall.SIGTERM: 1} {
-		t.Run(signal.String(), func(t *testing.T) {
+	for name, way := range map[string]struct {
+		signal   syscall.Signal
+		sign     int
+		launcher []string
+	}{
+		"Ctrl-C":                    {syscall.SIGINT, -1, nil},
+		"Ctrl-C in a script":        {syscall.SIGINT, -1, []string{"sh", "-c", `trap : INT; "$@"`, "sh"}},
+		"SIGTERM":                   {syscall.SIGTERM, 1, nil},
+		"SIGINT through a launcher": {syscall.SIGINT, 1, []string{"env"}},
+	} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newReleased(t, cures)
+			r.via = append(r.via, way.launcher...)
 			// The bucket exists, and the provider is reading it back.
 			apply := r.holdApply(bucket, http.MethodGet)
-			check(syscall.Kill(sign*apply.Process.Pid, signal))
+			check(syscall.Kill(way.sign*apply.Process.Pid, way.signal))
 			if code := exitCode(apply.Wait()); code != 1 {
 				t.Errorf("got exit code %d", code)
 			}

@@ -28,6 +28,8 @@ import (
 type released struct {
 	*workspace
 	sockets string
+	// forgetsReads keeps all but writes out of takeRequests.
+	forgetsReads bool
 
 	mu       sync.Mutex
 	requests []string
@@ -36,7 +38,15 @@ type released struct {
 }
 
 // newReleased puts `setwise run` before OpenTofu, unless there are no rules.
-func newReleased(t *testing.T, rules string) *released {
+func newReleased(t testing.TB, rules string) *released {
+	r := newUninitialized(t, rules)
+	r.publish("sdk", "1.0.0")
+	r.publish("fw", "1.0.0")
+	r.tofu("init")
+	return r
+}
+
+func newUninitialized(t testing.TB, rules string) *released {
 	r := &released{workspace: newWorkspace(t, false)}
 	endpoint := httptest.NewServer(r)
 	t.Cleanup(endpoint.Close)
@@ -45,19 +55,20 @@ func newReleased(t *testing.T, rules string) *released {
 	t.Cleanup(func() { os.RemoveAll(r.sockets) })
 	r.env = append(r.env, "EXAMPLE_ENDPOINT="+endpoint.URL, "TMPDIR="+r.sockets, "PATH="+os.Getenv("PATH"))
 
-	for _, name := range []string{"sdk", "fw"} {
-		program := r.program(name)
-		check(os.MkdirAll(filepath.Dir(program), 0o700))
-		check(os.Symlink(filepath.Join(os.Getenv(providersVariable), filepath.Base(program)), program))
-	}
 	r.write("cli.tfrc", fmt.Sprintf("provider_installation {\n filesystem_mirror { path = %q }\n}", r.dir+"/mirror"))
 	if rules != "" {
 		r.write("setwise.toml", rules)
 		r.via = []string{os.Getenv("SETWISE"), "run", "--"}
 	}
-	r.tofu("init")
 	t.Cleanup(r.expectNothingLeft)
 	return r
+}
+
+// publish puts a built provider in the workspace's mirror.
+func (r *released) publish(name, version string) {
+	program := r.program(name, version)
+	check(os.MkdirAll(filepath.Dir(program), 0o700))
+	check(os.Symlink(filepath.Join(os.Getenv(providersVariable), filepath.Base(program)), program))
 }
 
 func must[T any](value T, err error) T {
@@ -71,9 +82,9 @@ func check(err error) {
 	}
 }
 
-func (r *released) program(name string) string {
+func (r *released) program(name, version string) string {
 	platform := runtime.GOOS + "_" + runtime.GOARCH
-	return filepath.Join(r.dir, "mirror/example.com/setwise", name, "1.0.0", platform, "terraform-provider-"+name)
+	return filepath.Join(r.dir, "mirror/example.com/setwise", name, version, platform, "terraform-provider-"+name)
 }
 
 func (r *released) ServeHTTP(answer http.ResponseWriter, request *http.Request) {
@@ -100,7 +111,14 @@ func (r *released) takeRequests() []string {
 	defer r.mu.Unlock()
 	requests := slices.Sorted(slices.Values(r.requests))
 	r.requests = nil
+	if r.forgetsReads {
+		return writes(requests)
+	}
 	return requests
+}
+
+func writes(requests []string) []string {
+	return slices.DeleteFunc(requests, func(request string) bool { return strings.HasPrefix(request, "GET ") })
 }
 
 func (r *released) state() string {
@@ -146,24 +164,28 @@ type held struct {
 }
 
 func (r *released) holdApply(config, method string) held {
-	arrived, open := make(chan struct{}, 1), make(chan struct{})
+	r.configure(config)
+	return r.hold(r.command("apply", "-auto-approve"), func(request *http.Request) bool { return request.Method == method })
+}
+
+func (r *released) hold(command *exec.Cmd, isHeld func(*http.Request) bool) held {
+	arrived, open := make(chan struct{}, 100), make(chan struct{})
 	r.setIntercept(func(_ http.ResponseWriter, request *http.Request) bool {
-		if request.Method == method {
+		if isHeld(request) {
 			arrived <- struct{}{}
 			<-open
 		}
 		return false
 	})
-	r.configure(config)
 	log := must(os.Create(filepath.Join(r.dir, "apply.log")))
 	defer log.Close()
-	apply := held{r.command("apply", "-auto-approve"), sync.OnceFunc(func() { close(open) }), func() string {
+	apply := held{command, sync.OnceFunc(func() { close(open) }), func() string {
 		return strings.Join(strings.Fields(string(must(os.ReadFile(log.Name())))), " ")
 	}}
 	r.Cleanup(apply.release)
 	apply.Stdout, apply.Stderr, apply.SysProcAttr = log, log, &syscall.SysProcAttr{Setpgid: true}
 	check(apply.Start())
-	r.eventually("a "+method+" to the API", func() bool {
+	r.eventually("the request that is to be held", func() bool {
 		if strings.Contains(strings.ToLower(apply.output()), "error: ") {
 			r.Fatal(apply.output())
 		}

@@ -75,6 +75,11 @@ impl Package {
         self.version.is_none()
     }
 
+    /// Whether it is an override that leads to no program.
+    pub(crate) fn is_stale_override(&self) -> bool {
+        self.is_override() && self.clone().verify().is_err()
+    }
+
     /// Whether `address` is its own, given that either may leave out the CLI's default host.
     pub(crate) fn is_at(&self, address: &str) -> bool {
         let abbreviates = |short: &str, full: &str| {
@@ -90,9 +95,6 @@ impl Package {
     pub(crate) fn verify(self) -> Result<Program> {
         let fault = |cause: &str| Note::new(&self.address, format!("{} {cause}", self.directory.display()));
         let unreadable = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound if self.is_override() => {
-                fault("is missing, and `dev_overrides` names it")
-            }
             io::ErrorKind::NotFound => fault("is missing; run `init` first"),
             _ => fault(&format!("cannot be read: {error}")),
         };

@@ -67,8 +67,14 @@ impl Log {
 
     /// What the provider printed instead of logging it.
     pub(super) fn printed(&self, bytes: &[u8]) {
-        let fields = [("output".into(), String::from_utf8_lossy(bytes).trim().into())].into_iter().collect();
-        self.write(Entry { level: WARN, message: "unexpected data".into(), fields });
+        if !bytes.trim_ascii().is_empty() {
+            let output = ("output".into(), String::from_utf8_lossy(bytes.trim_ascii()).into());
+            self.write(Entry {
+                level: WARN,
+                message: "unexpected data".into(),
+                fields: Map::from_iter([output]),
+            });
+        }
     }
 
     fn write(&self, entry: Entry) {

@@ -124,7 +124,8 @@ impl Launcher {
             .env("PLUGIN_UNIX_SOCKET_DIR", &self.processes.sockets)
             .env_remove("PLUGIN_CLIENT_CERT")
             .env_remove("PLUGIN_MULTIPLEX_GRPC")
-            .stdin(Stdio::null())
+            // As under Terraform: a credential helper may ask for a code.
+            .stdin(Stdio::inherit())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .kill_on_drop(true);
