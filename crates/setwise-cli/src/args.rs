@@ -69,12 +69,12 @@ pub(crate) enum Command {
     Explain(ExplainArgs),
     /// Print `moved` blocks for the destroys that look like renames
     Moved(MovedArgs),
-    /// Print the rules that end a perpetual diff, from a plan made straight after an apply
+    /// Print the rules that may end a perpetual diff, from a plan alone
     Suggest(SuggestArgs),
     /// Run Terraform or OpenTofu with rules applied to its providers
     Run(crate::run::RunArgs),
     /// Watch an apply, and write the rules that end its perpetual diffs
-    Learn(crate::run::RunArgs),
+    Learn(crate::run::LearnArgs),
     #[command(flatten)]
     Value(ValueCommand),
     /// Print a completion script for a shell

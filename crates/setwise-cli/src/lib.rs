@@ -80,8 +80,8 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
         Command::Explain(args) => explain::from_files(args, look(args.all)),
         Command::Moved(args) => moved::from_files(args, look(false)),
         Command::Suggest(args) => suggest::from_files(args, cli.format),
-        Command::Run(args) => run::run(args, false),
-        Command::Learn(args) => run::run(args, true),
+        Command::Run(args) => run::run(args),
+        Command::Learn(args) => run::learn(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "setwise", &mut script);

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, CommandFactory};
 
@@ -22,6 +23,15 @@ pub(crate) struct RunArgs {
     command: Vec<OsString>,
 }
 
+#[derive(Debug, Args)]
+pub(crate) struct LearnArgs {
+    /// For how long to read a resource again while it differs from its plan
+    #[arg(long, value_name = "SECONDS", default_value_t = 15, value_parser = clap::value_parser!(u64).range(..=3600))]
+    wait: u64,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
 /// Prints help or a mistake in the arguments, and exits.
 pub fn refuse_arguments(error: &clap::Error) -> ! {
     let matches = Cli::command().ignore_errors(true).try_get_matches();
@@ -38,8 +48,12 @@ pub fn stand_in_if_called_so() {
     }
 }
 
-pub(crate) fn run(args: &RunArgs, learning: bool) -> ! {
-    exit(command(args, learning))
+pub(crate) fn run(args: &RunArgs) -> ! {
+    exit(command(args, None))
+}
+
+pub(crate) fn learn(args: &LearnArgs) -> ! {
+    exit(command(&args.run, Some(Duration::from_secs(args.wait))))
 }
 
 fn exit(code: Result<u8, Failure>) -> ! {
@@ -48,12 +62,12 @@ fn exit(code: Result<u8, Failure>) -> ! {
 }
 
 #[cfg(not(unix))]
-fn command(_: &RunArgs, _: bool) -> Result<u8, Failure> {
+fn command(_: &RunArgs, _: Option<Duration>) -> Result<u8, Failure> {
     Err(Failure::new("setwise", "cannot run Terraform on this platform; that needs Linux or macOS"))
 }
 
 #[cfg(unix)]
-fn command(args: &RunArgs, learning: bool) -> Result<u8, Failure> {
+fn command(args: &RunArgs, learning: Option<Duration>) -> Result<u8, Failure> {
     let options = setwise_proxy::Options { rules: args.rules.clone(), learning };
     let ended = setwise_proxy::run(options, &args.command[0], &args.command[1..], &unix::Terminal)?;
     ended.summary.iter().for_each(|line| complain("setwise", &setwise_render::printable(line)));
@@ -62,7 +76,9 @@ fn command(args: &RunArgs, learning: bool) -> Result<u8, Failure> {
 
 #[cfg(unix)]
 mod unix {
+    use std::io::{self, Write};
     use std::path::Path;
+    use std::time::Duration;
 
     use setwise_proxy::{Finished, Host, Note};
 
@@ -80,7 +96,22 @@ mod unix {
             File { name: name.into(), bytes }.text()?.rules()
         }
 
+        fn note_waiting(&self, at_most: Duration) {
+            let seconds = at_most.as_secs();
+            complain(
+                "setwise",
+                &format!("reading what differs again for up to {seconds} s, in case the API is slow"),
+            );
+        }
+
         fn conclude(&self, finished: Finished) {
+            for line in finished.learned.iter().map(|line| setwise_render::printable(line)) {
+                if line.starts_with(' ') {
+                    _ = writeln!(io::stderr(), "{line}")
+                } else {
+                    complain("setwise", &line)
+                }
+            }
             finished
                 .warnings
                 .into_iter()

@@ -34,6 +34,8 @@ pub fn run(request: &PlanSources<'_>, state: Option<&Source<'_>>) -> Result<Outc
         (false, false) => Some("no rule explains some changes; the end of the output lists them"),
         (false, true) => None,
     };
-    let warnings = warning.into_iter().map(str::to_owned).collect();
-    Ok(Outcome { output: found.to_rules_file(), warnings, ..Outcome::default() })
+    let has_questions = found.rules.iter().any(|rule| rule.is_presumed);
+    let doubt = "some rules are commented out, since one plan cannot prove them; `setwise learn` can";
+    let warnings = warning.into_iter().chain(has_questions.then_some(doubt)).map(str::to_owned).collect();
+    Ok(Outcome { output: found.file, warnings, ..Outcome::default() })
 }

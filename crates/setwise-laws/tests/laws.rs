@@ -31,6 +31,7 @@ macro_rules! laws {
 }
 
 laws! {
+    amend: keeps_the_file, keeps_any_file;
     carrying: a_value_stays_with_its_element, lookalikes_keep_their_values_or_say_so;
     check: agrees_with_all_pairs;
     copies: are_hidden_everywhere, a_mark_covers_every_version;

@@ -3,6 +3,7 @@
 
 use std::process::Stdio;
 use std::sync::Arc;
+use std::time::Duration;
 
 use setwise::lifecycle::targets;
 use tokio::net::UnixListener;
@@ -12,6 +13,7 @@ use crate::check::check_rules;
 use crate::context::{Context, Environment};
 use crate::find::configuration::Configuration;
 use crate::find::{self, Package, type_of};
+use crate::learn::{Watcher, conclude};
 use crate::naming::may_name;
 use crate::note::{Note, Result};
 use crate::plugin::process::Processes;
@@ -26,7 +28,7 @@ use crate::{Finished, RulesFile};
 /// What is asked of a call.
 pub(crate) struct Job {
     pub(crate) rules: RulesFile,
-    pub(crate) learning: bool,
+    pub(crate) watcher: Option<Watcher>,
 }
 
 struct Call<'a> {
@@ -43,8 +45,10 @@ pub(crate) async fn run(
     environment: Environment,
     job: Job,
     signals: &mut Signals,
+    note_waiting: impl FnOnce(),
 ) -> (Result<(Exit, Outcome)>, Finished) {
     let report = Arc::new(Report::new(job));
+    let mut learned = Vec::new();
     let done = async {
         // If it is not there, Terraform will say so.
         let directory = std::path::Path::new(".").join(terraform.invocation.directory());
@@ -59,10 +63,16 @@ pub(crate) async fn run(
             servers: JoinSet::new(),
         };
         let done = call.run(signals).await;
-        call.end(signals).await;
+        let environment = call.context.environment.clone();
+        call.end(signals, note_waiting).await;
+        if let Some(watcher) = report.watcher.as_ref().filter(|_| !signals.has_seen_one) {
+            learned =
+                conclude(watcher.learner.take_findings(), &report, terraform, &environment, signals).await;
+        }
         report.take_refusal().map_or(done, Err)
     };
-    (done.await, Finished { warnings: report.take_warnings() })
+    let done = done.await;
+    (done, Finished { warnings: report.take_warnings(), learned })
 }
 
 impl Call<'_> {
@@ -70,7 +80,7 @@ impl Call<'_> {
         let mut environment = self.context.environment.clone();
         let mut reattached = Reattached::inherited(&environment)?;
         let mut packages = find::packages(&self.context, self.terraform.invocation.is_opentofu())?;
-        packages.retain(|package| self.report.learning || self.is_named(package));
+        packages.retain(|package| self.report.watcher.is_some() || self.is_named(package));
         let (theirs, packages): (Vec<_>, Vec<_>) =
             packages.into_iter().partition(|package| reattached.holds(package));
         for package in &theirs {
@@ -142,7 +152,9 @@ impl Call<'_> {
             }
         }
         check_rules(&started.iter().map(|(_, pool)| &*pool.provider).collect::<Vec<_>>(), &self.report)?;
-        started.retain(|(_, pool)| self.report.learning || pool.provider.named_types().next().is_some());
+        started.retain(|(_, pool)| {
+            self.report.watcher.is_some() || pool.provider.named_types().next().is_some()
+        });
         for (number, (package, pool)) in started.into_iter().enumerate() {
             let socket = self.processes.sockets.join(number.to_string());
             let listener = UnixListener::bind(&socket).map_err(|error| Note::new(socket.display(), error))?;
@@ -160,12 +172,15 @@ impl Call<'_> {
         Pool::start(launcher, self.terraform.invocation.walks(), Arc::clone(&self.report)).await
     }
 
-    async fn end(mut self, signals: &mut Signals) {
+    async fn end(mut self, signals: &mut Signals, note_waiting: impl FnOnce()) {
         let mut background = self.report.take_background();
+        let mut note_waiting = Some(note_waiting);
+        let mut patience = std::pin::pin!(tokio::time::sleep(Duration::from_secs(1)));
         while !signals.has_seen_one && !background.is_empty() {
             tokio::select! {
                 _ = background.join_next() => {}
                 _ = signals.next() => {}
+                () = &mut patience, if note_waiting.is_some() => note_waiting.take().into_iter().for_each(|note| note()),
             }
         }
         background.shutdown().await;

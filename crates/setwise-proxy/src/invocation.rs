@@ -83,8 +83,22 @@ impl Invocation {
 
     /// The arguments of a call that makes the same test, and changes nothing.
     pub(crate) fn version_test(&self) -> Vec<OsString> {
+        self.with_subcommand(&["providers", "schema", "-json"])
+    }
+
+    /// The arguments of a call that prints the state which this one wrote. `None` if it chose another file.
+    pub(crate) fn state_pull(&self) -> Option<Vec<OsString>> {
+        let names_state = |word: &OsString| {
+            word.as_bytes().starts_with(b"-")
+                && word.to_string_lossy().trim_start_matches('-').starts_with("state")
+        };
+        (!self.arguments.iter().any(names_state)).then(|| self.with_subcommand(&["state", "pull"]))
+    }
+
+    /// Another subcommand, with the options that find the configuration.
+    fn with_subcommand(&self, words: &[&str]) -> Vec<OsString> {
         let mut arguments = self.global_options().to_vec();
-        arguments.extend(["providers", "schema", "-json"].map(OsString::from));
+        arguments.extend(words.iter().map(OsString::from));
         let mut words = self.arguments.iter();
         while let Some(word) = words.next() {
             let text = word.to_string_lossy();

@@ -25,6 +25,7 @@ mod check;
 mod context;
 mod find;
 mod invocation;
+mod learn;
 mod naming;
 mod note;
 mod plugin;
@@ -39,6 +40,7 @@ mod serve;
 mod wire;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use note::Note;
 pub use process::Exit;
@@ -60,6 +62,8 @@ pub struct RulesFile {
 pub struct Finished {
     /// What went wrong on the way.
     pub warnings: Vec<Note>,
+    /// What `learn` saw and wrote, in lines. One that goes on from the line before is indented.
+    pub learned: Vec<String>,
 }
 
 /// What is left to the command line: reading rules, and printing.
@@ -69,6 +73,9 @@ pub trait Host {
 
     /// Reads a rules file. `name` is what to call it in a message.
     fn read_rules(&self, path: &Path, name: &str) -> Result<setwise::Rules, Self::Error>;
+
+    /// Terraform has ended, and `learn` is still watching some resources.
+    fn note_waiting(&self, at_most: Duration);
 
     /// Takes what one call has to tell, once its Terraform and its providers have ended.
     fn conclude(&self, finished: Finished);

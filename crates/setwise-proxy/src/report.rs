@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use setwise::lifecycle::{Target, targets};
 use tokio::task::JoinSet;
 
 use crate::call::Job;
+use crate::learn::Watcher;
 use crate::run::{Outcome, RuleStatus};
 use crate::{Note, RulesFile};
 
@@ -18,7 +19,8 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 pub(crate) struct Report {
     pub(crate) file: RulesFile,
-    pub(crate) learning: bool,
+    /// Under `setwise learn`.
+    pub(crate) watcher: Option<Arc<Watcher>>,
     connected: AtomicBool,
     /// The positions of the rules that are for a provider of this call.
     in_use: Mutex<BTreeSet<usize>>,
@@ -30,10 +32,10 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(Job { rules, learning }: Job) -> Self {
+    pub(crate) fn new(Job { rules, watcher }: Job) -> Self {
         Self {
             file: rules,
-            learning,
+            watcher: watcher.map(Arc::new),
             connected: AtomicBool::default(),
             in_use: Mutex::default(),
             fired: Mutex::default(),
@@ -88,7 +90,6 @@ impl Report {
     }
 
     /// Starts work that the call waits for after Terraform has ended, unless a signal has come.
-    #[expect(dead_code, reason = "nothing watches an apply yet")]
     pub(crate) fn background(&self, work: impl Future<Output = ()> + Send + 'static) {
         locked(&self.background).spawn(work);
     }

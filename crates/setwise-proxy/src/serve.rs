@@ -175,7 +175,12 @@ impl Server {
         let Some(call) = Call::at(request.uri().path()) else {
             return relay(&worker.connection.link, request, respond).await;
         };
-        let answer = unless_cancelled(&mut respond, worker.connection.carry(call, request)).await?;
+        let answer = match (&self.report.watcher, call) {
+            (Some(watcher), Call::Mended(layout)) => {
+                unless_cancelled(&mut respond, watcher.carry(&worker, layout, request)).await?
+            }
+            _ => unless_cancelled(&mut respond, worker.connection.carry(call, request)).await?,
+        };
         answer.unwrap_or_else(|_| Answer::unavailable()).send(&mut respond)
     }
 }

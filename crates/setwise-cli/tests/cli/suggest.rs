@@ -5,13 +5,18 @@ use std::collections::BTreeSet;
 use serde_json::{Value as Json, json};
 use setwise::{Rules, Schema};
 
-use crate::support::{Sandbox, attributes, resource, update};
+use crate::support::{Sandbox, attributes, update};
 
 const SUGGEST: &str = "suggest plan.json --schema schema.json";
 
 fn rules_in(output: &str) -> Json {
     serde_json::from_str::<Json>(&Rules::from_toml(output).unwrap().to_json().unwrap()).unwrap()["rule"]
         .take()
+}
+
+/// The output of a user who answers every question with yes.
+fn accepted(output: &str) -> String {
+    output.replace("\n#? ", "\n")
 }
 
 /// A plan that would turn the API's value into the configured one. If `has_drift`, the state held the
@@ -67,7 +72,7 @@ fn cured(has_drift: bool) -> (usize, usize) {
     let is_cured = |case: &Json| {
         let output =
             perpetual(&case["schema"], &case["inputs"][0], &case["inputs"][1], has_drift).exits(0, SUGGEST);
-        let rules = Rules::from_toml(&output).unwrap();
+        let rules = Rules::from_toml(accepted(&output)).unwrap();
         let mut own = guards
             .iter()
             .filter(|guard| guard["schema"] == case["schema"] && guard["rules"] == case["rules"]);
@@ -89,15 +94,34 @@ fn most_reported_symptoms_get_rules_that_end_them_and_no_more() {
 }
 
 #[test]
-fn the_storage_buckets_flag_is_local() {
+fn the_storage_buckets_flag_is_offered_with_a_question() {
     let output = Sandbox::with_real_plan("gcs-no-age-perpetual-diff").exits(0, SUGGEST);
-    assert_eq!(
-        output,
-        "# For google_storage_bucket.two_rules.\n\
-         # Hides from now on: Every change to it that is made outside Terraform.\n\
-         # An edit of the configuration looks the same. If you made one, leave this out.\n\
-         [[rule]]\nresource = \"google_storage_bucket\"\npath = \"lifecycle_rule.condition.no_age\"\nlocal = true\n"
+    assert_eq!(rules_in(&output), json!([]));
+    let rule = &rules_in(&accepted(&output))[0];
+    assert_eq!((&rule["path"], &rule["local"]), (&json!("lifecycle_rule.condition.no_age"), &json!(true)));
+    assert!(rule["only"]["name"].is_string() && output.contains("setwise learn"), "{output}");
+}
+
+#[test]
+fn an_element_that_may_be_an_intruders_gets_no_rule_even_in_a_comment() {
+    let sandbox = Sandbox::with_real_plan("aws-modules-drift");
+    let output = sandbox.exits(0, &format!("{SUGGEST} --address aws_security_group.drifted"));
+    assert!(
+        !output.contains("[[rule]]") && output.contains("aws_security_group.drifted: ingress"),
+        "{output}"
     );
+}
+
+#[test]
+fn two_numbers_are_two_values() {
+    let block = attributes(json!({"text": "string"}));
+    for (configured, api) in
+        [("15.10", "15.1"), ("111122224444", "111122223333"), ("012345", "12345"), ("1e3", "1000")]
+    {
+        let sandbox = perpetual(&block, &json!({"text": configured}), &json!({"text": api}), true);
+        assert!(!sandbox.exits(0, SUGGEST).contains("[[rule]]"), "{configured}");
+        assert!(!sandbox.explain("").contains("respells"), "{configured}");
+    }
 }
 
 #[test]
@@ -117,29 +141,40 @@ fn ordinary_edits_and_real_drift_yield_no_rule() {
     for case in cases {
         let output = Sandbox::with_real_plan(case).exits(0, SUGGEST);
         assert_eq!(rules_in(&output), json!([]), "{case}");
-        assert!(output.starts_with("# No rule explains these"), "{case}");
+        assert!(output.contains("# No rule explains these"), "{case}");
     }
 }
 
 #[test]
-fn among_real_changes_only_a_respelling_gets_a_rule_unless_the_state_vouches() {
-    let block = attributes(json!({"ttl": "string", "size": "number", "note": "string"}));
-    let configured = json!({"ttl": "1h", "note": "n"});
-    let resources = json!([
-        update(json!({"ttl": "60m"}), configured.clone(), json!({})),
-        resource("other", &["update"], json!({"size": 1}), json!({"size": 2}), json!({})),
-    ]);
-    let state = json!({"version": 4, "resources": [{"mode": "managed", "type": "acme_thing", "name": "it",
-        "provider": "provider[\"acme\"]", "instances": [{"attributes": configured}]}]});
-    let sandbox = Sandbox::with_resources(block, resources).json("state.json", &state);
+fn only_a_spelling_that_loses_no_meaning_is_live() {
+    let block = attributes(json!({"ttl": "string", "size": "number", "zone": "string"}));
+    let output = |api: Json| {
+        perpetual(&block, &json!({"ttl": "1h", "size": 1, "zone": "eu"}), &api, true).exits(0, SUGGEST)
+    };
     let duration = json!({"resource": "acme_thing", "path": "ttl", "compare": "duration"});
-    let output = sandbox.exits(0, SUGGEST);
-    assert_eq!(rules_in(&output), json!([duration]));
-    assert!(output.contains("#   acme_thing.it: note\n#   acme_thing.other: size\n"), "{output}");
-    let both = json!([duration, {"resource": "acme_thing", "path": "note", "local": true}]);
-    for flag in ["--state state.json", "--address acme_thing.it"] {
-        assert_eq!(rules_in(&sandbox.exits(0, &format!("{SUGGEST} {flag}"))), both, "{flag}");
-    }
+    let respelled = output(json!({"ttl": "60m", "size": 1, "zone": "EU"}));
+    assert_eq!(rules_in(&respelled), json!([duration]));
+    let case = json!({"resource": "acme_thing", "path": "zone", "compare": "ignore-case"});
+    assert_eq!(rules_in(&accepted(&respelled)), json!([duration, case]));
+    // Beside a real change, the other spelling is as likely to be one.
+    let resized = output(json!({"ttl": "60m", "size": 2, "zone": "EU"}));
+    assert_eq!(rules_in(&accepted(&resized)), json!([duration]));
+    assert!(resized.contains("#   acme_thing.it: size, zone\n"), "{resized}");
+}
+
+#[test]
+fn nothing_is_offered_where_the_state_shows_an_edit() {
+    let block = attributes(json!({"zone": "string"}));
+    let sandbox = perpetual(&block, &json!({"zone": "eu"}), &json!({"zone": "EU"}), false);
+    let state = json!({"version": 4, "resources": [{"mode": "managed", "type": "acme_thing", "name": "it",
+        "provider": "provider[\"acme\"]", "instances": [{"attributes": {"zone": "EU"}}]}]});
+    // An `id` that cannot be configured is the framework's. SDKv2's state would hold the API's answer.
+    let mut schema = sandbox.read_json("schema.json");
+    let block = &mut schema["provider_schemas"]["acme"]["resource_schemas"]["acme_thing"]["block"];
+    block["attributes"]["id"]["optional"] = json!(false);
+    let sandbox = sandbox.json("schema.json", &schema).json("state.json", &state);
+    assert!(sandbox.exits(0, SUGGEST).contains("#? [[rule]]"));
+    assert!(!sandbox.exits(0, &format!("{SUGGEST} --state state.json")).contains("[[rule]]"));
 }
 
 #[test]
@@ -160,7 +195,8 @@ fn elements_that_differ_too_much_to_pair_still_get_their_rules() {
         |n| json!({"slot": n, "user": format!("u{n}"), "host": format!("h{n}"), "password": format!("p{n}")}),
     );
     let api = logins(|n| json!({"slot": n, "user": "***", "host": "***", "password": "***"}));
-    let rules = Rules::from_toml(perpetual(&block, &configured, &api, true).exits(0, SUGGEST)).unwrap();
+    let rules =
+        Rules::from_toml(accepted(&perpetual(&block, &configured, &api, true).exits(0, SUGGEST))).unwrap();
     assert_eq!(still_changing(&block, &rules, &configured, &api), BTreeSet::new(), "{rules:?}");
 }
 
@@ -179,7 +215,7 @@ fn no_secret_reaches_a_rule_or_a_comment() {
     let mut plan = sandbox.read_json("plan.json");
     plan["resource_drift"] = json!([update(configured, api, marks)]);
     let output = sandbox.json("plan.json", &plan).exits(0, SUGGEST);
-    assert!(!output.contains("SECRET") && output.contains("path = \"body.*\"\nmask = \"***\""), "{output}");
+    assert!(!output.contains("SECRET") && !output.contains("secret-"), "{output}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The laws. Each takes arbitrary bytes, and panics if it does not hold for the case that they make.
 
+pub mod amend;
 pub mod carrying;
 pub mod check;
 pub mod copies;

@@ -57,7 +57,7 @@ impl Connection {
 }
 
 /// The head of Terraform's call, with the method of another if that is what is sent.
-fn head_of(call: Call, asked: Call, head: &Parts) -> Parts {
+pub(crate) fn head_of(call: Call, asked: Call, head: &Parts) -> Parts {
     let mut head = head.clone();
     if call != asked {
         let uri = head.uri.to_string();

@@ -14,6 +14,7 @@ use h2::RecvStream;
 use http::request::Parts;
 use setwise::lifecycle;
 
+pub(crate) use self::drive::head_of;
 use crate::Note;
 use crate::plugin::link::{Answer, Link, collect};
 use crate::provider::Provider;
@@ -73,7 +74,7 @@ impl Connection {
         }
     }
 
-    async fn mend(&self, layout: &Layout, head: &Parts, body: Bytes) -> Result<Answer, h2::Error> {
+    pub(crate) async fn mend(&self, layout: &Layout, head: &Parts, body: Bytes) -> Result<Answer, h2::Error> {
         match layout.call {
             lifecycle::Call::Read => self.has_read.store(true, Ordering::Relaxed),
             lifecycle::Call::Apply => self.has_read.store(false, Ordering::Relaxed),
@@ -131,7 +132,7 @@ impl Connection {
     }
 }
 
-fn message(body: &Bytes) -> Result<Message, Malformed> {
+pub(crate) fn message(body: &Bytes) -> Result<Message, Malformed> {
     Message::decode(&unframe(body)?)
 }
 

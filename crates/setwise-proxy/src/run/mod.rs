@@ -8,6 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 pub(crate) use self::program::Terraform;
 pub(crate) use self::session::private_directory;
@@ -16,6 +17,7 @@ pub(crate) use self::summary::{Outcome, RuleStatus};
 use self::summary::{Record, summary};
 use crate::call::{self, Job};
 use crate::invocation::Invocation;
+use crate::learn::Watcher;
 use crate::note::Note;
 use crate::process::{Exit, Signals, not_started, witness};
 use crate::{Host, RulesFile};
@@ -25,8 +27,8 @@ use crate::{Host, RulesFile};
 pub struct Options {
     /// The rules file for every call, in place of each call's own.
     pub rules: Option<PathBuf>,
-    /// Whether to proxy every provider, with or without rules.
-    pub learning: bool,
+    /// Under `learn`, for how long a resource that differs is read again. Every provider is then proxied.
+    pub learning: Option<Duration>,
 }
 
 /// How a run ended.
@@ -119,8 +121,11 @@ async fn meet<H: Host>(
     let _under_way = session.call_under_way();
     let mut record = Record::new(&terraform.invocation, Outcome::Stopped);
     session.keep(&record);
-    let job = Job { rules: read(settings, rules, host)?, learning: settings.learning };
-    let (done, finished) = call::run(terraform, session.environment_for(terraform), job, signals).await;
+    let rules = read(settings, rules, host)?;
+    let job = Job { watcher: settings.learning.map(|wait| Watcher::new(&rules, wait)).transpose()?, rules };
+    let note_waiting = || settings.learning.into_iter().for_each(|wait| host.note_waiting(wait));
+    let (done, finished) =
+        call::run(terraform, session.environment_for(terraform), job, signals, note_waiting).await;
     host.conclude(finished);
     let exit;
     (exit, record.outcome) = done?;
@@ -147,7 +152,7 @@ fn rules_or_hand_over(
 
 fn read<H: Host>(settings: &Settings, path: &Path, host: &H) -> Result<RulesFile, H::Error> {
     let name = summary::shorten(path, settings.root());
-    let is_new = settings.learning && path.symlink_metadata().is_err();
+    let is_new = settings.learning.is_some() && path.symlink_metadata().is_err();
     let source = settings.kept_rules.as_ref().map_or(path, Path::new);
     let rules = if is_new { setwise::Rules::new() } else { host.read_rules(source, &name)? };
     Ok(RulesFile { name, path: path.into(), rules })

@@ -36,7 +36,7 @@ pub(super) struct Settings {
     pub(super) rules: Option<OsString>,
     /// A copy of `rules`, if that is a pipe.
     pub(super) kept_rules: Option<OsString>,
-    pub(super) learning: bool,
+    pub(super) learning: Option<Duration>,
     /// Where this run was started, and then each run around it.
     directories: Vec<OsString>,
 }
@@ -50,7 +50,7 @@ impl Settings {
             let rules = if rules == *"-" { "/dev/stdin".into() } else { here.join(rules) };
             (settings.rules, settings.kept_rules) = (Some(rules.into()), None);
         }
-        settings.learning |= options.learning;
+        settings.learning = options.learning.or(settings.learning);
         settings.directories.insert(0, here.into());
         Ok(settings)
     }
@@ -82,12 +82,14 @@ impl Settings {
         let here = std::env::current_dir().unwrap_or_default();
         let own = here.join(call.directory());
         // What `learn` wrote in Terragrunt's copy would be lost.
-        let near = [unit(&own), &own, &here].into_iter().filter(|near| !self.learning || unit(near) == *near);
+        let near = [unit(&own), &own, &here]
+            .into_iter()
+            .filter(|near| self.learning.is_none() || unit(near) == *near);
         let directories = near.chain(self.directories.iter().map(Path::new));
         // A dangling link is a file that cannot be read, not the absence of one.
         let found =
             directories.map(|near| near.join(DEFAULT_RULES)).find(|path| path.symlink_metadata().is_ok());
-        found.or_else(|| self.learning.then(|| self.root().join(DEFAULT_RULES)))
+        found.or_else(|| self.learning.map(|_| self.root().join(DEFAULT_RULES)))
     }
 }
 

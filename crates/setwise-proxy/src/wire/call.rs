@@ -219,6 +219,13 @@ impl Asked<'_> {
         message
     }
 
+    /// Makes later requests for the resource carry the identity that this answer gave it.
+    pub(crate) fn take_identity(&mut self, answered: &Answered<'_>) {
+        for identity in answered.message.repeated(answered.layout.new_identity) {
+            self.message.set(self.layout.identity, &identity);
+        }
+    }
+
     /// The answer where none of the provider's fits. `last` is the provider's last.
     pub(crate) fn own_answer(&self, outcome: &Outcome, last: Option<&Answered<'_>>) -> Message {
         let layout = self.layout;
