@@ -66,6 +66,8 @@ pub(crate) struct Rule {
     pub(crate) ignore: Option<(Option<&'static str>, Tree)>,
     pub(crate) default: Option<Tree>,
     pub(crate) stable: bool,
+    pub(crate) computed: bool,
+    pub(crate) unknown: bool,
     pub(crate) hash: Option<Hash>,
 }
 
@@ -289,6 +291,8 @@ impl Spec {
             ("mask", rule.mask.then(|| self.placeholder().to_json())),
             ("ignore", rule.ignore.as_ref().map(pattern)),
             ("default", rule.default.as_ref().map(Tree::to_json)),
+            ("computed", flag(rule.computed)),
+            ("unknown", flag(rule.unknown)),
             ("stable", flag(rule.stable)),
             ("float", flag(innermost.float)),
             ("hash", rule.hash.as_ref().map(|hash| hash.to_json().to_string())),

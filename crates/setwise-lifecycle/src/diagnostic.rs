@@ -85,6 +85,15 @@ impl Diagnostic {
         Self::new(WOULD_DELETE, detail)
     }
 
+    pub(crate) fn forecast_lost(type_name: &str) -> Self {
+        let detail = format!(
+            "An `unknown` or `computed` rule keeps a value that the provider planned for this {type_name} out \
+             of the plan, so setwise asked for the plan again to hand that value back. The provider gave no \
+             plan, or another one. Nothing was changed."
+        );
+        Self::new("The provider did not repeat its plan", detail)
+    }
+
     pub(crate) fn not_prepared(type_name: &str, error: &Error) -> Self {
         let detail = format!(
             "A rule keeps some of this {type_name} out of the state, and setwise could not add it to the \

@@ -10,7 +10,7 @@ use setwise_rules::{Fit, Rule};
 use setwise_zero::Comparer;
 
 use crate::calls::{Input, Question};
-use crate::values::{CONTENT, alters_state};
+use crate::values::{CONTENT, Value, alters_state};
 use crate::{Call, Encoded, Next, Request, batches, exchange};
 
 /// One resource type with its rules. Clones share everything, and any number of threads may use
@@ -53,10 +53,29 @@ impl Compiled {
         self.merged.with_rules_at(&self.only).unwrap_or(&self.merged)
     }
 
-    /// The positions of those rules.
+    /// The rules for the resource that `sides` are versions of.
+    pub(crate) fn for_sides(&self, sides: &[&Value]) -> Result<Self> {
+        let sides: Vec<View<'_>> = sides.iter().map(|side| View::root(side, &self.merged)).collect();
+        self.with_only(self.merged.rules_for_resource(&sides))
+    }
+
+    /// It fails if two of these rules contradict each other.
+    fn with_only(&self, only: Vec<usize>) -> Result<Self> {
+        self.merged.with_rules_at(&only)?;
+        Ok(Self { only, ..self.clone() })
+    }
+
+    /// The positions of the rules that hold for this resource.
     pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
         let general = self.for_type.iter().take_while(|&&rule| self.file[rule].only.is_empty());
         general.chain(&self.only).copied()
+    }
+
+    /// Whether a rule holds for this resource, or may once the answer to a Read or a create identifies it.
+    pub(crate) fn may_act_on(&self, question: &Question) -> bool {
+        let may_identify =
+            question.call == Call::Read || (question.call == Call::Apply && question.prior.is_none());
+        self.positions().next().is_some() || (may_identify && !self.for_type.is_empty())
     }
 
     /// A resource under the rules.
@@ -100,6 +119,11 @@ impl Lifecycle {
         &self.compiled.for_type
     }
 
+    /// What is risky in the rules for this type, or has no effect.
+    pub fn warnings(&self) -> Vec<String> {
+        setwise_rules::warnings(&self.compiled.merged)
+    }
+
     /// Whether any rule can act on such a call. If not, the host can forward it unread.
     pub fn handles(&self, call: Call) -> bool {
         self.compiled.handles(call)
@@ -127,14 +151,17 @@ impl Lifecycle {
     }
 
     /// The rules for one resource. They go by its prior state if it has one, so that all of its plans
-    /// agree. It fails if two rules with `only` contradict each other.
+    /// agree, and else by its configuration.
     fn rules_for(&self, question: &Question) -> Result<Arc<Compiled>> {
-        let merged = &self.compiled.merged;
-        let resource = question.prior.as_ref().or(question.planned.as_ref());
-        let only = resource
-            .map_or_else(Vec::new, |resource| merged.rules_for_resource(&[View::root(resource, merged)]));
-        merged.with_rules_at(&only)?;
-        Ok(Arc::new(Compiled { only, ..Compiled::clone(&self.compiled) }))
+        let (rules, merged) = (&self.compiled, &self.compiled.merged);
+        let rules = match (&question.prior, question.config.as_ref().or(question.planned.as_ref())) {
+            (Some(prior), _) => rules.for_sides(&[prior]),
+            (None, Some(config)) => {
+                rules.with_only(merged.rules_for_new_resource(View::root(config, merged)))
+            }
+            (None, None) => rules.with_only(Vec::new()),
+        };
+        rules.map(Arc::new)
     }
 
     /// Notes a state that `ImportResourceState` or `MoveResourceState` returned.

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::panic::RefUnwindSafe;
 
-use crate::{Has, Result, Shape, View};
+use crate::{Result, Shape, View};
 
 /// The rules with `only` of one type. `setwise-rules` implements it.
 pub trait PerResource: Send + Sync + RefUnwindSafe {
@@ -18,9 +18,6 @@ pub trait PerResource: Send + Sync + RefUnwindSafe {
 
     /// The type's shape with these rules too. It fails if they contradict each other.
     fn shape_with(&self, rules: &[usize]) -> Result<&Shape>;
-
-    /// What [`Shape::has`] may answer for some resource.
-    fn summary(&self) -> Has;
 
     /// What is risky in the rules, or has no effect.
     fn warnings(&self) -> &[String];
@@ -43,14 +40,14 @@ impl Shape {
         self.with_rules_at(&self.rules_for_resource(sides))
     }
 
-    /// As [`Self::for_resource`], for the plan of a create. Where an unknown keeps an `only` from being
-    /// decided, `computed` and `unknown` hold: the final plan may make an unknown known, but not the reverse.
-    pub fn for_new_resource(&self, config: View<'_>) -> Result<&Self> {
+    /// As [`Self::rules_for_resource`], for a create. Where an unknown keeps an `only` from being decided,
+    /// `computed` and `unknown` hold: the final plan may make an unknown known, but not the reverse.
+    pub fn rules_for_new_resource(&self, config: View<'_>) -> Vec<usize> {
         let mut rules = self.rules_for_resource(&[config]);
         rules.extend(self.rules().per_resource.iter().flat_map(|table| table.undecided(config)));
         rules.sort_unstable();
         rules.dedup();
-        self.with_rules_at(&rules)
+        rules
     }
 
     /// The positions of the rules with `only` that [`Self::for_resource`] would add.
@@ -64,11 +61,5 @@ impl Shape {
     pub fn with_rules_at(&self, rules: &[usize]) -> Result<&Self> {
         let table = self.rules().per_resource.as_ref().filter(|_| !rules.is_empty());
         table.map_or(Ok(self), |table| table.shape_with(rules))
-    }
-
-    /// As [`Self::has`], for any resource of the type.
-    pub fn may_have(&self, kinds: Has) -> bool {
-        let table = self.rules().per_resource.as_ref();
-        self.has(kinds) || table.is_some_and(|table| table.summary().intersects(kinds))
     }
 }

@@ -89,6 +89,9 @@ pub struct Flags {
     pub ignores_changes: bool,
     /// `computed`: left unset, it has whatever value the API gives it.
     pub filled_by_api: bool,
+    /// It has `computed`, but Terraform would refuse a value that is not configured: the provider is not
+    /// SDKv2's, and its schema does not call it computed. So the state leaves the API's value out.
+    pub stays_unset: bool,
     /// `unknown`: left unset, it is planned unknown in every create and update.
     pub planned_unknown: bool,
     /// It is a set that SDKv2's Update is to read without phantom elements.
@@ -144,6 +147,7 @@ impl Flags {
         is_dynamic_content: false,
         plans_strictly: false,
         filled_by_api: false,
+        stays_unset: false,
         planned_unknown: false,
         summary: Has::empty(),
     };

@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const PLANNED_UNKNOWN = 1 << 11;
         /// A `key` rule.
         const KEY = 1 << 12;
+        /// A `computed` rule under which the state leaves out the API's value.
+        const STAYS_UNSET = 1 << 13;
     }
 }
 
@@ -66,6 +68,7 @@ impl Shape {
             (Has::SERVER_KEYS, !rules.extra.is_empty() || (flags.in_dynamic && rules.mask.is_some())),
             (Has::FILLED_BY_API, flags.filled_by_api),
             (Has::PLANNED_UNKNOWN, flags.planned_unknown),
+            (Has::STAYS_UNSET, flags.stays_unset),
             (Has::KEY, !rules.key.is_empty()),
         ];
         kinds.into_iter().filter_map(|(kind, holds)| holds.then_some(kind)).collect()

@@ -40,6 +40,12 @@ impl<'a> LastingPartners<'a> {
         self.lasts.as_ref().is_none_or(|lasts| lasts[index])
     }
 
+    /// The position of the element's partner, if values may be taken from it.
+    pub(crate) fn carrying_from(&self, index: usize) -> Option<usize> {
+        self.of(index).filter(|partner| partner.carries)?;
+        self.partners.pairing.as_ref()?.before_of(index)
+    }
+
     pub(crate) fn of(&self, index: usize) -> Option<Partner<'a>> {
         self.partners
             .of(index)

@@ -20,6 +20,7 @@ mod refresh;
 mod settled;
 mod survey;
 mod trail;
+mod unset;
 mod valid_plan;
 mod withheld;
 
@@ -41,5 +42,6 @@ pub mod walk {
     pub use crate::refresh::added::{is_extra, is_implicit};
     pub use crate::refresh::elements::{pair_returned, pair_with_remote};
     pub use crate::settled::{is_settled, is_unset};
+    pub use crate::unset::{changes_only_api_values, is_left_out, with_api_values, with_unknowns};
     pub use crate::valid_plan::{is_nested, is_valid};
 }

@@ -9,23 +9,28 @@ use crate::ignore_changes::keep_ignored;
 use crate::lasting::LastingPartners;
 use crate::partners::Partner;
 use crate::settled::{is_settled, is_unset};
+use crate::unset::{with_api_values, with_unknowns};
 use crate::withheld::{Carried, Ledger};
 
 /// The plan for `config`. If that changes nothing but what the provider computes, it is
 /// `prior`; otherwise unset computed attributes are unknown, unless `stable`.
 pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Carried> {
+    let (written, shape) = (config, config.shape());
+    let legacy = !shape.flags.plans_strictly;
+    let filled = with_api_values(prior, config, legacy)?;
+    let config = filled.as_ref().map_or(config, |arena| View::root(arena, shape));
     let defaulted = with_defaults(config, true)?;
     let config = defaulted.as_ref().map_or(config, |arena| View::root(arena, config.shape()));
-    let kept = keep_ignored(prior, config, !config.shape().flags.plans_strictly)?;
+    let kept = keep_ignored(prior, config, legacy)?;
     let config = kept.as_ref().map_or(config, |kept| View::root(&kept.value, config.shape()));
     let mut walk = Walk::default();
     let mut out = Builder::sized_for(config);
-    let root = if is_settled(&mut walk.comparer, prior, config) {
-        out.copy(prior)?
-    } else {
-        walk.plan(&mut out, Partner::root(prior), config)?
-    };
+    let is_settled = is_settled(&mut walk.comparer, prior, config);
+    let root = if is_settled { out.copy(prior)? } else { walk.plan(&mut out, Partner::root(prior), config)? };
     let mut planned = walk.ledger.close(out.finish(root));
+    if !is_settled && let Some(opened) = with_unknowns(written, View::root(&planned.value, shape), legacy)? {
+        planned.value = opened;
+    }
     planned.withheld.extend(kept.into_iter().flat_map(|kept| kept.withheld));
     planned.withheld.sort_by(|a, b| a.collection().cmp(b.collection()));
     planned.withheld.dedup();

@@ -44,6 +44,9 @@ fn add_to(dice: &mut Dice<'_>, spec: &mut Spec) {
         _ => {}
     }
     spec.rule.stable = spec.computed && dice.one_in(3);
+    let may_be_unset = spec.computed && !spec.required && !spec.write_only;
+    spec.rule.computed = may_be_unset && dice.one_in(6);
+    spec.rule.unknown = may_be_unset && dice.one_in(8);
     spec.rule.unordered = matches!(spec.ty, Type::List(_)) && dice.one_in(3);
     if matches!(spec.ty, Type::List(_) | Type::Set(_)) {
         add_to_collection(dice, spec);

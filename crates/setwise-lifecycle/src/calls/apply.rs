@@ -2,16 +2,17 @@
 //!
 //! An update is handed what the rules keep out of the state, in both its prior and its planned
 //! state. So an API that replaces the whole object gets those values back, and a provider that sends
-//! only differences sees none there. Creates and deletes are sent as they are.
+//! only differences sees none there. A create needs none of that, and a delete is sent as it is.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use setwise_model::{Arena, Kind, View};
+use setwise_reconcile::walk::with_api_values;
 
 use super::plan::{as_bare, plan_from};
 use super::read::read_remote;
-use super::{Decision, Question, Reply, Result, Stop, forward, warn_of};
+use super::{Decision, Question, Reply, Result, Stop, forecast, forward, warn_of};
 use crate::diagnostic::within_schema;
 use crate::lifecycle::Compiled;
 use crate::private::{has_overrides, is_sdkv2, reading_zero_at};
@@ -32,18 +33,19 @@ struct Update {
 pub(super) async fn apply(provider: &mut Provider<'_>) -> Result<Decision> {
     let (rules, request) = (provider.rules, &provider.input.question);
     let Some(planned) = &request.planned else { return forward(provider).await };
+    let restored = forecast::restored(provider, planned).await?;
     let Some(prior) = &request.prior else {
-        let reply = provider.ask(request.clone()).await?;
+        let reply = provider.ask(Question { planned: Some(restored), ..request.clone() }).await?;
         return after_success(provider, planned, reply);
     };
-    let mut update = Update::new(rules, request, prior, planned)?;
+    let mut update = Update::new(rules, request, prior, &restored)?;
     let is_change = !is_equal(rules.view(prior), rules.view(planned));
     if is_change && !update.changes_nothing(rules)? {
         update.keep_hidden(provider).await?;
         update.avoid_forced_change(provider).await?;
     }
     if is_change && update.changes_nothing(rules)? {
-        return Ok(Decision { state: Some(Arc::clone(planned)), ..Decision::default() });
+        return Ok(Decision { state: Some(restored), ..Decision::default() });
     }
     let true_prior = or_unchanged(rules, &update.prior, update.aligned_prior(rules)?);
     let sent_prior = update.for_sdkv2(rules, &true_prior)?;
@@ -74,7 +76,10 @@ pub(super) async fn apply(provider: &mut Provider<'_>) -> Result<Decision> {
 impl Update {
     fn new(rules: &Compiled, request: &Question, prior: &Value, planned: &Value) -> Result<Self> {
         let to_send = |written: &Value| {
-            let sent = config::to_send(rules.view(prior), rules.view(written), is_sdkv2(&request.private));
+            let legacy = is_sdkv2(&request.private);
+            let filled = with_api_values(rules.view(prior), rules.view(written), legacy)?;
+            let sent =
+                config::to_send(rules.view(prior), rules.view(filled.as_ref().unwrap_or(written)), legacy);
             sent.map(|sent| or_unchanged(rules, written, sent.value))
         };
         Ok(Self {
@@ -179,6 +184,10 @@ impl Update {
 fn after_success(provider: &Provider<'_>, planned: &Value, reply: Arc<Reply>) -> Result<Decision> {
     let (rules, input) = (provider.rules, provider.input);
     let Some(answered) = reply.sound_state()? else { return Ok(Decision::passing(reply)) };
+    // Only the result of a create has the `id` that an `only` may ask for.
+    let created =
+        input.question.prior.is_none().then(|| rules.for_sides(&[planned, &answered])).transpose()?;
+    let rules = created.as_ref().unwrap_or(rules);
     let prior = input.question.prior.as_ref().map(|prior| rules.view(prior));
     let config = rules.view(input.question.config.as_ref().unwrap_or(planned));
     let (before, planned) = (prior.unwrap_or(View::empty(rules.ruled(), Kind::Null)), rules.view(planned));

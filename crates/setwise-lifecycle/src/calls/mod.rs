@@ -5,6 +5,7 @@
 
 mod apply;
 mod decoded;
+mod forecast;
 mod plan;
 mod read;
 
@@ -82,9 +83,9 @@ pub(crate) async fn attempt(provider: &mut Provider<'_>) -> setwise_model::Resul
             }
             _ => Err(error.clone().into()),
         },
-        _ if provider.rules.positions().next().is_none() => forward(provider).await,
+        _ if !provider.rules.may_act_on(&input.question) => forward(provider).await,
         Call::Read => read::read(provider).await,
-        Call::Plan => plan::plan(provider).await,
+        Call::Plan => forecast::plan(provider).await,
         Call::Apply => apply::apply(provider).await,
     };
     decided.or_else(|stop| match stop {

@@ -14,13 +14,16 @@
 
 use std::sync::Arc;
 
+use setwise_model::Has;
+use setwise_reconcile::walk::{changes_only_api_values, with_api_values};
+
 use super::read::read_remote;
-use super::{Decision, Question, Reply, Result, Stop, forward, warn_of};
+use super::{Decision, Question, Reply, Result, Stop, warn_of};
 use crate::lifecycle::Compiled;
 use crate::private::is_sdkv2;
 use crate::provider::Provider;
 use crate::values::hidden::{self, Target};
-use crate::values::{self, Value, align, config, is_equal, or_unchanged, planned, replace};
+use crate::values::{self, Value, align, config, is_equal, or_unchanged, planned, replace, set_defaults};
 use crate::{Call, Diagnostic};
 
 /// A plan of the provider's, with the prior state that it was made from.
@@ -36,28 +39,43 @@ impl Plan {
     }
 }
 
-pub(super) async fn plan(provider: &mut Provider<'_>) -> Result<Decision> {
-    let (rules, request) = (provider.rules, &provider.input.question);
+/// The answer to `request`, which is Terraform's own or one that Apply repeats.
+pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Result<Decision> {
+    let rules = provider.rules;
     let (Some(prior), Some(written), Some(proposed)) = (&request.prior, &request.config, &request.planned)
     else {
-        return forward(provider).await;
+        return Ok(Decision::passing(provider.ask(request.clone()).await?));
     };
     let legacy = is_sdkv2(&request.private);
-    let sent = config::to_send(rules.view(prior), rules.view(written), legacy)?;
-    let warnings = warn_of(rules, &sent.withheld);
-    let config = or_unchanged(rules, written, sent.value);
-    let proposal = config::proposal([prior, prior, written, &config, proposed].map(|side| rules.view(side)))?;
-    let question = Question {
-        config: Some(Arc::clone(&config)),
-        planned: Some(or_unchanged(rules, proposed, proposal)),
-        ..request.clone()
+    let prepare = |accepts_any_plan: bool| {
+        let filled = with_api_values(rules.view(prior), rules.view(written), accepts_any_plan)?;
+        let sent =
+            config::to_send(rules.view(prior), rules.view(filled.as_ref().unwrap_or(written)), legacy)?;
+        let config = or_unchanged(rules, written, sent.value);
+        let proposal =
+            config::proposal([prior, prior, written, &config, proposed].map(|side| rules.view(side)))?;
+        let planned = Some(or_unchanged(rules, proposed, proposal));
+        let question = Question { config: Some(Arc::clone(&config)), planned, ..request.clone() };
+        Result::Ok((question, config, warn_of(rules, &sent.withheld)))
     };
-    let reply = provider.ask(question.clone()).await?;
+    let (mut question, mut config, mut warnings) = prepare(true)?;
+    let mut reply = ask(provider, &question).await?;
+    // Only the answer says for sure that Terraform will hold the plan to the configuration.
+    if !reply.legacy && rules.ruled().has(Has::FILLED_BY_API) {
+        (question, config, warnings) = prepare(false)?;
+        reply = ask(provider, &question).await?;
+    }
     let Some(planned) = reply.sound_state()? else {
         return Ok(Decision { warnings, ..Decision::passing(reply) });
     };
     let plan = Plan { prior: Arc::clone(prior), planned, reply };
-    let plan = without_false_changes(provider, &question, plan).await?;
+    let mut plan = without_false_changes(provider, &question, plan).await?;
+    // SDKv2's first plan shows these values as known, so its final plan must keep them.
+    if (provider.input.is_first_plan || !plan.reply.legacy)
+        && changes_only_api_values(rules.view(&plan.prior), rules.view(written), rules.view(&plan.planned))?
+    {
+        plan.planned = Arc::clone(&plan.prior);
+    }
     if plan.replaces(rules) {
         return Ok(Decision { warnings, ..Decision::passing(plan.reply) });
     } else if !legacy
@@ -70,6 +88,26 @@ pub(super) async fn plan(provider: &mut Provider<'_>) -> Result<Decision> {
     let mut decision = in_place(provider, [prior, written, &config], plan)?;
     decision.warnings.splice(..0, warnings);
     Ok(decision)
+}
+
+/// Asks for a plan, and asks again if the framework reset configured values in a set to their defaults.
+async fn ask(provider: &mut Provider<'_>, question: &Question) -> Result<Arc<Reply>> {
+    let rules = provider.rules;
+    let first = provider.ask(question.clone()).await?;
+    let planned = first.sound_state()?.filter(|_| !first.legacy);
+    let (Some(config), Some(proposed), Some(planned)) = (&question.config, &question.planned, &planned)
+    else {
+        return Ok(first);
+    };
+    let Some([new_config, new_proposal]) =
+        set_defaults::findable([config, proposed, planned].map(|side| rules.view(side)))?
+    else {
+        return Ok(first);
+    };
+    let config = Some(or_unchanged(rules, config, new_config));
+    let planned = Some(or_unchanged(rules, proposed, new_proposal));
+    let second = provider.ask(Question { config, planned, ..question.clone() }).await?;
+    Ok(if second.failed { first } else { second })
 }
 
 /// Turns a plan that replaces nothing into the answer for Terraform.
@@ -166,6 +204,6 @@ pub(super) async fn plan_from(
         planned: Some(or_unchanged(rules, proposed, proposal)),
         ..question.clone()
     };
-    let reply = provider.ask(question).await?;
+    let reply = ask(provider, &question).await?;
     Ok(reply.sound_state()?.map(|planned| Plan { prior: Arc::clone(prior), planned, reply }))
 }

@@ -14,6 +14,12 @@ pub(super) async fn read(provider: &mut Provider<'_>) -> Result<Decision> {
     let decision = forward(provider).await?;
     let remote = decision.reply.as_ref().map_or(Ok(None), |reply| reply.sound_state())?;
     let (Some(prior), Some(remote)) = (&input.question.prior, &remote) else { return Ok(decision) };
+    // The state is stored under the rules that its own values select. An import has few values yet.
+    let rules = &if input.follows_import {
+        rules.for_sides(&[remote])?
+    } else {
+        rules.for_sides(&[prior, remote])?
+    };
     let (prior, remote) = (rules.view(prior), rules.view(remote));
     let state = if input.follows_import {
         // An empty attribute of an imported state is no spelling to keep.

@@ -15,6 +15,7 @@ mod partners;
 pub(crate) mod phantoms;
 pub(crate) mod planned;
 pub(crate) mod replace;
+pub(crate) mod set_defaults;
 pub(crate) mod shadow;
 
 use std::sync::Arc;
@@ -49,7 +50,7 @@ pub(crate) fn or_unchanged(rules: &Compiled, old: &Value, new: Arena) -> Value {
 
 /// Whether a rule here or below can make the state differ from what the provider read.
 pub(crate) fn alters_state(shape: &Shape) -> bool {
-    shape.has(Has::LOCAL_OR_MASKED | Has::EXCUSE) || shape.any(&zero_is_null)
+    shape.has(Has::LOCAL_OR_MASKED | Has::EXCUSE | Has::STAYS_UNSET) || shape.any(&zero_is_null)
 }
 
 /// Whether `zero = "same"` holds here.

@@ -3,7 +3,7 @@
 //! # Guarantees
 //!
 //! - `refresh(x, x)` is `x`.
-//! - The result is equivalent to remote, except where a `local`, `mask`, `ignore` or `extra` rule
+//! - The result is equivalent to remote, except where a `local`, `mask`, `ignore`, `extra` or `computed` rule
 //!   applies.
 //! - A `local` or masked value crosses only a certain or strong pair. A spelling crosses any,
 //!   since it cannot change what the result means.
@@ -19,6 +19,7 @@ use setwise_zero::{Comparer, Lens};
 
 use crate::document::{Rewritten, write_back};
 use crate::partners::{Partner, Partners, has_elements};
+use crate::unset::is_left_out;
 use crate::withheld::{Carried, Ledger};
 use added::is_implicit;
 use local::{is_all_local, is_withheld, known_part};
@@ -71,6 +72,7 @@ impl<'a> Walk<'a> {
             Some(prior) if is_withheld(remote) || (remote.is_null() && is_all_local(prior.value)) => {
                 self.carry(out, prior, remote)?
             }
+            Some(prior) if shape.flags.stays_unset && is_left_out(prior.value) => out.copy(prior.value)?,
             _ if in_output && !shape.has(Has::LOCAL_OR_MASKED | Has::EXCUSE) => out.copy(remote)?,
             Some(prior) if remote.kind() == Kind::String && shape.rules().document.is_some() => {
                 self.document(out, prior, remote, in_output)?

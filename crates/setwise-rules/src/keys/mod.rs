@@ -61,7 +61,8 @@ keys! {
         .idle(|shape, around| around.unstored().filter(|_| shape.rules().implied.is_some()));
 
     /// Left unset, the attribute has whatever value the API gives it.
-    Computed(bool) = Key::new("computed", form::FLAG, place::may_be_unset, |shape, on, _| {
+    Computed(bool) = Key::new("computed", form::FLAG, place::may_be_unset, |shape, on, site| {
+        shape.flags.stays_unset = *on && site.plans_strictly && !shape.flags.computed;
         effects::flag(&mut shape.flags.filled_by_api, on)
     });
 

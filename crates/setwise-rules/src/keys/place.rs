@@ -14,6 +14,8 @@ pub(crate) struct Site<'r> {
     pub(crate) is_singled_out: bool,
     /// The rule has `only`.
     pub(crate) is_for_some_resources: bool,
+    /// The resource is known not to be SDKv2's.
+    pub(crate) plans_strictly: bool,
     /// The way led through a set or a map.
     pub(crate) is_in_set_or_map: bool,
 }

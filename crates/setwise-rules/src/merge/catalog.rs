@@ -22,14 +22,14 @@ pub fn check_against(catalog: &Catalog<'_>, rules: &[Rule], applied: &[bool]) ->
     }
     let (types, by_type) = (catalog.types(), ByType::new(rules));
     let mut applied = applied.to_vec();
-    // How many rules with each `resource` have yet to apply: without a `*`, and with one.
-    let mut pending = [BTreeMap::<&str, usize>::new(), BTreeMap::new()];
+    // The rules that have yet to apply, by what their types start with and then by `resource`.
+    let mut pending = Table::<&str, BTreeMap<&str, usize>>::default();
     for (rule, _) in rules.iter().zip(&applied).filter(|(_, applied)| !**applied) {
-        *pending[usize::from(resource(rule).contains('*'))].entry(resource(rule)).or_default() += 1;
+        *pending.entry(prefix(resource(rule))).or_default().entry(resource(rule)).or_default() += 1;
     }
     for &(name, mode) in &types {
-        if !pending[0].contains_key(name) && !pending[1].keys().any(|pattern| matches_pattern(pattern, name))
-        {
+        let mut wanted = prefixes(name).filter_map(|prefix| pending.get(prefix)).flatten();
+        if !wanted.any(|(pattern, &count)| count > 0 && matches_pattern(pattern, name)) {
             continue;
         }
         let Some(mut shape) = catalog.compile(name, mode, "")? else { continue };
@@ -37,12 +37,8 @@ pub fn check_against(catalog: &Catalog<'_>, rules: &[Rule], applied: &[bool]) ->
         let offered = by_type.offer(name, &shape);
         for index in merge_type(&mut shape, offered, true)? {
             let pattern = resource(&rules[index]);
-            let counts = &mut pending[usize::from(pattern.contains('*'))];
             if !std::mem::replace(&mut applied[index], true) {
-                counts.entry(pattern).and_modify(|count| *count -= 1);
-                if counts[pattern] == 0 {
-                    counts.remove(pattern);
-                }
+                pending.entry(prefix(pattern)).or_default().entry(pattern).and_modify(|count| *count -= 1);
             }
         }
     }
@@ -71,23 +67,35 @@ fn resource(rule: &Rule) -> &str {
     rule.resource.as_deref().unwrap_or("*")
 }
 
-type Lists<'r, K> = HashMap<K, Vec<Loaded<'r>>, ahash::RandomState>;
+/// The text before a pattern's first `*`.
+fn prefix(pattern: &str) -> &str {
+    pattern.split('*').next().unwrap_or(pattern)
+}
+
+fn prefixes(name: &str) -> impl Iterator<Item = &str> {
+    (0..=name.len()).filter_map(|length| name.get(..length))
+}
+
+type Table<K, V> = HashMap<K, V, ahash::RandomState>;
 
 /// The rules, by what a type must have for them to apply.
 struct ByType<'r> {
     rules: &'r [Rule],
-    by_name: Lists<'r, &'r str>,
-    /// Those for many types, by the first step of their path.
-    by_attribute: Lists<'r, Option<&'r str>>,
+    by_name: Table<&'r str, Vec<Loaded<'r>>>,
+    /// Those for many types, by the prefix of their `resource` and then the first step of their path.
+    by_prefix: Table<&'r str, Table<&'r str, Vec<Loaded<'r>>>>,
 }
 
 impl<'r> ByType<'r> {
     fn new(rules: &'r [Rule]) -> Self {
-        let mut lists = Self { rules, by_name: Lists::default(), by_attribute: Lists::default() };
+        let mut lists = Self { rules, by_name: Table::default(), by_prefix: Table::default() };
         for loaded in rules.iter().enumerate().map(|(index, rule)| Loaded::new(index, rule, Fit::ManyTypes)) {
+            let (pattern, step) = (resource(loaded.rule), loaded.first_step().unwrap_or_default());
             match loaded.must_fit {
-                true => lists.by_name.entry(resource(loaded.rule)).or_default().push(loaded),
-                false => lists.by_attribute.entry(loaded.first_step()).or_default().push(loaded),
+                true => lists.by_name.entry(pattern).or_default().push(loaded),
+                false => {
+                    lists.by_prefix.entry(prefix(pattern)).or_default().entry(step).or_default().push(loaded)
+                }
             }
         }
         lists
@@ -96,12 +104,13 @@ impl<'r> ByType<'r> {
     /// The rules that may apply to a type, in order.
     fn offer(&self, name: &str, shape: &Shape) -> Vec<Loaded<'r>> {
         let mut offered = self.by_name.get(name).cloned().unwrap_or_default();
-        for step in shape.fields().iter().map(|field| Some(&*field.name)).chain([None]) {
-            let by_attribute: &Lists<'r, Option<&str>> = &self.by_attribute;
-            let listed = by_attribute.get(&step).into_iter().flatten();
+        for by_step in prefixes(name).filter_map(|prefix| self.by_prefix.get(prefix)) {
+            let steps = shape.fields().iter().map(|field| &*field.name).chain([""]);
+            let listed = steps.filter_map(|step| by_step.get(step)).flatten();
             offered.extend(listed.filter(|loaded| loaded.rule.is_for(name)));
         }
         offered.sort_unstable_by_key(|loaded| loaded.index);
+        offered.dedup_by_key(|loaded| loaded.index);
         offered
     }
 
@@ -110,7 +119,10 @@ impl<'r> ByType<'r> {
         let refused = Loaded { index, rule: &self.rules[index], must_fit: true };
         let first = refused.first_step().unwrap_or_default();
         let mut best: Option<(usize, &str, Shape)> = None;
-        for &(name, mode) in types.iter().filter(|(name, _)| refused.rule.is_for(name)) {
+        let start = prefix(resource(refused.rule));
+        let from_start = &types[types.partition_point(|(name, _)| *name < start)..];
+        let with_start = from_start.iter().take_while(|(name, _)| name.starts_with(start));
+        for &(name, mode) in with_start.filter(|(name, _)| refused.rule.is_for(name)) {
             let Some(shape) = catalog.compile(name, mode, "")? else { continue };
             let names = shape.fields().iter().map(|field| &*field.name);
             let distance = nearest(first, names).map_or(usize::MAX, |found| found.0);

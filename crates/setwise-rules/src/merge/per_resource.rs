@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use elsa::sync::FrozenMap;
-use setwise_model::{Has, PerResource, Result, Shape, Type, View};
+use setwise_model::{PerResource, Result, Shape, Type, View};
 
 use super::only::Selector;
 use super::{Loaded, Outcome, Outcomes, merge_all, settle, warnings};
@@ -29,7 +29,6 @@ struct Table {
     plan_unknowns: BTreeMap<usize, BTreeSet<usize>>,
     /// By the `twin` of each rule that was added.
     shapes: FrozenMap<Vec<usize>, Box<Result<Shape>>>,
-    summary: Has,
     warnings: Vec<String>,
 }
 
@@ -57,7 +56,6 @@ pub(super) fn attach(
         selector: Selector::default(),
         plan_unknowns: BTreeMap::new(),
         shapes: FrozenMap::new(),
-        summary: Has::empty(),
         warnings: Vec::new(),
     };
     let (mut twins, mut general_count) = (HashMap::<_, usize, ahash::RandomState>::default(), 0);
@@ -94,12 +92,11 @@ impl Table {
     /// Merges each group of rules that ask for the same values, to see that it can apply.
     fn check(&mut self, outcomes: &mut Outcomes) -> Result<()> {
         let mut checked = HashSet::<_, ahash::RandomState>::default();
-        let (mut summary, mut found, mut of_twins) = (Has::empty(), BTreeSet::new(), Outcomes::new());
+        let (mut found, mut of_twins) = (BTreeSet::new(), Outcomes::new());
         for group in self.selector.groups() {
             if checked.insert(self.twins(group)) {
                 let mut own = Outcomes::new();
                 let merged = self.merge_named(group, &mut own)?;
-                summary |= merged.flags.summary;
                 found.extend(warnings::idle_keys(&merged));
                 for (index, outcome) in own.into_iter().filter(|(index, _)| group.contains(index)) {
                     let ever = of_twins.entry(self.rules[&index].twin).or_insert(outcome.clone());
@@ -112,7 +109,7 @@ impl Table {
         for (&index, entry) in self.rules.iter().filter(|(_, entry)| !entry.rule.only.is_empty()) {
             outcomes.extend(of_twins.get(&entry.twin).map(|outcome| (index, outcome.clone())));
         }
-        (self.summary, self.warnings) = (summary, found.into_iter().collect());
+        self.warnings = found.into_iter().collect();
         Ok(())
     }
 
@@ -139,7 +136,6 @@ impl Table {
             Loaded { index, rule, must_fit: *must_fit }
         };
         merge_all(&mut shape, &positions.into_iter().map(loaded).collect::<Vec<_>>(), outcomes)?;
-        shape.flags.plans_strictly = self.general.flags.plans_strictly;
         Ok(shape)
     }
 
@@ -177,10 +173,6 @@ impl PerResource for Table {
             .get(&twins)
             .unwrap_or_else(|| self.shapes.insert(twins, Box::new(self.compile(rules))));
         shape.as_ref().map_err(Clone::clone)
-    }
-
-    fn summary(&self) -> Has {
-        self.summary
     }
 
     fn warnings(&self) -> &[String] {

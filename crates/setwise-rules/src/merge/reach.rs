@@ -45,7 +45,12 @@ pub(super) fn reach(
     let steps = path::steps(&rule.path).map_err(Miss::Invalid)?;
     let mut walk = Walk { index, must_fit, setting, allowance, where_error: None };
     let condition = rule.condition.as_deref().map_or(Where::None, Where::Wanted);
-    let site = Site { path: &rule.path, is_for_some_resources: !rule.only.is_empty(), ..Site::default() };
+    let site = Site {
+        path: &rule.path,
+        is_for_some_resources: !rule.only.is_empty(),
+        plans_strictly: root.flags.plans_strictly,
+        ..Site::default()
+    };
     if walk.descend(root, &steps, condition, site)? == Reached::WhereUnplaced {
         let outside = || invalid("holds in the elements of a collection, but the path goes into none");
         return Err(Miss::Unfit(walk.where_error.unwrap_or_else(outside).in_field("where")));

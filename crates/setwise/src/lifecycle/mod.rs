@@ -67,6 +67,11 @@ impl Lifecycle {
         self.0.note_import(state);
     }
 
+    /// What is risky in the rules for this type, or has no effect, as in [`Schema::warnings`](crate::Schema::warnings).
+    pub fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
+    }
+
     /// The positions of the rules that hold for this type.
     pub fn rules(&self) -> &[usize] {
         self.0.rules()

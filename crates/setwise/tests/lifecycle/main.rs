@@ -10,4 +10,5 @@ mod plan;
 mod read;
 mod rules;
 mod support;
+mod unset;
 mod world;

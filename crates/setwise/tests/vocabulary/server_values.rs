@@ -80,3 +80,32 @@ fn many_rules_mean_what_a_few_do() {
         assert_eq!([0, 1, 2].map(|index| state[index]["value"].clone()), ["a", "a", "A"]);
     }
 }
+
+#[test]
+fn a_computed_attribute_keeps_its_own_elements_value_until_it_is_configured() {
+    let disk = json!(["object", {"device": "string", "size": "number", "iops": "number"}]);
+    let schema = schema(&attributes(json!({"v": ["list", disk]})), "{ path = 'v.iops', computed = true }");
+    let disk = |device: &str, size: u32, iops: Json| json!({"device": device, "size": size, "iops": iops});
+    let prior = value(&schema, &json!({"v": [disk("a", 50, json!(150)), disk("b", 90, json!(270))]}));
+    let planned = |disks: Json| {
+        let plan = as_json(&setwise::propose(&prior, &value(&schema, &json!({"v": disks}))).unwrap());
+        plan["v"].as_array().unwrap().iter().map(|disk| disk["iops"].clone()).collect::<Json>()
+    };
+    let unset = |device, size| disk(device, size, json!(null));
+    assert_eq!(planned(json!([unset("a", 50), unset("b", 90)])), json!([150, 270]));
+    assert_eq!(planned(json!([unset("c", 7), unset("b", 90), unset("a", 50)])), json!([null, 270, 150]));
+    assert_eq!(planned(json!([disk("a", 50, json!(1)), unset("b", 90)])), json!([1, 270]));
+}
+
+#[test]
+fn an_unknown_attribute_is_unknown_only_in_a_change_that_leaves_it_unset() {
+    let block =
+        attributes(json!({"size": "number", "etag": {"type": "string", "optional": true, "computed": true}}));
+    let schema = schema(&block, "{ path = 'etag', stable = true, unknown = true }");
+    let prior = value(&schema, &json!({"size": 1, "etag": "e"}));
+    let etag =
+        |config: Json| as_json(&setwise::propose(&prior, &value(&schema, &config)).unwrap())["etag"].take();
+    assert_eq!(etag(json!({"size": 1})), "e");
+    assert_eq!(etag(json!({"size": 2})), json!({"$unknown": true}));
+    assert_eq!(etag(json!({"size": 2, "etag": "f"})), "f");
+}

@@ -1,4 +1,4 @@
-//! Puts back what `ignore`, `extra` and `implied` keep out of the state.
+//! Puts back what `ignore`, `extra`, `implied` and `computed` keep out of the state.
 //!
 //! A value is *hidden* if the API holds it and `refresh` leaves it out: a role that another resource
 //! granted, a label that the server added, a default that it filled in. An update that was sent
@@ -17,7 +17,7 @@
 mod elements;
 
 use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View, zip_named};
-use setwise_reconcile::walk::{counterpart, has_elements, is_extra, is_implicit, is_unset};
+use setwise_reconcile::walk::{counterpart, has_elements, is_extra, is_implicit, is_left_out, is_unset};
 use setwise_zero::{Comparer, Lens};
 
 use super::{build, holds_local, is_equal, is_rewritable, map_of};
@@ -52,11 +52,12 @@ pub(crate) fn restore([prior, planned, remote]: [View<'_>; 3], target: Target) -
 
 /// Whether any rule here or below can hide a value.
 pub(crate) fn can_exist(shape: &Shape) -> bool {
-    shape.has(Has::EXCUSE) && shape.any(&|shape| is_added_by_server(shape) || shape.rules().implied.is_some())
+    shape.has(Has::EXCUSE | Has::STAYS_UNSET)
+        && shape.any(&|shape| is_added_by_server(shape) || shape.rules().implied.is_some())
 }
 
 fn is_added_by_server(shape: &Shape) -> bool {
-    !shape.rules().ignore.is_empty() || !shape.rules().extra.is_empty()
+    !shape.rules().ignore.is_empty() || !shape.rules().extra.is_empty() || shape.flags.stays_unset
 }
 
 /// Whether the plan changes a top-level attribute that may have hidden elements or keys.
@@ -138,6 +139,9 @@ impl<'a> Walk<'a> {
         // The server's default is the same in every element, so it needs no sure pair.
         if is_empty && shape.rules().implied.is_some() && Lens::MEANING.counts_as_null(remote) {
             return if self.target == Target::PriorOfPlan { out.copy(own) } else { self.hidden(out, remote) };
+        } else if shape.flags.stays_unset && is_left_out(sides.prior) && !is_left_out(remote) {
+            let is_taken = self.takes(!is_left_out(sides.planned), sides.doubt);
+            return if is_taken { self.hidden(out, remote) } else { out.copy(own) };
         } else if remote.has_names()
             && sides.prior.is_null()
             && is_implicit(&mut self.comparer, shape, remote, false)
