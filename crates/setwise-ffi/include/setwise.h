@@ -433,6 +433,16 @@ int32_t setwise_reconcile(const struct SetwiseSchema *schema,
                           struct SetwiseBuffer *withheld);
 
 /**
+ * Finds the sets that will give trouble in a resource type of SDKv2. `*result` gets the JSON that
+ * `setwise lint --format json` prints, or the error.
+ *
+ * # Safety
+ *
+ * `schema` came from `setwise_compile` and is not freed yet. `result` is writable.
+ */
+int32_t setwise_lint(const struct SetwiseSchema *schema, struct SetwiseBuffer *result);
+
+/**
  * Frees a handle. Null is ignored.
  *
  * # Safety

@@ -1,12 +1,12 @@
 //! Finds the sets in a provider's schema that will give trouble. Internal to setwise: depend on the
 //! `setwise` crate instead.
 //!
-//! Each kind of finding is one `Definition` in `kinds`: its name, what a user
-//! will see, how to prevent it, and the check itself.
+//! Each kind of finding has one file in `kinds`: its name, what a user will see, how to prevent it, and
+//! the check itself.
 //!
 //! # Guarantees
 //!
-//! - A finding follows from the schema and the rules alone. A test in `go/example/symptoms` shows the
+//! - A finding follows from the schema and the rules alone. A test in `go/example/scenarios/lint_test.go` shows the
 //!   symptom of each kind under the real SDK or framework.
 //! - With a finding's rules added, that finding is gone.
 //! - Findings come in one order, whatever the order of the schema file.

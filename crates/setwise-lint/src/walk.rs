@@ -27,8 +27,7 @@ impl<'s> Walk<'s> {
             if shape.member().is_some() {
                 let collection = Collection { shape, is_in_set, is_sdk: self.is_sdk };
                 for kind in Kind::ALL {
-                    let finding = (kind.definition().check)(&collection)
-                        .map(|trouble| self.finding(kind, shape, trouble));
+                    let finding = kind.check(&collection).map(|trouble| self.finding(kind, shape, trouble));
                     self.found.extend(finding);
                 }
             }
@@ -84,7 +83,7 @@ pub(crate) enum Visit {
 pub(crate) fn places(element: &Shape, choose: impl Fn(&Shape) -> Visit) -> Vec<String> {
     fn visit<'s>(
         object: &'s Shape,
-        choose: &dyn Fn(&Shape) -> Visit,
+        choose: &impl Fn(&Shape) -> Visit,
         names: &mut Vec<&'s str>,
         found: &mut Vec<(usize, String)>,
     ) {

@@ -28,6 +28,7 @@
 //! | find out why a result is inconsistent | [`check`] |
 //! | stand around a provider's Read, Plan and Apply | [`lifecycle`] |
 //! | get the SDK's codes and order | [`sdk`] |
+//! | find the sets of a provider that will give trouble | [`lint`] |
 //! | say what a schema cannot | [`Rules`] |
 //!
 //! The values in one call must come from one [`Schema`] or its clones. Every operation accepts
@@ -39,6 +40,7 @@ mod check;
 mod diff;
 mod error;
 pub mod lifecycle;
+pub mod lint;
 mod pair;
 mod patch;
 mod reconcile;

@@ -146,6 +146,23 @@ pub unsafe extern "C" fn setwise_reconcile(
     }
 }
 
+/// Finds the sets that will give trouble in a resource type of SDKv2. `*result` gets the JSON that
+/// `setwise lint --format json` prints, or the error.
+///
+/// # Safety
+///
+/// `schema` came from `setwise_compile` and is not freed yet. `result` is writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn setwise_lint(schema: *const SetwiseSchema, result: *mut SetwiseBuffer) -> i32 {
+    // SAFETY: the caller's promises.
+    unsafe {
+        answer(result, || {
+            let schema = schema.as_ref().ok_or_else(|| Failure::usage("the schema is null"))?;
+            Ok(setwise::lint::of_sdk_resource(&schema.0).to_json().into())
+        })
+    }
+}
+
 /// Frees a handle. Null is ignored.
 ///
 /// # Safety

@@ -11,10 +11,9 @@ pub(super) const DEFINITION: Definition = Definition {
         does not get them.",
     fix: "Give each value that lasts as long as its element the rule `stable = true`, and the set a `key` if one \
         attribute names its elements. In the schema, make the set a map by that name.",
-    check,
 };
 
-fn check(set: &Collection<'_>) -> Option<Trouble> {
+pub(super) fn check(set: &Collection<'_>) -> Option<Trouble> {
     let element = set.outermost_element()?;
     let lost = |has_options: bool| {
         places(element, |shape| match () {

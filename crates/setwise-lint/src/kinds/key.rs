@@ -10,10 +10,9 @@ pub(super) const DEFINITION: Definition = Definition {
     symptom: "The declared key leaves out the attribute that names an element. When a user replaces an element \
         by another with the same key, the new one is given the old one's stable, local or masked values.",
     fix: "Add that attribute to the rule `key`.",
-    check,
 };
 
-fn check(collection: &Collection<'_>) -> Option<Trouble> {
+pub(super) fn check(collection: &Collection<'_>) -> Option<Trouble> {
     let (key, element) = (&collection.shape.rules().key, collection.shape.innermost());
     if key.is_empty()
         || collection.shape.flags.at_most_one

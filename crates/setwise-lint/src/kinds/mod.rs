@@ -1,5 +1,5 @@
-//! The kinds of finding. To add one, write its [`Definition`] in a file here, name it in [`Kind`], and
-//! show its symptom in `go/example/symptoms`.
+//! The kinds of finding. To add one, write its [`Definition`] and its `check` in a file here, name it in [`Kind`], and
+//! show its symptom in `go/example/scenarios/lint_test.go`.
 
 mod computed;
 mod key;
@@ -25,24 +25,34 @@ pub enum Kind {
     Computed,
 }
 
-pub(crate) struct Definition {
+struct Definition {
     name: &'static str,
     symptom: &'static str,
     fix: &'static str,
-    pub(crate) check: fn(&Collection<'_>) -> Option<Trouble>,
 }
 
 impl Kind {
     /// Every kind, in order.
     pub const ALL: [Self; 5] = [Self::Key, Self::Recipe, Self::Phantom, Self::Sensitive, Self::Computed];
 
-    pub(crate) fn definition(self) -> &'static Definition {
+    fn definition(self) -> &'static Definition {
         match self {
             Self::Key => &key::DEFINITION,
             Self::Recipe => &recipe::DEFINITION,
             Self::Phantom => &phantom::DEFINITION,
             Self::Sensitive => &sensitive::DEFINITION,
             Self::Computed => &computed::DEFINITION,
+        }
+    }
+
+    // Function pointers would keep the checks in every Go provider, whose linker otherwise drops them.
+    pub(crate) fn check(self, collection: &Collection<'_>) -> Option<Trouble> {
+        match self {
+            Self::Key => key::check(collection),
+            Self::Recipe => recipe::check(collection),
+            Self::Phantom => phantom::check(collection),
+            Self::Sensitive => sensitive::check(collection),
+            Self::Computed => computed::check(collection),
         }
     }
 

@@ -12,10 +12,9 @@ pub(super) const DEFINITION: Definition = Definition {
         empty element. The plan does not show it, and the provider sends it to the API.",
     fix: "Add the rule `drop_phantoms = true`, or read the set with setwisesdk's GetSet. In the schema, make the \
         set a list.",
-    check,
 };
 
-fn check(set: &Collection<'_>) -> Option<Trouble> {
+pub(super) fn check(set: &Collection<'_>) -> Option<Trouble> {
     let element = set.outermost_element().filter(|_| set.is_sdk && !set.shape.flags.drops_phantoms)?;
     if is_or_holds_maps(element) {
         let message =

@@ -7,10 +7,9 @@ pub(super) const DEFINITION: Definition = Definition {
     symptom: "The set's hash function leaves out a configurable attribute. Two elements that differ only there \
         become one, and Set.Difference does not see an edit of it, so the edit may never reach the API.",
     fix: "Hash the attribute, in the Set function and in the rule `hash`, or delete both and use the default hash.",
-    check,
 };
 
-fn check(set: &Collection<'_>) -> Option<Trouble> {
+pub(super) fn check(set: &Collection<'_>) -> Option<Trouble> {
     let missing = setwise_hash::unhashed_fields(set.shape);
     (!missing.is_empty()).then(|| Trouble {
         message: format!(

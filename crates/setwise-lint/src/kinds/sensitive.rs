@@ -9,10 +9,9 @@ pub(super) const DEFINITION: Definition = Definition {
         changes, but neither which element nor which attribute.",
     fix: "In the schema, make the set a list, with the rule `ordered = false`, or move the secret to an attribute \
         outside the set. No rule alone mends it.",
-    check,
 };
 
-fn check(set: &Collection<'_>) -> Option<Trouble> {
+pub(super) fn check(set: &Collection<'_>) -> Option<Trouble> {
     let element = set.outermost_element().filter(|_| !set.shape.flags.sensitive)?;
     let secrets = places(element, |shape| match () {
         () if shape.flags.write_only => Visit::Skip,
