@@ -68,9 +68,8 @@ fn run(root: &TempDir, line: &str) -> (i32, String, String) {
 }
 
 #[test]
-fn a_command_is_left_alone_without_rules_or_without_resources() {
+fn a_command_without_resources_is_left_alone() {
     let root = directory();
-    assert_eq!(run(&root, "-- bin/tofu plan --color x"), (3, "plan --color x []\n".into(), String::new()));
     fs::write(root.path().join("setwise.toml"), "not even TOML").unwrap();
     assert_eq!(run(&root, "tofu init -upgrade"), (3, "init -upgrade []\n".into(), String::new()));
 }
@@ -110,7 +109,9 @@ fn it_says_when_no_call_got_rules() {
         );
     }
     let summary = "setwise: no rule was applied; calls met: tofu plan (no rules file)\n";
-    assert_eq!(run(&directory(), "env tofu plan"), (3, "plan []\n".into(), summary.into()));
+    for line in ["env tofu plan --color x", "-- bin/tofu plan --color x"] {
+        assert_eq!(run(&directory(), line), (3, "plan --color x []\n".into(), summary.into()));
+    }
 }
 
 #[test]

@@ -19,6 +19,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use bytes::Bytes;
 use h2::RecvStream;
@@ -65,9 +66,17 @@ impl Worker {
     }
 }
 
-/// The configuration that one connection has been given, if any.
-#[derive(Default)]
-pub(crate) struct Seat(Mutex<Option<Arc<Configured>>>);
+/// What the pool knows of one of Terraform's connections.
+pub(crate) struct Seat {
+    opened: Instant,
+    configured: Mutex<Option<Arc<Configured>>>,
+}
+
+impl Seat {
+    pub(crate) fn new() -> Self {
+        Self { opened: Instant::now(), configured: Mutex::default() }
+    }
+}
 
 /// A `ConfigureProvider` request, and the process that got it.
 struct Configured {
@@ -76,7 +85,9 @@ struct Configured {
     request: Mutex<(request::Parts, Bytes)>,
     /// Whoever makes a request holds a clone, which keeps the process running.
     process: Arc<AsyncMutex<Option<Arc<Worker>>>>,
+    /// Whether it has had a request since it was configured, and when it had the last of any kind.
     is_used: AtomicBool,
+    last_request: Mutex<Instant>,
     /// How many things that Terraform will come back for live only in the process.
     holds: AtomicIsize,
 }
@@ -89,6 +100,11 @@ pub(crate) enum Route {
 }
 
 impl Configured {
+    fn note_request(&self, is_used: bool) {
+        self.is_used.store(is_used, Relaxed);
+        *locked(&self.last_request) = Instant::now();
+    }
+
     /// Locks the process, if it has no work.
     fn if_idle(&self) -> Option<Slot> {
         let slot = Arc::clone(&self.process).try_lock_owned().ok()?;
@@ -128,7 +144,7 @@ impl Pool {
     /// The request's body is read only if the request is answered here.
     pub(crate) async fn route(&self, seat: &Seat, request: &mut Request<RecvStream>) -> Result<Route> {
         let method = request.uri().path().rsplit('/').next().unwrap_or_default().to_owned();
-        let configured = locked(&seat.0).clone();
+        let configured = locked(&seat.configured).clone();
         Ok(match (method.as_str(), configured) {
             ("GetSchema" | "GetProviderSchema", _) => Route::Answered(self.schema.clone()),
             ("Configure" | "ConfigureProvider", _) => Route::Answered(self.configure(seat, request).await?),
@@ -151,7 +167,7 @@ impl Pool {
             ) => Route::Answered(self.preliminary(method, request).await?),
             (_, None) => {
                 if self.walks == Walks::Many && method.starts_with("Validate") {
-                    self.end_idle_processes().await;
+                    self.end_processes_idle_since(seat.opened).await;
                 }
                 Route::To(self.spare().await?)
             }
@@ -200,14 +216,20 @@ impl Pool {
             }
             None => {
                 let (process, is_used, holds) = Default::default();
-                let configured =
-                    Arc::new(Configured { config, request: request.into(), process, is_used, holds });
+                let configured = Arc::new(Configured {
+                    config,
+                    request: request.into(),
+                    last_request: Instant::now().into(),
+                    process,
+                    is_used,
+                    holds,
+                });
                 locked(&self.configurations).push(Arc::clone(&configured));
                 (Arc::clone(&configured), Arc::clone(&configured.process).lock_owned().await)
             }
         };
-        configured.is_used.store(false, Relaxed);
-        *locked(&seat.0) = Some(Arc::clone(&configured));
+        configured.note_request(false);
+        *locked(&seat.configured) = Some(Arc::clone(&configured));
         vacate(&mut slot).await;
         self.fill(&mut slot, &head, body).await
     }
@@ -246,7 +268,7 @@ impl Pool {
             head.headers.remove("grpc-timeout");
             self.fill(&mut slot, &head, body).await?;
         }
-        configured.is_used.store(true, Relaxed);
+        configured.note_request(true);
         match method {
             "OpenEphemeralResource" | "ConfigureStateStore" => _ = configured.holds.fetch_add(1, Relaxed),
             "CloseEphemeralResource" => _ = configured.holds.fetch_sub(1, Relaxed),
@@ -255,8 +277,10 @@ impl Pool {
         slot.clone().ok_or_else(|| Note::new(&self.launcher.program.address, "could not be configured again"))
     }
 
-    async fn end_idle_processes(&self) {
-        let idle: Vec<Slot> = locked(&self.configurations).iter().filter_map(|old| old.if_idle()).collect();
+    /// One that was used later is of the same walk: a mocked provider validates there, and is never configured.
+    async fn end_processes_idle_since(&self, time: Instant) {
+        let if_idle = |old: &Arc<Configured>| old.if_idle().filter(|_| *locked(&old.last_request) < time);
+        let idle: Vec<Slot> = locked(&self.configurations).iter().filter_map(if_idle).collect();
         for mut slot in idle {
             vacate(&mut slot).await;
         }

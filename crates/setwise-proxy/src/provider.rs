@@ -50,9 +50,16 @@ impl Provider {
         self.named.keys().map(String::as_str)
     }
 
-    /// `None` for a type that no rule is for.
+    /// `None` for a type that no rule is for. Its first use warns of rules that can have no effect on it.
     pub(crate) fn lifecycle(&self, type_name: &str) -> Option<&Result<Lifecycle>> {
-        Some(self.named.get(type_name)?.get_or_init(|| self.compile(type_name)))
+        Some(self.named.get(type_name)?.get_or_init(|| {
+            self.compile(type_name).inspect(|lifecycle| {
+                for warning in lifecycle.warnings() {
+                    self.report
+                        .warn(Note::new(&self.report.file.name, format!("{warning} (in {type_name})")));
+                }
+            })
+        }))
     }
 
     pub(crate) fn block_json(&self, type_name: &str) -> Result<String> {

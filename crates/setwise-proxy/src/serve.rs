@@ -90,7 +90,7 @@ impl Server {
         let mut builder = h2::server::Builder::new();
         builder.initial_window_size(WINDOW).initial_connection_window_size(4 * WINDOW);
         let Ok(mut connection) = builder.handshake(socket).await else { return };
-        let seat = Arc::new(Seat::default());
+        let seat = Arc::new(Seat::new());
         // Terraform exits without closing, so an error here is the usual end.
         while let Some(Ok((request, respond))) = connection.accept().await {
             let (server, client, seat) = (Arc::clone(&self), Arc::clone(&client), Arc::clone(&seat));

@@ -105,6 +105,11 @@ var ways = map[string]way{
 		},
 		token: "b", summary: "calls met: tofu test",
 	},
+	"a test with one alias mocked": {
+		line:  "tofu -chdir=work test",
+		files: map[string]string{"work/a.tftest.hcl": "provider \"account\" {}\nmock_provider \"account\" { alias = \"west\" }\nrun \"a\" {\n command = plan\n}"},
+		token: "shell", summary: "calls met: tofu test",
+	},
 	"a version that a module forbids": {
 		line:  "tofu" + applyWork,
 		files: map[string]string{"work/module.tf": `module "m" { source = "./m" }`, "work/m/providers.tf": requires(">= 1.0.0")},

@@ -91,6 +91,13 @@ func TestRunChecksRulesBeforeTheCommandStarts(t *testing.T) {
 	r.expectJSON(r.takeRequests(), `null`)
 }
 
+func TestRunWarnsOfARuleThatCanNeverFire(t *testing.T) {
+	t.Parallel()
+	r := newReleased(t, `rule = [{ resource = "fw_cluster", path = "node_pools", ordered = false }]`)
+	r.configure(onePool)
+	r.expect(r.tofu("plan"), "warning: setwise.toml: `ordered` has no effect on `node_pools`: a set has no order (in fw_cluster)")
+}
+
 func TestRunStartsNoProviderThatFailsItsChecksum(t *testing.T) {
 	t.Parallel()
 	r := newReleased(t, cures)

@@ -41,7 +41,7 @@ pub struct Ended {
 }
 
 /// Runs a command, so that each call of Terraform in it gets its rules. If the command is itself such
-/// a call, and no rule can bear on it, this process becomes that call and does not return.
+/// a call, and one like `init`, this process becomes that call and does not return.
 pub fn run<H: Host>(
     options: Options,
     name: &OsStr,
@@ -51,10 +51,8 @@ pub fn run<H: Host>(
     let enclosing = Session::find(None);
     let mut settings = Settings::new(options, enclosing.as_ref())?;
     let invocation = Invocation { name: name.into(), arguments: arguments.to_vec() };
-    let direct = match Terraform::recognize(&invocation).transpose()? {
-        Some(terraform) => Some((rules_or_hand_over(&terraform, &settings, enclosing.as_ref())?, terraform)),
-        None => None,
-    };
+    let direct = Terraform::recognize(&invocation).transpose()?;
+    direct.iter().try_for_each(|terraform| hand_over_unless_needed(terraform, enclosing.as_ref()))?;
     // A file that was named is checked before anything starts.
     let named = settings.rules.as_ref().map(|path| read(&settings, path.as_ref(), host)).transpose()?;
     let directory = private_directory()?;
@@ -63,7 +61,7 @@ pub fn run<H: Host>(
     let exit = block_on(async {
         let mut signals = Signals::catch()?;
         let exit = match &direct {
-            Some((rules, terraform)) => meet(terraform, rules, &session, &mut signals, host).await?,
+            Some(terraform) => meet(terraform, &session, &mut signals, host).await?,
             None => {
                 let mut command = Command::new(name);
                 command.args(arguments).envs(session.variables());
@@ -94,8 +92,8 @@ pub fn stand_in<H: Host>(host: &H) -> Option<Result<Exit, H::Error>> {
             Note::new(invocation.name.display(), "is a link to setwise, and no `setwise run` is around it")
         })?;
         let terraform = Terraform::behind_stand_in(&invocation)?;
-        let rules = rules_or_hand_over(&terraform, &session.settings, Some(&session))?;
-        block_on(async { meet(&terraform, &rules, &session, &mut Signals::catch()?, host).await })
+        hand_over_unless_needed(&terraform, Some(&session))?;
+        block_on(async { meet(&terraform, &session, &mut Signals::catch()?, host).await })
     })
 }
 
@@ -112,20 +110,23 @@ fn block_on<T, E: From<Note>>(work: impl Future<Output = Result<T, E>>) -> Resul
 /// Runs one call with its rules, and keeps a record of it in the session.
 async fn meet<H: Host>(
     terraform: &Terraform,
-    rules: &Path,
     session: &Session,
     signals: &mut Signals,
     host: &H,
 ) -> Result<Exit, H::Error> {
     let settings = &session.settings;
     let _under_way = session.call_under_way();
-    let mut record = Record::new(&terraform.invocation, Outcome::Stopped);
+    let (invocation, environment) = (&terraform.invocation, session.environment_for(terraform));
+    let Some(rules) = settings.rules_for(invocation) else {
+        session.keep(&Record::new(invocation, Outcome::NoRulesFile));
+        return Ok(signals.run(terraform.command(&invocation.arguments, &environment)).await?);
+    };
+    let mut record = Record::new(invocation, Outcome::Stopped);
     session.keep(&record);
-    let rules = read(settings, rules, host)?;
+    let rules = read(settings, &rules, host)?;
     let job = Job { watcher: settings.learning.map(|wait| Watcher::new(&rules, wait)).transpose()?, rules };
     let note_waiting = || settings.learning.into_iter().for_each(|wait| host.note_waiting(wait));
-    let (done, finished) =
-        call::run(terraform, session.environment_for(terraform), job, signals, note_waiting).await;
+    let (done, finished) = call::run(terraform, environment, job, signals, note_waiting).await;
     host.conclude(finished);
     let exit;
     (exit, record.outcome) = done?;
@@ -133,20 +134,13 @@ async fn meet<H: Host>(
     Ok(exit)
 }
 
-/// The call's rules file. If it gets none, this process becomes the call, so that nothing differs
-/// from running it directly.
-fn rules_or_hand_over(
-    terraform: &Terraform,
-    settings: &Settings,
-    session: Option<&Session>,
-) -> Result<PathBuf, Note> {
+/// If no rule can bear on the call, this process becomes it, so that nothing differs from running it directly.
+fn hand_over_unless_needed(terraform: &Terraform, session: Option<&Session>) -> Result<(), Note> {
     let call = &terraform.invocation;
-    let outcome = match call.has_resources().then(|| settings.rules_for(call)) {
-        Some(Some(rules)) => return Ok(rules),
-        Some(None) => Outcome::NoRulesFile,
-        None => Outcome::NoResources,
-    };
-    session.inspect(|session| session.keep(&Record::new(call, outcome)));
+    if call.has_resources() {
+        return Ok(());
+    }
+    session.inspect(|session| session.keep(&Record::new(call, Outcome::NoResources)));
     Err(not_started(&call.name, &terraform.command(&call.arguments, &terraform.environment()).exec()))
 }
 
