@@ -35,6 +35,7 @@ impl Bytes {
         if size < LARGE {
             return Self::read_to_end(file, size as usize + 1);
         }
+        crate::memory::count(size as isize);
         let mut pages = MmapMut::map_anon(size as usize)?;
         #[cfg(target_os = "linux")]
         {

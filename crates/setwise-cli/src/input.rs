@@ -61,7 +61,9 @@ impl File {
     pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
         let name = if is_stdin(path) { STDIN.into() } else { path.display().to_string() };
         let bytes = if is_stdin(path) { Bytes::of_stream(io::stdin().lock()) } else { Bytes::of_file(path) };
-        Ok(Self { bytes: bytes.map_err(|error| Failure::new(&name, error))?, name })
+        let bytes = bytes.map_err(|error| Failure::new(&name, error))?;
+        crate::memory::note_input(&name, bytes.len());
+        Ok(Self { bytes, name })
     }
 
     /// The bytes as UTF-8, or as the UTF-16 that a byte order mark announces.

@@ -10,6 +10,7 @@ pub mod explain;
 mod failure;
 mod gates;
 mod input;
+mod memory;
 mod mistaken;
 mod moved;
 mod run;
@@ -19,6 +20,7 @@ pub mod suggest;
 pub use args::{Cli, Format, PatchForm};
 pub use failure::Failure;
 pub use input::Source;
+pub use memory::LimitedAllocator;
 pub use run::{refuse_arguments, stand_in_if_called_so};
 
 use std::io::{self, Write};
@@ -76,6 +78,9 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
         all,
         reveal: cli.show_sensitive,
     };
+    if !matches!(cli.command, Command::Run(_) | Command::Learn(_)) {
+        memory::enforce_limit();
+    }
     match &cli.command {
         Command::Explain(args) => explain::from_files(args, look(args.all)),
         Command::Moved(args) => moved::from_files(args, look(false)),

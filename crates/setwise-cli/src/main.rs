@@ -6,6 +6,9 @@ use std::process::ExitCode;
 use clap::Parser;
 use setwise_cli::{Cli, Outcome, complain};
 
+#[global_allocator]
+static ALLOCATOR: setwise_cli::LimitedAllocator = setwise_cli::LimitedAllocator;
+
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {

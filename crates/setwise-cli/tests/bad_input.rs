@@ -311,3 +311,33 @@ fn an_instance_in_a_state_file_may_name_its_own_provider() {
     );
     assert_eq!(setwise_wire::state::scan(&stored).unwrap()[0].provider, "h/n/p");
 }
+
+#[test]
+fn a_report_that_would_be_too_large_is_refused_before_it_is_built() {
+    let members = "1,".repeat(1_200_000);
+    let input = plan(&format!(r#""before": {{"a": []}}, "after": {{"a": [{members}1]}}"#));
+    assert_refused("explain in.json", &input, "past the output size limit");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_command_that_runs_out_of_memory_says_so() {
+    let directory = tempfile::tempdir().unwrap();
+    // Each empty element has a thousand null attributes, so the value takes 360 MB.
+    let attributes = joined(1000, |i| format!(r#""a{i}": {{"type": "string", "optional": true}}"#));
+    let schema = format!(
+        r#"{{"block_types": {{"b": {{"nesting_mode": "list", "block": {{"attributes": {{{attributes}}}}}}}}}}}"#
+    );
+    std::fs::write(directory.path().join("schema.json"), schema).unwrap();
+    std::fs::write(
+        directory.path().join("value.json"),
+        format!(r#"{{"b": [{}]}}"#, joined(30_000, |_| "{}".into())),
+    )
+    .unwrap();
+    let script = r#"ulimit -v 200000 && exec "$0" prune --schema schema.json value.json"#;
+    let mut command = std::process::Command::new("sh");
+    let output =
+        command.args(["-c", script, env!("CARGO_BIN_EXE_setwise")]).current_dir(&directory).output().unwrap();
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b""[..]));
+    assert_eq!(output.stderr, b"error: value.json: past the memory limit that the system sets\n");
+}

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use setwise_model::{Arena, Kind, Result, Shape, Step, Syntax, Type, View};
 use setwise_reconcile::{Descent, Diff, Entry, Noise, Op, Trail};
@@ -38,6 +38,8 @@ pub(crate) struct Authorship<'p> {
     changing: OnceLock<HashSet<String, ahash::RandomState>>,
     /// The addresses, without keys, of the resources whose unknowns some expression reads.
     unknown_sources: OnceLock<HashSet<String, ahash::RandomState>>,
+    /// Whether each large constant holds a template, by its arena's address and its place there.
+    templates: Mutex<HashMap<(usize, usize, bool), bool, ahash::RandomState>>,
 }
 
 /// One resource's expressions.
@@ -50,7 +52,12 @@ pub(crate) struct Written<'c> {
 
 impl<'p> Authorship<'p> {
     pub(crate) fn new(scanned: &'p Scanned<'p>) -> Self {
-        Self { scanned, changing: OnceLock::new(), unknown_sources: OnceLock::new() }
+        Self {
+            scanned,
+            changing: OnceLock::new(),
+            unknown_sources: OnceLock::new(),
+            templates: Mutex::default(),
+        }
     }
 
     pub(crate) fn written(&'p self, resource: &Resource<'_>) -> Result<Written<'p>> {
@@ -227,7 +234,7 @@ impl Written<'_> {
         match (descents.split_first(), written.kind()) {
             (Some((Descent::Field(name) | Descent::Key(name), rest)), Kind::Map) => match written.get(name) {
                 Some(found) if is_certain && rest.is_empty() && is_expression(found, rest) => {
-                    if constant(found).is_some() { Setting::Constant } else { Setting::MayBeUnknown }
+                    if self.constant(found).is_some() { Setting::Constant } else { Setting::MayBeUnknown }
                 }
                 Some(found) if is_expression(found, rest) => self.expression(found, rest.is_empty()),
                 Some(found) => self.search(found, rest, is_certain),
@@ -249,7 +256,8 @@ impl Written<'_> {
                 } else if written.count() > MOST_SEARCHED {
                     return Setting::MayBeUnknown;
                 }
-                let candidates = written.children().filter(|body| may_describe(*body, planned.child(index)));
+                let candidates =
+                    written.children().filter(|body| self.may_describe(*body, planned.child(index)));
                 let is_certain =
                     is_certain && planned.count() == written.count() && candidates.clone().count() == 1;
                 let found = candidates
@@ -283,21 +291,39 @@ impl Written<'_> {
             Some(all) if all.count() <= MOST_SEARCHED && !all.children().any(may_be_unknown) => {
                 Setting::Derived
             }
-            None if constant(expression).is_some() => Setting::Constant,
+            None if self.constant(expression).is_some() => Setting::Constant,
             _ => Setting::MayBeUnknown,
         }
     }
-}
 
-/// The value of an expression that has no other. In a JSON configuration a template has a
-/// `constant_value` too, which is its text.
-pub(crate) fn constant(expression: View<'_>) -> Option<View<'_>> {
-    let is_template = |part: View<'_>| {
-        part.kind() == Kind::String && (part.text().contains("${") || part.text().contains("%{"))
-    };
-    expression
-        .get("constant_value")
-        .filter(|value| expression.get("references").is_none() && !value.any(&is_template))
+    /// The value of an expression that has no other. In a JSON configuration a template has a
+    /// `constant_value` too, which is its text.
+    pub(crate) fn constant<'v>(&self, expression: View<'v>) -> Option<View<'v>> {
+        const SHORT: usize = 256;
+        let value = expression.get("constant_value").filter(|_| expression.get("references").is_none())?;
+        let is_template = |part: View<'_>| {
+            part.kind() == Kind::String && (part.text().contains("${") || part.text().contains("%{"))
+        };
+        // Every change of every instance may ask about one long literal.
+        let holds_template = if value.count() == 0 && value.text().len() <= SHORT {
+            is_template(value)
+        } else {
+            let place = (std::ptr::from_ref(value.arena()).addr(), value.node().start(), value.is_scalar());
+            let mut known = self.authorship.templates.lock().unwrap_or_else(PoisonError::into_inner);
+            *known.entry(place).or_insert_with(|| value.any(&is_template))
+        };
+        (!holds_template).then_some(value)
+    }
+
+    /// Whether a written block can be this element: no constant name says otherwise.
+    fn may_describe(&self, body: View<'_>, element: View<'_>) -> bool {
+        ["name", "key"].into_iter().all(|name| {
+            let written = body.get(name).and_then(|expression| self.constant(expression));
+            written.zip(element.get(name)).is_none_or(|(a, b)| {
+                !a.is_scalar() || !b.is_scalar() || a.text().eq_ignore_ascii_case(b.text())
+            })
+        })
+    }
 }
 
 pub(crate) fn is_expression(written: View<'_>, rest: &[Descent<'_>]) -> bool {
@@ -309,14 +335,4 @@ pub(crate) fn is_expression(written: View<'_>, rest: &[Descent<'_>]) -> bool {
     let is_call = written.count() == 0 && !matches!(rest, [Descent::Field(_), ..]);
     written.kind() == Kind::Map
         && (is_call || written.get("constant_value").is_some() || has_list("references"))
-}
-
-/// Whether a written block can be this element: no constant name says otherwise.
-fn may_describe(body: View<'_>, element: View<'_>) -> bool {
-    ["name", "key"].into_iter().all(|name| {
-        let written = body.get(name).and_then(constant);
-        written
-            .zip(element.get(name))
-            .is_none_or(|(a, b)| !a.is_scalar() || !b.is_scalar() || a.text().eq_ignore_ascii_case(b.text()))
-    })
 }

@@ -3,6 +3,7 @@
 //!
 //! An element with a name needs nothing more, unless a range or a member of it changes.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::net::IpAddr;
 
@@ -32,6 +33,8 @@ pub(crate) fn add(describer: Describer<'_>, diff: &Diff<'_>, entries: &[&Entry<'
     // By where each element's fields lie: its two versions, its last change that needs context,
     // and the room for that.
     let mut wanted: HashMap<usize, ([View<'_>; 2], usize, usize), ahash::RandomState> = HashMap::default();
+    // By the same key, whether each element has a name, and whether it holds an address range.
+    let mut traits: HashMap<usize, (bool, bool), ahash::RandomState> = HashMap::default();
     for (index, (entry, change)) in entries.iter().zip(&*changes).enumerate() {
         let is_of_block = change.op != Op::Update && (entry.before.has_names() || entry.after.has_names());
         if change.noise.is_some() || change.sensitive || change.folded.is_some() || is_of_block {
@@ -42,18 +45,14 @@ pub(crate) fn add(describer: Describer<'_>, diff: &Diff<'_>, entries: &[&Entry<'
         if after.count() == 0 {
             continue;
         }
+        let (is_named, has_range) =
+            *traits.entry(after.node().start()).or_insert_with(|| (has_name(after), holds_range(after)));
         let is_repeated =
             repeats.get(&(&change.attribute, entry.after.text())).is_some_and(|&count| count >= REPEATS);
-        let is_readable = is_repeated
-            || change.inside.is_some()
-            || entry.after.is_unknown()
-            || (has_name(after) && !holds_range(after));
+        let is_readable =
+            is_repeated || change.inside.is_some() || entry.after.is_unknown() || (is_named && !has_range);
         let room = match () {
-            () if in_document
-                && change.op == Op::Update
-                && after.get("name").is_some()
-                && !holds_range(after) =>
-            {
+            () if in_document && change.op == Op::Update && after.get("name").is_some() && !has_range => {
                 continue;
             }
             () if in_document => ROOM_IN_DOCUMENT,
@@ -87,18 +86,19 @@ pub(crate) fn of_resource(
             && change.after != Value::Unknown
     };
     let is_scalar = |value: &Value| matches!(value, Value::Text(_) | Value::Number(_) | Value::Bool(_));
-    let is_named = || {
+    let is_named = LazyCell::new(|| {
         sides[1]
             .named()
             .any(|(name, field)| (name.ends_with("name") || name == "identifier") && !field.is_null_or_zero())
-    };
+    });
+    let has_range = LazyCell::new(|| holds_range(sides[1]));
     let mut own = differences
         .changes()
         .filter(is_own)
         .filter(|change| is_scalar(&change.before) || is_scalar(&change.after));
-    if !own.any(|change| {
-        edits_range(change) || holds_range(sides[1]) && change.attribute.contains("port") || !is_named()
-    }) {
+    if !own
+        .any(|change| edits_range(change) || (change.attribute.contains("port") && *has_range) || !*is_named)
+    {
         return Vec::new();
     }
     unchanged(sides, verbosity, ROOM, |name, field, _| {

@@ -1,5 +1,7 @@
 //! Compares the two values of one resource or output.
 
+use std::sync::{Mutex, PoisonError};
+
 use setwise_model::{Kind, Result, Shape, Step, Type, View};
 use setwise_reconcile::{self as reconcile, Descent, Diff, Noise, Op, Place, diff};
 use setwise_report::json::path_text;
@@ -10,7 +12,7 @@ use setwise_zero::{Comparer, Lens};
 
 use crate::action::moved_from;
 use crate::authorship::{Authorship, Setting, forces_replacement};
-use crate::budget::{Budget, size_of_differences};
+use crate::budget::Budget;
 use crate::describe::{Describer, Listing};
 use crate::gate::unproven_noise;
 use crate::inputs::{Entry, Fallback, Inputs};
@@ -29,7 +31,7 @@ pub(crate) struct Examined {
     pub(crate) fallback: Option<Fallback>,
 }
 
-/// What one thread examines resources with.
+/// Examines the resources and outputs of one review, on any thread.
 pub(crate) struct Examiner<'e> {
     inputs: &'e Inputs<'e>,
     /// For each plan.
@@ -37,7 +39,8 @@ pub(crate) struct Examiner<'e> {
     config: &'e ReviewConfig<'e>,
     budget: &'e Budget,
     describer: Describer<'e>,
-    hashers: Hashers<'e>,
+    /// Those that no thread is using. Compiling one takes time in proportion to its schema.
+    spare_hashers: Mutex<Vec<Hashers<'e>>>,
 }
 
 impl<'e> Examiner<'e> {
@@ -49,16 +52,16 @@ impl<'e> Examiner<'e> {
     ) -> Self {
         let verbosity = config.verbosity;
         let describer = Describer { verbosity, secrets: &inputs.secrets, depth: 0, excuses_respelling: true };
-        Self { inputs, authorship, config, budget, describer, hashers: Hashers::default() }
+        Self { inputs, authorship, config, budget, describer, spare_hashers: Mutex::default() }
     }
 
-    pub(crate) fn resource(&mut self, entry: Entry<'_>) -> std::result::Result<Examined, Failure> {
+    pub(crate) fn resource(&self, entry: Entry<'_>) -> std::result::Result<Examined, Failure> {
         // Another thread may have spent everything.
         self.budget.spend(0).map_err(|error| self.inputs.plans[entry.plan].input.fails(error))?;
         self.compare(entry).map_err(|error| self.inputs.failure(entry, &error))
     }
 
-    fn compare(&mut self, entry: Entry<'_>) -> Result<Examined> {
+    fn compare(&self, entry: Entry<'_>) -> Result<Examined> {
         let Entry { plan, section, resource } = entry;
         let (secrets, verbosity) = (&self.inputs.secrets, self.describer.verbosity);
         let read = self.inputs.read(entry)?;
@@ -90,7 +93,8 @@ impl<'e> Examiner<'e> {
                 .transpose()?
                 .unwrap_or_default();
         }
-        let differences = self.describe(entry, &diff)?;
+        let differences =
+            self.budget.spend_on_differences(&diff, verbosity, || self.describe(entry, &diff))?;
         let is_secret_id = |id: &str| {
             secrets.appear_in(id)
                 || (!verbosity.secrets && sides[1].get("id").is_some_and(View::is_sensitive))
@@ -152,7 +156,6 @@ impl<'e> Examiner<'e> {
             let expressions = self.authorship[plan].written(resource)?;
             added.for_each(|change| written::mark(change, &expressions));
         }
-        self.budget.spend(size_of_differences(&differences))?;
         Ok(differences)
     }
 
@@ -175,7 +178,7 @@ impl<'e> Examiner<'e> {
     }
 
     fn warn(
-        &mut self,
+        &self,
         entry: Entry<'_>,
         is_sdk: bool,
         shape: &'e Shape,
@@ -196,7 +199,10 @@ impl<'e> Examiner<'e> {
             }
         }
         if is_sdk {
-            warnings::colliding(after, shape, &mut self.hashers, &mut found)?;
+            let spare = || self.spare_hashers.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut hashers = spare().pop().unwrap_or_default();
+            warnings::colliding(after, shape, &mut hashers, &mut found)?;
+            spare().push(hashers);
         }
         Ok(found)
     }
@@ -241,8 +247,8 @@ impl<'e> Examiner<'e> {
             diff(before, after)
         };
         self.budget.spend_on_paths(&diff, &values)?;
-        let differences = self.describer.differences(&diff, &Listing::default());
-        self.budget.spend(size_of_differences(&differences))?;
+        let describe = || Ok(self.describer.differences(&diff, &Listing::default()));
+        let differences = self.budget.spend_on_differences(&diff, self.config.verbosity, describe)?;
         let action = Action::of(change);
         let whole = match action {
             Action::Create => Some(after),

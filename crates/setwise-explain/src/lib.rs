@@ -24,6 +24,7 @@ mod finding;
 mod gate;
 mod groups;
 mod inputs;
+mod lines;
 mod names;
 mod outline;
 mod patterns;
@@ -61,8 +62,8 @@ pub use secrets::Secrets;
 pub use state::survey_state;
 pub use updates::{Update, UpdatedType, Updates, updates};
 
-use budget::Budget;
-use examine::{Examined, Examiner};
+use budget::{Budget, RESOURCE_BYTES};
+use examine::Examiner;
 use inputs::{Entry, Inputs};
 
 /// Fewer resources than this are not worth a second thread.
@@ -73,40 +74,33 @@ pub fn explain(config: &ReviewConfig<'_>) -> Result<Review, Failure> {
     let inputs = Inputs::open(config)?;
     let budget = Budget::for_plans_of(config.plans.iter().map(|source| source.text.len()).sum());
     let authorship: Vec<_> = inputs.plans.iter().map(authorship::Authorship::new).collect();
-    let examiner = || Examiner::new(&inputs, &authorship, config, &budget);
-
+    let examiner = Examiner::new(&inputs, &authorship, config, &budget);
     let is_shown = |entry: &Entry<'_>| {
         action::is_worth_showing(entry.resource) && config.selects(&entry.resource.address)
     };
+    let (drifted, changed): (Vec<Entry<'_>>, Vec<Entry<'_>>) =
+        inputs.entries().filter(is_shown).partition(|entry| entry.section == Section::Drift);
+    let count = drifted.len() + changed.len();
+    budget.spend(count * RESOURCE_BYTES).map_err(|error| Input::Plan(0).fails(error))?;
+
     let mut fallbacks = outline::Fallbacks::default();
-    let mut examine = |section: Section| {
-        let shown: Vec<Entry<'_>> =
-            inputs.entries().filter(|entry| entry.section == section && is_shown(entry)).collect();
-        let examined = map_all_with(&shown, examiner, |examiner, &entry| examiner.resource(entry));
-        let findings = examined.into_iter().enumerate().map(|(index, examined)| {
-            let Examined { resource, fallback } = examined?;
-            fallbacks.add(shown[index].resource, fallback);
-            Ok(resource)
-        });
-        findings.collect::<Result<Vec<Resource>, Failure>>()
-    };
-    let mut review = Review {
-        drift: examine(Section::Drift)?,
-        resources: examine(Section::Changes)?,
-        ..Review::default()
-    };
-    outline::fill(&mut review, config, &inputs, &examiner(), fallbacks)?;
-    drift::relate(&mut review, &inputs);
-    let resources = &review.resources;
-    let (relations, items) = both(
-        resources.len(),
+    let resources = fallbacks.take_from(&changed, map_all(&changed, |&entry| examiner.resource(entry)))?;
+    // Relating the changes is mostly one thread's work, so the others examine the drift meanwhile.
+    let (relations, (items, drift)) = both(
+        count,
         || {
-            relations::find(resources, config, &inputs, |entry| {
-                Some(examiner().resource(entry).ok()?.resource)
+            relations::find(&resources, config, &inputs, |entry| {
+                Some(examiner.resource(entry).ok()?.resource)
             })
         },
-        || rank::items(resources, groups::find(resources)),
+        || {
+            let items = rank::items(&resources, groups::find(&resources));
+            (items, map_all(&drifted, |&entry| examiner.resource(entry)))
+        },
     );
+    let mut review = Review { resources, drift: fallbacks.take_from(&drifted, drift)?, ..Review::default() };
+    outline::fill(&mut review, config, &inputs, &examiner, fallbacks)?;
+    drift::relate(&mut review, &inputs);
     review.items = items;
     budget.spend(relations.bytes()).map_err(|error| Input::Plan(0).fails(error))?;
     relations.record(&mut review);
@@ -116,20 +110,10 @@ pub fn explain(config: &ReviewConfig<'_>) -> Result<Review, Failure> {
 
 /// `work` on each item, in order.
 fn map_all<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    map_all_with(items, || (), |(), item| work(item))
-}
-
-/// The same, with scratch space that the items of a batch share.
-fn map_all_with<I: Sync, S, T: Send>(
-    items: &[I],
-    scratch: impl Fn() -> S + Sync,
-    work: impl Fn(&mut S, &I) -> T + Sync,
-) -> Vec<T> {
     if items.len() <= BATCH {
-        let mut scratch = scratch();
-        return items.iter().map(|item| work(&mut scratch, item)).collect();
+        return items.iter().map(work).collect();
     }
-    items.par_iter().with_min_len(BATCH).with_max_len(2 * BATCH).map_init(&scratch, &work).collect()
+    items.par_iter().with_min_len(BATCH).with_max_len(2 * BATCH).map(&work).collect()
 }
 
 /// Does two things that each concern so many items, at once if they are many.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use setwise_wire::Mode;
 use setwise_wire::plan::{Resource, Section, without_keys};
 
-use crate::examine::Examiner;
-use crate::inputs::{Fallback, Inputs, Scanned};
+use crate::examine::{Examined, Examiner};
+use crate::inputs::{Entry, Fallback, Inputs, Scanned};
 use crate::{
     Conclusion, Deferral, FailedCheck, Failure, Invocation, Note, Patterns, Plan, Review, ReviewConfig, drift,
 };
@@ -20,12 +20,22 @@ pub(crate) struct Fallbacks<'p> {
 }
 
 impl<'p> Fallbacks<'p> {
-    pub(crate) fn add(&mut self, resource: &'p Resource<'p>, fallback: Option<Fallback>) {
-        match fallback {
-            Some(Fallback::NoSchema) => _ = self.missing.insert((resource.mode, &resource.type_name)),
-            Some(Fallback::Misfit(sign)) => _ = self.misfits.entry(&resource.type_name).or_insert(sign),
-            None => {}
-        }
+    /// Notes the types among the examined entries, and returns the resources, or the first failure.
+    pub(crate) fn take_from(
+        &mut self,
+        entries: &[Entry<'p>],
+        examined: Vec<Result<Examined, Failure>>,
+    ) -> Result<Vec<crate::Resource>, Failure> {
+        let resource = |(examined, entry): (Result<Examined, Failure>, &Entry<'p>)| {
+            let (Examined { resource, fallback }, type_name) = (examined?, &*entry.resource.type_name);
+            match fallback {
+                Some(Fallback::NoSchema) => _ = self.missing.insert((entry.resource.mode, type_name)),
+                Some(Fallback::Misfit(sign)) => _ = self.misfits.entry(type_name).or_insert(sign),
+                None => {}
+            }
+            Ok(resource)
+        };
+        examined.into_iter().zip(entries).map(resource).collect()
     }
 
     fn into_notes(self, inputs: &Inputs<'_>) -> Vec<Note> {

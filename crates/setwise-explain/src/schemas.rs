@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use setwise_model::{Error, ErrorKind, Shape, limits};
+use setwise_model::{Error, ErrorKind, Has, Shape, limits};
 use setwise_rules::{self as rules, Fit, Rule};
 use setwise_wire::{Catalog, Mode, is_sdk_resource};
 
@@ -63,7 +63,7 @@ impl Schemas {
                 let newly = rules::merge(&mut shape, rules, Some(name), Fit::ManyTypes);
                 let newly = newly.map_err(|error| Input::Rules.fails(error))?;
                 applied.iter_mut().zip(newly).for_each(|(ever, now)| *ever |= now);
-                let has_secrets = shape.any(&|shape| shape.flags.sensitive);
+                let has_secrets = shape.has(Has::SENSITIVE);
                 known = Some(Known {
                     shape,
                     version: catalog.version(name, mode, provider),

@@ -3,20 +3,19 @@
 
 use std::collections::HashSet;
 
-use imara_diff::{Algorithm, InternedInput};
 use setwise_model::{Arena, Notation, Shape, Step, View};
 use setwise_reconcile::{Noise, Op, diff};
-use setwise_report::{Change, Document, Folded, Hunk, Inside, Line, Value, value};
+use setwise_report::{Change, Document, Folded, Inside, Value, value};
 use setwise_spelling::{JSON, POLICY};
 
 use crate::describe::{Describer, Listing};
+use crate::lines;
 use crate::policies::is_policy;
 
 /// A document may hold another as a string, and so on. This far in, it is only text.
 const DEEPEST_DOCUMENT: usize = 11;
 /// So is one whose paths would take this many times its size.
 const PATH_BYTES_PER_BYTE: usize = 256;
-const CONTEXT_LINES: usize = 1;
 /// With more removed or added texts than this in one collection, each is shown whole.
 const MOST_REWRITTEN: usize = 16;
 
@@ -73,7 +72,7 @@ fn has_lines(text: &str) -> bool {
 
 fn compare(describer: Describer<'_>, before: &str, after: &str) -> Option<Inside> {
     compare_documents(describer, before, after).or_else(|| {
-        (has_lines(before) || has_lines(after)).then(|| Inside::Lines(compare_lines(before, after)))
+        (has_lines(before) || has_lines(after)).then(|| Inside::Lines(lines::compare(before, after)))
     })
 }
 
@@ -88,40 +87,6 @@ fn compare_documents(describer: Describer<'_>, before: &str, after: &str) -> Opt
     let deeper = Describer { depth: describer.depth + 1, ..describer };
     (inner.path_bytes(affordable) <= affordable)
         .then(|| Inside::Document(deeper.differences(&inner, &Listing::default())))
-}
-
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split('\n').filter(move |_| !text.is_empty())
-}
-
-/// Myers's algorithm with Git's heuristics, which bound its time and may cost it a few lines.
-fn compare_lines(before: &str, after: &str) -> Vec<Hunk> {
-    let mut input = InternedInput::default();
-    input.update_before(lines(before));
-    input.update_after(lines(after));
-    let mut aligned = imara_diff::Diff::compute(Algorithm::Myers, &input);
-    aligned.postprocess_no_heuristic(&input);
-    let text = |token: &imara_diff::Token| input.interner[*token].to_owned();
-    let kept = |from: usize, to: usize| input.after[from..to].iter().map(|token| Line::Kept(text(token)));
-    let mut hunks: Vec<Hunk> = Vec::new();
-    // How far the later text has been shown.
-    let mut shown = 0;
-    let mut edits = aligned.hunks().peekable();
-    while let Some(edit) = edits.next() {
-        let (start, end) = (edit.after.start as usize, edit.after.end as usize);
-        let first = start.saturating_sub(CONTEXT_LINES).max(shown);
-        let continued = hunks.pop_if(|_| first == shown);
-        let mut hunk = continued.unwrap_or(Hunk { first_line: first + 1, lines: Vec::new() });
-        let next = edits.peek().map_or(input.after.len(), |next| next.after.start as usize);
-        shown = next.min(end + CONTEXT_LINES);
-        hunk.lines.extend(kept(first, start));
-        let removed = &input.before[edit.before.start as usize..edit.before.end as usize];
-        hunk.lines.extend(removed.iter().map(text).map(Line::Removed));
-        hunk.lines.extend(input.after[start..end].iter().map(text).map(Line::Added));
-        hunk.lines.extend(kept(end, shown));
-        hunks.push(hunk);
-    }
-    hunks
 }
 
 /// An edited text in a list, such as Helm's `values`, is a removal and an addition. This gives

@@ -6,7 +6,7 @@
 use setwise_model::{Shape, Step, View};
 use setwise_report::{Attribute, Change, Role, Value};
 
-use crate::authorship::{MOST_SEARCHED, Written, constant, is_expression};
+use crate::authorship::{MOST_SEARCHED, Written, is_expression};
 
 /// What a value may have come from.
 #[derive(Clone, Copy)]
@@ -25,13 +25,13 @@ pub(crate) fn mark(change: &mut Change, written: &Written<'_>) {
     let root =
         written.expressions.map_or(Origin::Unseen, |body| Origin::Body(View::root(body, Shape::dynamic())));
     let origins = change.path.iter().fold(vec![root], |origins, step| match step {
-        Step::Field(name) | Step::Key(name) => inside(&origins, name),
+        Step::Field(name) | Step::Key(name) => inside(written, &origins, name),
         _ => origins,
     });
-    mark_value(&mut change.after, &origins);
+    mark_value(written, &mut change.after, &origins);
 }
 
-fn inside<'a>(origins: &[Origin<'a>], name: &str) -> Vec<Origin<'a>> {
+fn inside<'a>(written: &Written<'_>, origins: &[Origin<'a>], name: &str) -> Vec<Origin<'a>> {
     let mut found = Vec::new();
     let mut add = |part: View<'a>, origin: fn(View<'a>) -> Origin<'a>| match part.count() {
         count if count > MOST_SEARCHED => found.push(Origin::Expression),
@@ -42,7 +42,7 @@ fn inside<'a>(origins: &[Origin<'a>], name: &str) -> Vec<Origin<'a>> {
     for origin in origins {
         match *origin {
             Origin::Body(body) => match body.get(name).map(|part| (part, is_expression(part, &[]))) {
-                Some((expression, true)) => match constant(expression) {
+                Some((expression, true)) => match written.constant(expression) {
                     Some(value) => add(value, Origin::Constant),
                     None => has_expression = true,
                 },
@@ -64,27 +64,27 @@ fn inside<'a>(origins: &[Origin<'a>], name: &str) -> Vec<Origin<'a>> {
     found
 }
 
-fn mark_value(value: &mut Value, origins: &[Origin<'_>]) {
+fn mark_value(written: &Written<'_>, value: &mut Value, origins: &[Origin<'_>]) {
     match value {
         Value::List(members) | Value::Set(members) => {
-            members.iter_mut().for_each(|member| mark_value(member, origins))
+            members.iter_mut().for_each(|member| mark_value(written, member, origins))
         }
-        Value::Map(entries) => {
-            entries.iter_mut().for_each(|(key, entry)| mark_value(entry, &inside(origins, key)))
-        }
+        Value::Map(entries) => entries
+            .iter_mut()
+            .for_each(|(key, entry)| mark_value(written, entry, &inside(written, origins, key))),
         Value::Block(attributes) => {
             // A provider may respell what a lone block says.
-            let fits = |origin: &Origin<'_>| origins.len() == 1 || may_be(*origin, attributes);
+            let fits = |origin: &Origin<'_>| origins.len() == 1 || may_be(written, *origin, attributes);
             let mut own: Vec<Origin<'_>> = origins.iter().copied().filter(fits).collect();
             own.extend(own.is_empty().then_some(Origin::Unseen));
             for attribute in attributes.iter_mut().filter(|attribute| attribute.value != Value::Null) {
-                let origins = inside(&own, &attribute.name);
+                let origins = inside(written, &own, &attribute.name);
                 if matches!(attribute.role, Role::Unset | Role::Pending)
                     && origins.iter().any(|origin| sets(*origin, &attribute.value))
                 {
                     attribute.role = Role::Set;
                 }
-                mark_value(&mut attribute.value, &origins);
+                mark_value(written, &mut attribute.value, &origins);
             }
         }
         _ => {}
@@ -101,14 +101,14 @@ fn sets(origin: Origin<'_>, value: &Value) -> bool {
 }
 
 /// Whether no constant says that the block came from elsewhere.
-fn may_be(origin: Origin<'_>, attributes: &[Attribute]) -> bool {
-    let written = |name: &str| match origin {
-        Origin::Body(body) => body.get(name).and_then(constant),
+fn may_be(written: &Written<'_>, origin: Origin<'_>, attributes: &[Attribute]) -> bool {
+    let constant = |name: &str| match origin {
+        Origin::Body(body) => body.get(name).and_then(|expression| written.constant(expression)),
         Origin::Constant(value) => value.get(name),
         Origin::Expression | Origin::Unseen => None,
     };
     attributes.iter().all(|attribute| match &attribute.value {
-        Value::Text(text) | Value::Number(text) => written(&attribute.name)
+        Value::Text(text) | Value::Number(text) => constant(&attribute.name)
             .is_none_or(|constant| !constant.is_scalar() || constant.text().eq_ignore_ascii_case(text)),
         _ => true,
     })

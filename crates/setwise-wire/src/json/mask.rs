@@ -3,7 +3,7 @@
 //! A mask mirrors its value, with `true` at each place that it marks.
 
 use jiter::Peek;
-use setwise_model::{Builder, Error, ErrorKind, Kind, Node, Result, Shape, View, limits};
+use setwise_model::{Builder, Error, ErrorKind, Has, Kind, Node, Result, Shape, View, limits};
 
 use super::{Cursor, Span, entry_map, normalized_string};
 
@@ -127,8 +127,7 @@ impl Mask {
 
 /// Marks what `schema` calls sensitive in a value that was read without it.
 pub(crate) fn mark_by_names(out: &mut Builder, value: Node, schema: &Shape) -> Node {
-    let holds_secret = |shape: &Shape| shape.any(&|shape| shape.flags.sensitive);
-    if schema.flags.sensitive || !holds_secret(schema) {
+    if schema.flags.sensitive || !schema.has(Has::SENSITIVE) {
         return value.marked(schema.flags.sensitive);
     }
     let is_map = value.kind() == Kind::Map;

@@ -183,8 +183,10 @@ impl Reader {
             let is_first = fields.first().is_some_and(|field| *field.name == *key);
             match if is_first { Ok(0) } else { fields.binary_search_by(|field| (*field.name).cmp(&key)) } {
                 Err(_) if matches!(self.reading, Reading::Direct | Reading::Api) => _ = json.skip()?,
+                // Terraform misspells nothing, and a suggestion for each of many instances would be slow.
+                Err(_) if self.reading.is_literal() => return Err(no_such_attribute(&key, &[], false)),
                 Err(_) => {
-                    return Err(no_such_attribute(&key, fields, secret && !self.reading.is_literal()));
+                    return Err(no_such_attribute(&key, fields, secret));
                 }
                 // Terraform writes keys in the order of the fields, so the next ones can be foreseen.
                 Ok(first) => {
