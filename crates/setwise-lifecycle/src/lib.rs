@@ -18,8 +18,8 @@
 //! - A request or an answer that cannot be read is passed on as it is, with a warning.
 //! - A diagnostic holds names from the schema, and no value.
 //!
-//! Each value is decoded once, and the work is near linear in its size. Batches aside, a call costs
-//! the provider at most five calls.
+//! Each value is decoded once, and the work is near linear in its size. Most calls cost the provider
+//! one call. One that changes something under a rule may cost it a Read and a few more Plans.
 
 mod batches;
 mod calls;

@@ -8,7 +8,7 @@ use setwise_match::{Positions, Purpose, pair};
 use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
 use setwise_zero::{Lens, identical};
 
-use crate::compatible::{APPLIED, Judge, PLANNED, has_grown, verdict_on_surface};
+use crate::compatible::{APPLIED, Compatibility, PLANNED, has_grown, verdict_on_surface};
 use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
@@ -47,7 +47,11 @@ impl<'a> Check<'a> {
 /// Checks a result against its plan.
 pub fn check<'a>(planned: View<'a>, applied: View<'a>) -> Result<Check<'a>> {
     let compares_types = planned.arena().has_dynamic_types() && applied.arena().has_dynamic_types();
-    let mut walk = Walk { judge: Judge::new([planned, applied]), check: Check::default(), compares_types };
+    let mut walk = Walk {
+        compatibility: Compatibility::new([planned, applied]),
+        check: Check::default(),
+        compares_types,
+    };
     walk.values(Place::ROOT, planned, applied)?;
     let places = walk.check.violations.iter().map(|violation| violation.place);
     limits::check_path_size(walk.check.trail.path_bytes(places, limits::PATH_BYTES))?;
@@ -55,7 +59,7 @@ pub fn check<'a>(planned: View<'a>, applied: View<'a>) -> Result<Check<'a>> {
 }
 
 struct Walk<'a> {
-    judge: Judge<'a>,
+    compatibility: Compatibility<'a>,
     check: Check<'a>,
     /// Whether dynamic types are compared here: both values have some, and no set is around. Terraform
     /// allows no dynamic attribute in a set of blocks, and pairing does not see types.
@@ -131,14 +135,14 @@ impl<'a> Walk<'a> {
     }
 
     fn set(&mut self, place: Place, planned: View<'a>, applied: View<'a>) -> Result<()> {
-        let covered = self.judge.cover([planned, applied])?;
+        let covered = self.compatibility.cover([planned, applied])?;
         if !covered.iter().flatten().any(|covered| !covered) {
             if has_grown(planned, applied) || applied.holds_unknown() {
                 self.report(place, Some(planned), Some(applied));
             }
             return Ok(());
         }
-        let pairing = pair(&mut self.judge.comparer, Purpose::Diff, planned, applied);
+        let pairing = pair(&mut self.compatibility.comparer, Purpose::Diff, planned, applied);
         let mut offending: Vec<Positions> = (0..planned.count())
             .filter(|&index| !covered[PLANNED][index])
             .map(|index| (Some(index), pairing.after_of(index)))
@@ -153,7 +157,8 @@ impl<'a> Walk<'a> {
             let (a, b) = values(offending[step]);
             (
                 a.is_none(),
-                [a, b].map(|side| side.map(|value| self.judge.comparer.fingerprint(Lens::RANK, value))),
+                [a, b]
+                    .map(|side| side.map(|value| self.compatibility.comparer.fingerprint(Lens::RANK, value))),
             )
         });
         let offending: Vec<Positions> = order.into_iter().map(|step| offending[step]).collect();

@@ -28,7 +28,7 @@ type Group = [Vec<usize>; 2];
 /// Which elements of each set have a compatible one in the other.
 pub(crate) type Covered = [Vec<bool>; 2];
 
-pub(crate) struct Judge<'a> {
+pub(crate) struct Compatibility<'a> {
     pub(crate) comparer: Comparer<'a>,
     allowance: usize,
     steps: usize,
@@ -118,7 +118,7 @@ fn signature(value: View<'_>, mask: &Mask, steps: &mut usize) -> u64 {
     }
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Compatibility<'a> {
     pub(crate) fn new(sides: [View<'a>; 2]) -> Self {
         let nodes: usize = sides.iter().map(|side| side.arena().nodes().len()).sum();
         let allowance =
@@ -171,16 +171,21 @@ impl<'a> Judge<'a> {
             .into_iter()
             .for_each(|side| sets[side].children().for_each(|e| add_unchecked(e, side, &mut union)));
         let mut crowded = Vec::new();
-        self.for_each_group(sets, [&everyone[PLANNED], &everyone[APPLIED]], &union, |judge, group| {
-            if union.is_empty()
-                || group[PLANNED].len().saturating_mul(group[APPLIED].len()) <= FEW_COMBINATIONS
-            {
-                judge.try_all(sets, group, &mut covered)
-            } else {
-                crowded.push(group.clone());
-                Ok(())
-            }
-        })?;
+        self.for_each_group(
+            sets,
+            [&everyone[PLANNED], &everyone[APPLIED]],
+            &union,
+            |compatibility, group| {
+                if union.is_empty()
+                    || group[PLANNED].len().saturating_mul(group[APPLIED].len()) <= FEW_COMBINATIONS
+                {
+                    compatibility.try_all(sets, group, &mut covered)
+                } else {
+                    crowded.push(group.clone());
+                    Ok(())
+                }
+            },
+        )?;
         if !crowded.is_empty() {
             // Partners are usually compatible, which leaves little to search for.
             for pair in pair(&mut self.comparer, Purpose::Diff, sets[PLANNED], sets[APPLIED]).pairs() {
@@ -214,8 +219,8 @@ impl<'a> Judge<'a> {
                 mask.sort_unstable();
                 let members = [planned, if open_planned.is_empty() { &open_applied } else { applied }];
                 if !members[APPLIED].is_empty() {
-                    self.for_each_group(sets, members, &mask, |judge, group| {
-                        judge.try_all(sets, group, covered)
+                    self.for_each_group(sets, members, &mask, |compatibility, group| {
+                        compatibility.try_all(sets, group, covered)
                     })?;
                 }
             }

@@ -14,7 +14,7 @@ use crate::document::{Rewritten, write_back};
 use crate::lasting::LastingPartners;
 use crate::partners::{Partner, counterpart, has_elements};
 use crate::valid_plan::{is_nested, is_valid};
-use crate::withheld::{Carried, Cause, Ledger};
+use crate::withheld::{Carried, Cause, WithheldLog};
 
 /// `None` if there is nothing to keep: no such rule, or no prior or configured object.
 /// `is_legacy`: the provider is SDKv2's, whose plans Terraform accepts whatever they hold.
@@ -26,7 +26,7 @@ pub fn keep_ignored(prior: View<'_>, config: View<'_>, is_legacy: bool) -> Resul
     let judged = if is_legacy { Judged::Never } else { Judged::Against(Some(prior)) };
     let root =
         walk.place(&mut out, Earlier::Known(Partner { value: prior, carries: true }), config, judged)?;
-    Ok(Some(walk.ledger.close(out.finish(root))))
+    Ok(Some(walk.withheld.close(out.finish(root))))
 }
 
 fn holds_ignored(config: View<'_>) -> bool {
@@ -52,7 +52,7 @@ enum Judged<'a> {
 #[derive(Default)]
 struct Walk<'a> {
     comparer: Comparer<'a>,
-    ledger: Ledger<'a>,
+    withheld: WithheldLog<'a>,
     /// Inside an element for which a `where` held, and tests a value that is now unknown.
     is_pending: bool,
 }
@@ -94,7 +94,7 @@ impl<'a> Walk<'a> {
         if is_valid(&mut Comparer::default(), positional, config, planned) {
             return Ok(node);
         }
-        self.ledger.skip(Cause::InvalidPlan);
+        self.withheld.skip(Cause::InvalidPlan);
         out.copy(config)
     }
 
@@ -111,7 +111,7 @@ impl<'a> Walk<'a> {
             Earlier::Known(prior) if is_ignored && prior.value.shape().flags.ignores_changes => {
                 let mut differs = || !self.comparer.same(Lens::EXACT, prior.value, config);
                 if !prior.carries && differs() {
-                    self.ledger.withhold();
+                    self.withheld.withhold();
                     out.copy(config)?
                 } else if self.is_pending && differs() {
                     if config.shape().is_block_collection() { out.copy(config)? } else { Node::UNKNOWN }
@@ -149,9 +149,9 @@ impl<'a> Walk<'a> {
         let partners = self.partners(prior, config);
         out.rebuild(config, |out, index, _| {
             let earlier = if matches!(earlier, Earlier::Undecided) { earlier } else { partners[index] };
-            let entered = self.ledger.enter();
+            let entered = self.withheld.enter();
             let node = self.child(out, earlier, (config, index), judged);
-            self.ledger.leave(entered, prior, config, index);
+            self.withheld.leave(entered, prior, config, index);
             node
         })
     }
@@ -204,12 +204,12 @@ impl<'a> Walk<'a> {
             let index = holder.position(key).unwrap_or_default();
             let value = before.unwrap_or_else(|| prior.value.entry(key));
             let earlier = Earlier::Known(Partner { value, ..prior });
-            let entered = self.ledger.enter();
+            let entered = self.withheld.enter();
             let node = match after {
                 Some(_) => self.child(out, earlier, (config, index), judged)?,
                 None => self.place(out, earlier, config.entry(key), judged.of_child(holder, index))?,
             };
-            self.ledger.leave(entered, Some(prior), holder, index);
+            self.withheld.leave(entered, Some(prior), holder, index);
             if node.kind() != Kind::Absent {
                 children.extend([out.string(key)?, node]);
             }
@@ -229,7 +229,7 @@ impl<'a> Walk<'a> {
         let mut kept = Builder::sized_for(later.root());
         let inside = Earlier::Known(Partner { value: earlier.root(), ..prior });
         let root = walk.place(&mut kept, inside, later.root(), Judged::Never)?;
-        self.ledger.absorb(walk.ledger);
+        self.withheld.absorb(walk.withheld);
         let value = kept.finish(root);
         // No text can hold an unknown.
         if View::root(&value, later.root().shape()).holds_unknown() {

@@ -1,4 +1,8 @@
-//! The pairs that a plan may rely on.
+//! Finds the pairs of prior and configured elements that a plan may take values across.
+//!
+//! Terraform plans again at apply, and stops if a known value has changed. While a collection holds an
+//! unknown, its elements may pair differently then. So only a pair by a known and unique `key` is sure to
+//! *last*, and no other carries a value.
 
 use std::collections::HashMap;
 

@@ -28,7 +28,7 @@ pub use check::{Check, Violation, check};
 pub use diff::{Diff, Entry, Noise, Op, diff};
 pub use ignore_changes::keep_ignored;
 pub use patch::{Edit, edits, patch};
-pub use phantoms::{Forecast, Phantoms, drop_phantoms, predict_phantoms};
+pub use phantoms::{Phantoms, PredictedPhantoms, drop_phantoms, predict_phantoms};
 pub use propose::{carry_stable, propose};
 pub use refresh::{prefer_remote_zeros, refresh};
 pub use survey::{Cause, Collision, Hashed, SetReport, Surveyor, collisions, survey};
@@ -39,7 +39,7 @@ pub use withheld::{Carried, Withheld};
 pub mod walk {
     pub use crate::partners::{Partner, Partners, counterpart, has_elements};
     pub use crate::phantoms::holds_map;
-    pub use crate::refresh::added::{is_extra, is_implicit};
+    pub use crate::refresh::added::{is_extra, matches_ignore};
     pub use crate::refresh::elements::{pair_returned, pair_with_remote};
     pub use crate::settled::{is_settled, is_unset};
     pub use crate::unset::{changes_only_api_values, is_left_out, with_api_values, with_unknowns};

@@ -1,4 +1,8 @@
-//! The earlier counterpart of each part of a later value.
+//! Finds the *partner* of each part of a later value: the same attribute, entry or element in an
+//! earlier version.
+//!
+//! An element's partner comes from pairing, which may be unsure. A partner therefore also says whether
+//! values may be copied from it.
 
 use setwise_match::{Pairing, Purpose, pair};
 use setwise_model::{Kind, View};

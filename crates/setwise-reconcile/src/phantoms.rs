@@ -83,7 +83,7 @@ pub struct Phantoms<'a> {
 /// The phantoms that applying a plan will cause, with the default hash and no `StateFunc` or
 /// `DiffSuppressFunc`.
 #[derive(Debug, Default)]
-pub struct Forecast<'a> {
+pub struct PredictedPhantoms<'a> {
     /// One entry for each affected set.
     pub sets: Vec<Phantoms<'a>>,
     /// The places that they refer to.
@@ -91,13 +91,13 @@ pub struct Forecast<'a> {
 }
 
 /// Foresees the phantoms of an update from `prior` to `planned`.
-pub fn predict_phantoms<'a>(prior: View<'a>, planned: View<'a>) -> Result<Forecast<'a>> {
-    let mut forecast = Forecast::default();
-    forecast.search(Place::ROOT, prior, planned)?;
-    Ok(forecast)
+pub fn predict_phantoms<'a>(prior: View<'a>, planned: View<'a>) -> Result<PredictedPhantoms<'a>> {
+    let mut predicted = PredictedPhantoms::default();
+    predicted.search(Place::ROOT, prior, planned)?;
+    Ok(predicted)
 }
 
-impl<'a> Forecast<'a> {
+impl<'a> PredictedPhantoms<'a> {
     /// The SDK compares lists by position, and gives a changed set element new keys for all
     /// that it holds, so only the outermost sets get phantoms.
     fn search(&mut self, place: Place, prior: View<'a>, planned: View<'a>) -> Result<()> {

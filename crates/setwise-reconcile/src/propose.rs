@@ -1,4 +1,7 @@
-//! A planned value in which computed values follow their element.
+//! Makes a plan from a prior state and a configuration, or corrects a provider's own.
+//!
+//! A computed value that a rule calls `stable`, such as an element's id, is copied from the prior version
+//! of the same element. Terraform and the SDKs copy it by position, or make it unknown after any edit.
 
 use setwise_match::{Purpose, pair};
 use setwise_model::{Builder, Has, Kind, Node, Result, Shape, View};
@@ -10,7 +13,7 @@ use crate::lasting::LastingPartners;
 use crate::partners::Partner;
 use crate::settled::{is_settled, is_unset};
 use crate::unset::{with_api_values, with_unknowns};
-use crate::withheld::{Carried, Ledger};
+use crate::withheld::{Carried, WithheldLog};
 
 /// The plan for `config`. If that changes nothing but what the provider computes, it is
 /// `prior`; otherwise unset computed attributes are unknown, unless `stable`.
@@ -27,7 +30,7 @@ pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Carried> {
     let mut out = Builder::sized_for(config);
     let is_settled = is_settled(&mut walk.comparer, prior, config);
     let root = if is_settled { out.copy(prior)? } else { walk.plan(&mut out, Partner::root(prior), config)? };
-    let mut planned = walk.ledger.close(out.finish(root));
+    let mut planned = walk.withheld.close(out.finish(root));
     if !is_settled && let Some(opened) = with_unknowns(written, View::root(&planned.value, shape), legacy)? {
         planned.value = opened;
     }
@@ -46,13 +49,13 @@ pub fn carry_stable(prior: View<'_>, config: View<'_>, planned: View<'_>) -> Res
         true => out.copy(planned)?,
         false => walk.carry(&mut out, Partner::root(prior), config, planned, true)?,
     };
-    Ok(walk.ledger.close(out.finish(root)))
+    Ok(walk.withheld.close(out.finish(root)))
 }
 
 #[derive(Default)]
 struct Walk<'a> {
     comparer: Comparer<'a>,
-    ledger: Ledger<'a>,
+    withheld: WithheldLog<'a>,
     /// For `carry_stable`: the whole prior value, and once they are needed, the sorted fingerprints
     /// of its `stable` parts.
     prior: Option<View<'a>>,
@@ -71,9 +74,9 @@ impl<'a> Walk<'a> {
         }
         let partners = self.partners(prior, config);
         out.rebuild(config, |out, index, child| {
-            let entered = self.ledger.enter();
+            let entered = self.withheld.enter();
             let node = self.plan(out, partners.of(index), child);
-            self.ledger.leave(entered, prior, config, index);
+            self.withheld.leave(entered, prior, config, index);
             node
         })
     }
@@ -89,7 +92,7 @@ impl<'a> Walk<'a> {
         let node = match prior {
             Some(prior) if prior.carries => out.copy(prior.value)?,
             Some(prior) if !prior.value.is_null() => {
-                self.ledger.withhold();
+                self.withheld.withhold();
                 Node::UNKNOWN
             }
             _ => Node::UNKNOWN,
@@ -149,9 +152,9 @@ impl<'a> Walk<'a> {
             let is_sure = origins.as_ref().is_none_or(|origins| origins.carries(index));
             let partner =
                 partners.of(origin).map(|partner| Partner { carries: partner.carries && is_sure, ..partner });
-            let entered = self.ledger.enter();
+            let entered = self.withheld.enter();
             let node = self.carry(out, partner, config.child(origin), child, lasts && partners.lasts(origin));
-            self.ledger.leave(entered, prior, planned, index);
+            self.withheld.leave(entered, prior, planned, index);
             node
         })
     }

@@ -45,7 +45,7 @@ pub(crate) enum Link<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Stop<'a> {
+struct Branch<'a> {
     parent: Place,
     link: Link<'a>,
     /// The outermost sensitive map around it, whose keys are as secret as its values.
@@ -64,14 +64,14 @@ struct Collection<'a> {
 /// A tree of places.
 #[derive(Debug, Default)]
 pub struct Trail<'a> {
-    stops: Vec<Stop<'a>>,
+    branches: Vec<Branch<'a>>,
     collections: Vec<Collection<'a>>,
 }
 
 impl<'a> Trail<'a> {
     pub(crate) fn enter(&mut self, parent: Place, link: Link<'a>) -> Place {
-        self.stops.push(Stop { parent, link, secret_map: self.secret_map(parent) });
-        Place(self.stops.len() as u32 - 1)
+        self.branches.push(Branch { parent, link, secret_map: self.secret_map(parent) });
+        Place(self.branches.len() as u32 - 1)
     }
 
     /// Enters the child called `name` of `holder`. `names_are_fields` says that the holder is
@@ -86,7 +86,7 @@ impl<'a> Trail<'a> {
         let is_map = matches!(holder.shape().ty, Type::Map(_));
         let place = self.enter(parent, if is_map { Link::Key(name) } else { Link::Field(name) });
         if holder.is_sensitive() && holder.kind() != Kind::Object && !names_are_fields {
-            self.stops[place.0 as usize].secret_map.get_or_insert(parent);
+            self.branches[place.0 as usize].secret_map.get_or_insert(parent);
         }
         place
     }
@@ -115,23 +115,25 @@ impl<'a> Trail<'a> {
 
     /// Forgets the last place entered at its level, and all below it: nothing was found there.
     pub(crate) fn leave(&mut self, place: Place) {
-        if let Link::Element { collection, .. } = self.stops[place.0 as usize].link {
+        if let Link::Element { collection, .. } = self.branches[place.0 as usize].link {
             self.collections[collection as usize].elements.pop();
         }
-        self.stops.truncate(place.0 as usize);
+        self.branches.truncate(place.0 as usize);
     }
 
     /// The sensitive map that holds this place, if any. Nothing inside it may be named.
     pub fn secret_map(&self, place: Place) -> Option<Place> {
-        self.stops.get(place.0 as usize)?.secret_map
+        self.branches.get(place.0 as usize)?.secret_map
     }
 
     /// The links to a place, outermost first. Unless `reveal`, they end at a sensitive map.
     fn links(&self, place: Place, reveal: bool) -> impl Iterator<Item = Link<'a>> {
         let last = self.secret_map(place).filter(|_| !reveal).unwrap_or(place);
-        let stop = |place: Place| self.stops.get(place.0 as usize);
+        let branch = |place: Place| self.branches.get(place.0 as usize);
         let links: smallvec::SmallVec<[Link<'a>; 8]> =
-            std::iter::successors(stop(last), |inner| stop(inner.parent)).map(|stop| stop.link).collect();
+            std::iter::successors(branch(last), |inner| branch(inner.parent))
+                .map(|branch| branch.link)
+                .collect();
         links.into_iter().rev()
     }
 
@@ -169,15 +171,15 @@ impl<'a> Trail<'a> {
     /// worked out only if their length matters.
     pub(crate) fn path_bytes(&self, places: impl Iterator<Item = Place> + Clone, enough: usize) -> usize {
         let total = |label_size: &dyn Fn(u32, u32) -> usize| {
-            let mut sizes: Vec<usize> = Vec::with_capacity(self.stops.len());
+            let mut sizes: Vec<usize> = Vec::with_capacity(self.branches.len());
             let size_of = |sizes: &[usize], place: Place| sizes.get(place.0 as usize).copied().unwrap_or(0);
-            for stop in &self.stops {
-                let own = match stop.link {
+            for branch in &self.branches {
+                let own = match branch.link {
                     Link::Field(name) | Link::Key(name) => name.len(),
                     Link::Index(_) => 0,
                     Link::Element { collection, slot } => label_size(collection, slot),
                 };
-                sizes.push(size_of(&sizes, stop.parent) + limits::STEP_BYTES + own);
+                sizes.push(size_of(&sizes, branch.parent) + limits::STEP_BYTES + own);
             }
             places.clone().map(|place| size_of(&sizes, place)).fold(0, usize::saturating_add)
         };

@@ -1,4 +1,8 @@
-//! Where a value was not carried, because nothing said well enough whose it is.
+//! Reports the values that were *withheld*: not copied from a prior element, because nothing showed
+//! well enough that the element is the same one.
+//!
+//! To *carry* a value is to make that copy, of a `local`, masked or `stable` value. A withheld value costs
+//! one visible update, where a wrongly carried one would give an account another's password.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -78,7 +82,7 @@ impl fmt::Display for Withheld {
 /// Collects [`Withheld`] places during a walk. Names are added as the walk returns, so a walk
 /// that withholds nothing pays nothing.
 #[derive(Default)]
-pub(crate) struct Ledger<'a> {
+pub(crate) struct WithheldLog<'a> {
     /// A value was withheld, and the weak pair that is to blame is further out.
     pending: bool,
     /// For each element that went without: the names that lead to its collection, innermost first.
@@ -90,7 +94,7 @@ pub(crate) struct Ledger<'a> {
     examined: HashSet<usize, ahash::RandomState>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> WithheldLog<'a> {
     /// Notes that the value at hand would have been carried, but for a weak pair around it.
     pub(crate) fn withhold(&mut self) {
         self.pending = true;
@@ -102,7 +106,7 @@ impl<'a> Ledger<'a> {
     }
 
     /// Takes over what the walk of a document in the value at hand has noted.
-    pub(crate) fn absorb(&mut self, inner: Ledger<'_>) {
+    pub(crate) fn absorb(&mut self, inner: WithheldLog<'_>) {
         self.pending |= inner.pending;
         self.keys.extend(inner.keys.into_iter().map(|(index, keys)| (self.elements.len() + index, keys)));
         for (cause, names) in inner.elements {

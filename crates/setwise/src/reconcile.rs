@@ -2,7 +2,7 @@
 
 use setwise_model::View;
 pub use setwise_reconcile::Withheld;
-use setwise_reconcile::{Carried, Forecast};
+use setwise_reconcile::{Carried, PredictedPhantoms};
 
 use crate::error::Public;
 use crate::value::alike;
@@ -140,7 +140,7 @@ pub fn predict_phantoms<'a>(prior: &'a Value, planned: &'a Value) -> Result<Phan
 }
 
 /// The result of [`predict_phantoms`].
-pub struct Phantoms<'a>(Forecast<'a>);
+pub struct Phantoms<'a>(PredictedPhantoms<'a>);
 
 impl Phantoms<'_> {
     /// The path of each set that will have phantoms, and a set of them.

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use setwise_match::{Purpose, pair};
 use setwise_model::View;
+use setwise_reconcile::walk::is_settled;
 use setwise_zero::{Comparer, Lens};
 
 use super::Sides;
-use setwise_reconcile::walk::is_settled;
 
 /// An element's position in each version of its set.
 pub(super) type Row = Sides<usize>;

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use setwise_model::{Arena, Kind, View};
 use setwise_reconcile::walk::with_api_values;
 
-use super::plan::{as_bare, plan_from};
 use super::read::read_remote;
+use super::replan::{as_bare, plan_from};
 use super::{Decision, Question, Reply, Result, Stop, forecast, forward, warn_of};
 use crate::diagnostic::within_schema;
 use crate::lifecycle::Compiled;

@@ -8,6 +8,7 @@ mod decoded;
 mod forecast;
 mod plan;
 mod read;
+mod replan;
 
 use std::sync::Arc;
 

@@ -10,12 +10,12 @@ use std::collections::HashSet;
 
 use setwise_match::Purpose;
 use setwise_model::{Builder, Node, Result, View};
+use setwise_reconcile::{Carried, refresh};
 use setwise_zero::{Comparer, Lens, identical};
 
 use super::partners::paired;
 use super::planned::as_configured;
 use super::{build, holds_local};
-use setwise_reconcile::{Carried, refresh};
 
 /// `prior` is null in a create.
 pub(crate) fn state<'a>(

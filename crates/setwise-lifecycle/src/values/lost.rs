@@ -8,12 +8,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use setwise_match::{Pairing, Purpose};
 use setwise_model::{Kind, Result, Shape, View, zip_named};
+use setwise_reconcile::walk::{Partners, is_unset};
 use setwise_zero::{Comparer, Lens};
 
 use super::partners::{has_moved, paired};
 use super::planned::as_configured;
-use setwise_reconcile::walk::Partners;
-use setwise_reconcile::walk::is_unset;
 
 /// The attributes, by the schema's names alone, where the plan changed a configured value and the
 /// result holds prior's. `bare` is the shape without rules.

@@ -8,11 +8,10 @@ use std::collections::HashSet;
 
 use setwise_match::{Purpose, pair};
 use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
+use setwise_reconcile::walk::{counterpart, holds_map};
 use setwise_zero::{Comparer, Lens};
 
 use super::build;
-use setwise_reconcile::walk::counterpart;
-use setwise_reconcile::walk::holds_map;
 
 /// What Update is to be handed.
 #[derive(Debug)]

@@ -12,13 +12,12 @@ use std::collections::HashSet;
 
 use setwise_match::{Key, Purpose, key_of};
 use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
+use setwise_reconcile::walk::{counterpart, is_unset, is_valid};
+use setwise_reconcile::{Carried, carry_stable};
 use setwise_zero::Comparer;
 
 use super::partners::{in_place, paired};
 use super::{CONTENT, build, zero_is_null};
-use setwise_reconcile::walk::counterpart;
-use setwise_reconcile::walk::{is_unset, is_valid};
-use setwise_reconcile::{Carried, carry_stable};
 
 /// The provider's plan of an update, in which stable values follow their element.
 ///
@@ -37,11 +36,23 @@ pub(crate) fn state<'a>(
         .transpose()?;
     let planned = opened.as_ref().map_or(planned, |opened| View::root(opened, shape));
     let carried = carry_stable(prior, View::root(&as_configured(config, planned)?, shape), planned)?;
-    let Some(bare) = legacy.filter(|_| shape.any(&keeps_unedited_elements)) else { return Ok(carried) };
+    let value = with_unedited_elements(prior, config, View::root(&carried.value, shape), legacy)?;
+    Ok(Carried { value, withheld: carried.withheld })
+}
+
+/// The plan with SDKv2's unedited elements put back. `legacy` is as for [`state`].
+pub(crate) fn with_unedited_elements<'a>(
+    prior: View<'a>,
+    config: View<'a>,
+    planned: View<'a>,
+    legacy: Option<&'a Shape>,
+) -> Result<Arena> {
+    let Some(bare) = legacy.filter(|_| planned.shape().any(&keeps_unedited_elements)) else {
+        return Builder::detach(planned);
+    };
     let mut walk =
         KeepUnedited { comparers: Default::default(), will_be_planned_again: config.holds_unknown() };
-    let value = build(planned, |out| walk.values(out, Some(prior), View::root(&carried.value, shape), bare))?;
-    Ok(Carried { value, withheld: carried.withheld })
+    build(planned, |out| walk.values(out, Some(prior), planned, bare))
 }
 
 /// Whether Terraform accepts the prior state as the plan of this configuration, outside SDKv2.

@@ -5,7 +5,7 @@
 //! prior value is said to *shadow* the planned one.
 
 use setwise_model::{Kind, View};
-use setwise_reconcile::walk::is_implicit;
+use setwise_reconcile::walk::matches_ignore;
 use setwise_zero::Comparer;
 
 /// The flat keys, such as `rule.0.id`, of the values in lists that the plan leaves unknown or empty
@@ -29,7 +29,7 @@ fn collect_below<'a>(prior: View<'a>, planned: View<'a>, key: &str, keys: &mut V
     let mut comparer = Comparer::default();
     for (position, (before, after)) in prior.children().zip(planned.children()).enumerate() {
         let [was_servers, is_servers] =
-            [before, after].map(|element| is_implicit(&mut comparer, shape, element, false));
+            [before, after].map(|element| matches_ignore(&mut comparer, shape, element, false));
         for ((name, old), new) in before.named().zip(after.children()) {
             let (key, flags) = (format!("{key}.{position}.{name}"), &new.shape().flags);
             let is_shadowed = (flags.stable || (flags.computed && was_servers != is_servers))

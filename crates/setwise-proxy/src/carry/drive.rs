@@ -41,7 +41,8 @@ impl Connection {
         }
         if let Some(Next::Done(outcome)) = next {
             let report = &self.provider.report;
-            self.attempt(head, || Ok(report.note_fired(&outcome.fired(|rule| report.have_fired(&[rule])))));
+            let fired = self.attempt(head, || Ok(outcome.fired(|rule| report.have_fired(&[rule]))));
+            report.note_fired(&fired.unwrap_or_default());
             return Ok(answer_for_terraform(asked, &outcome, received));
         }
         // The lifecycle has panicked. An Apply must not be made twice.

@@ -1,10 +1,11 @@
-//! What the server adds: elements that `ignore` describes, and `extra` keys.
+//! Recognises what the server adds: the elements that an `ignore` rule describes, and the keys that
+//! an `extra` rule describes.
 
 use setwise_model::{RuleIndex, Shape, View};
 use setwise_zero::Comparer;
 
 /// Whether an `ignore` rule describes the element, or may once its unknowns are known.
-pub fn is_implicit<'a>(
+pub fn matches_ignore<'a>(
     comparer: &mut Comparer<'a>,
     collection: &'a Shape,
     element: View<'a>,

@@ -11,7 +11,7 @@ use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_zero::Comparer;
 
 use super::Walk;
-use super::added::{is_extra, is_implicit};
+use super::added::{is_extra, matches_ignore};
 use crate::partners::{Partner, element_partner};
 
 impl<'a> Walk<'a> {
@@ -43,10 +43,10 @@ impl<'a> Walk<'a> {
         for (position, &index) in kept.iter().enumerate() {
             remote.read_ahead(position..kept.len(), |position| Some(kept[position]));
             let partner = prior.and_then(|prior| element_partner(&pairing, prior, index));
-            let entered = self.ledger.enter();
+            let entered = self.withheld.enter();
             let element =
                 self.merge(out, partner, remote.child(index), false).map_err(|e| e.at_index(index))?;
-            self.ledger.leave(entered, prior, remote, index);
+            self.withheld.leave(entered, prior, remote, index);
             out.set(collection, position, element);
         }
         Ok(collection)
@@ -65,7 +65,7 @@ pub fn pair_with_remote<'a>(
         if shape.rules().ignore.is_empty() {
             return vec![false; collection.count()];
         }
-        collection.children().map(|element| is_implicit(comparer, shape, element, or_unknown)).collect()
+        collection.children().map(|element| matches_ignore(comparer, shape, element, or_unknown)).collect()
     };
     let (in_prior, mut is_hidden) = (implicit(prior, true), implicit(remote, false));
     // The server's element must not take the partner of one of the user's.

@@ -30,7 +30,7 @@ impl<'a> Walk<'a> {
         };
         let mut children = Vec::new();
         for (key, before, after) in zip_named(earlier, remote) {
-            let entered = self.ledger.enter();
+            let entered = self.withheld.enter();
             let node = match (before.and_then(partner), after) {
                 (Some(before), None) if vanishes(before.value) => out.copy(before.value)?,
                 (Some(before), None) if is_local_entry(earlier, key, before.value) => {
@@ -50,7 +50,7 @@ impl<'a> Walk<'a> {
                 (before, Some(after)) => self.merge(out, before, after, in_output)?,
             };
             let holder = if after.is_some() { remote } else { earlier };
-            self.ledger.leave(entered, prior, holder, holder.position(key).unwrap_or_default());
+            self.withheld.leave(entered, prior, holder, holder.position(key).unwrap_or_default());
             if node.kind() != Kind::Absent {
                 children.extend([out.string(key)?, node]);
             }

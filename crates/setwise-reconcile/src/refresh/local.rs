@@ -1,4 +1,5 @@
-//! The values that the API does not return.
+//! Recognises the values that the API does not return, under `local` and `mask`, which a refresh takes
+//! from the prior state instead.
 
 use setwise_model::{Builder, Kind, Node, Placeholder, Result, View};
 

@@ -20,8 +20,8 @@ use setwise_zero::{Comparer, Lens};
 use crate::document::{Rewritten, write_back};
 use crate::partners::{Partner, Partners, has_elements};
 use crate::unset::is_left_out;
-use crate::withheld::{Carried, Ledger};
-use added::is_implicit;
+use crate::withheld::{Carried, WithheldLog};
+use added::matches_ignore;
 use local::{is_all_local, is_withheld, known_part};
 
 /// Reconciles what the API returned with the prior state, or with a plan.
@@ -29,7 +29,7 @@ pub fn refresh(prior: View<'_>, remote: View<'_>) -> Result<Carried> {
     let mut out = Builder::sized_for(remote);
     let mut walk = Walk::default();
     let root = walk.merge(&mut out, Partner::root(prior), remote, false)?;
-    Ok(walk.ledger.close(out.finish(root)))
+    Ok(walk.withheld.close(out.finish(root)))
 }
 
 /// Makes [`refresh`] keep remote's choice between null and zero, as it must around a provider, which
@@ -42,7 +42,7 @@ pub fn prefer_remote_zeros(shape: &mut Shape) {
 #[derive(Default)]
 struct Walk<'a> {
     comparer: Comparer<'a>,
-    ledger: Ledger<'a>,
+    withheld: WithheldLog<'a>,
 }
 
 impl<'a> Walk<'a> {
@@ -120,7 +120,7 @@ impl<'a> Walk<'a> {
         if prior.carries {
             return known_part(out, prior.value, Some(remote));
         } else if !self.comparer.same(Lens::MEANING, prior.value, remote) {
-            self.ledger.withhold();
+            self.withheld.withhold();
         }
         out.copy(remote)
     }
@@ -143,10 +143,11 @@ impl<'a> Walk<'a> {
         let shape = remote.shape();
         remote.has_names()
             && !shape.rules().ignore.is_empty()
-            && is_implicit(&mut self.comparer, shape, remote, false)
+            && matches_ignore(&mut self.comparer, shape, remote, false)
             && prior.map_or(!shape.is_schemaless(), |prior| {
                 prior.value.is_null()
-                    || !(shape.is_schemaless() || is_implicit(&mut self.comparer, shape, prior.value, true))
+                    || !(shape.is_schemaless()
+                        || matches_ignore(&mut self.comparer, shape, prior.value, true))
             })
     }
 
@@ -159,9 +160,9 @@ impl<'a> Walk<'a> {
     ) -> Result<Node> {
         let partners = Partners::new(&mut self.comparer, Purpose::Refresh, prior, remote);
         out.rebuild(remote, |out, index, child| {
-            let entered = self.ledger.enter();
+            let entered = self.withheld.enter();
             let node = self.merge(out, partners.of(index), child, in_output);
-            self.ledger.leave(entered, prior, remote, index);
+            self.withheld.leave(entered, prior, remote, index);
             node
         })
     }
@@ -191,7 +192,7 @@ impl<'a> Walk<'a> {
             later.root(),
             in_output,
         )?;
-        self.ledger.absorb(walk.ledger);
+        self.withheld.absorb(walk.withheld);
         let rewritten =
             Rewritten { value: merged.finish(root), prior: (prior.value, &earlier), later: (remote, &later) };
         write_back(out, &rewritten)

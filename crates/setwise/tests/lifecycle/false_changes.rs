@@ -71,6 +71,15 @@ fn writing_what_the_api_holds_changes_nothing() {
 }
 
 #[test]
+fn nor_does_it_make_the_provider_refuse_the_plan() {
+    let rules = json!([{"path": "size", "implied": 30}]);
+    let world = World { rules, immutable: Some("size"), legacy: true, ..World::default() };
+    let plan = |size: u32| world.plan(&json!({}), &json!({"size": size}));
+    assert_eq!((plan(30).outcome.answer, plan(30).state), (Some(1), json!({})));
+    assert_eq!(plan(31).calls(), [Call::Plan]);
+}
+
+#[test]
 fn a_real_change_still_replaces() {
     let cases = [
         (json!({"path": "size", "implied": 30}), json!({}), json!({"size": 30}), json!({"size": 31})),

@@ -16,6 +16,8 @@ pub struct World {
     pub legacy: bool,
     /// The entries of the table in SDKv2's private data.
     pub overrides: &'static str,
+    /// The attribute that its Plan refuses to change.
+    pub immutable: Option<&'static str>,
     /// The call that fails, and the state that it answers with.
     pub failing: Option<(Call, Json)>,
 }
@@ -93,13 +95,15 @@ impl World {
                 Call::Apply => planned.clone(),
                 Call::Read | Call::Validate => self.api.clone(),
             });
+            let is_refused =
+                self.immutable.is_some_and(|name| outgoing.call == Call::Plan && prior[name] != config[name]);
             let private =
                 String::from_utf8_lossy(outgoing.private.as_deref().unwrap_or(request.private)).into();
             sent.push(Sent { call: outgoing.call, prior, config, planned, private });
             let state = wire(states.last().unwrap());
             let mut answer = Answer::new(Encoded::msgpack(&state));
             (answer.legacy, answer.failed, answer.private) =
-                (self.legacy, failure.is_some(), b"planned anew");
+                (self.legacy, failure.is_some() || is_refused, b"planned anew");
             answer.requires_replace = &paths;
             next = exchange.resume(&answer);
         }

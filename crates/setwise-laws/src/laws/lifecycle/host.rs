@@ -167,6 +167,10 @@ impl Host {
         self.decode(&setwise::propose(&prior, &config).unwrap().to_msgpack().unwrap())
     }
 
+    pub(super) fn state(&self, dice: &mut Dice<'_>) -> Tree {
+        self.without(&generate::value(dice, &self.case.spec, Palette::KNOWN), |spec| spec.write_only)
+    }
+
     /// A state that the provider could have read.
     pub(super) fn remote(&self, dice: &mut Dice<'_>, like: &Tree) -> Tree {
         let edited = generate::edited(dice, &self.case.spec, like, Palette::KNOWN);

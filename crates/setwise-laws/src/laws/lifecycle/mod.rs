@@ -74,7 +74,7 @@ pub fn an_update_keeps_what_is_hidden(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let host = Host::any(dice);
     let spec = &host.case.spec;
-    let written = generate::value(dice, spec, Palette::KNOWN);
+    let written = host.state(dice);
     let remote = host.remote(dice, &written);
     let prior = host.refreshed(&written, &remote);
     let fields: Vec<_> = spec.fields().collect();
@@ -102,7 +102,7 @@ pub fn forces_no_replacement(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let host = Host::any(dice);
     let spec = &host.case.spec;
-    let written = generate::value(dice, spec, Palette::KNOWN);
+    let written = host.state(dice);
     let remote = host.remote(dice, &written);
     let (prior, config) = (host.refreshed(&written, &remote), host.without(&remote, Spec::computed_only));
     if !matches!(remote, Tree::Map(_)) || host.bare_plan(&remote, &config).sorted() != host.received(&remote)
@@ -126,8 +126,7 @@ pub fn a_plan_and_its_final_plan_agree(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let host = Host::any(dice);
     let spec = &host.case.spec;
-    let prior = generate::value(dice, spec, Palette::KNOWN);
-    let prior = host.without(&prior, |spec| spec.write_only);
+    let prior = host.state(dice);
     let edited =
         if dice.one_in(2) { host.remote(dice, &prior) } else { generate::respelled(dice, spec, &prior) };
     let known = host.without(&edited, Spec::computed_only);

@@ -3,7 +3,7 @@
 use setwise_match::{Pair, Pairing, Purpose, Stage, pair};
 use setwise_model::{Builder, Kind, Node, Result, View};
 use setwise_reconcile::refresh;
-use setwise_reconcile::walk::{is_implicit, pair_returned, pair_with_remote};
+use setwise_reconcile::walk::{matches_ignore, pair_returned, pair_with_remote};
 use setwise_zero::{Comparer, identical};
 
 use super::{Doubt, Sides, Walk};
@@ -97,7 +97,7 @@ impl<'a> Walk<'a> {
             edits.iter().flatten().filter(|edit| edit.1).for_each(|edit| is_new[edit.0] = false);
             let written: Pairing = pair_returned(comparer, planned, remote, |index| !is_hidden[index])?;
             for pair in written.pairs().filter(|&pair| is_sure(pair) && is_new[pair.before]) {
-                if is_implicit(comparer, remote.shape(), planned.child(pair.before), false) {
+                if matches_ignore(comparer, remote.shape(), planned.child(pair.before), false) {
                     found[pair.after].planned = Some(pair.before);
                 }
             }

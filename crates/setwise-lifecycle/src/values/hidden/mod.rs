@@ -17,7 +17,7 @@
 mod elements;
 
 use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View, zip_named};
-use setwise_reconcile::walk::{counterpart, has_elements, is_extra, is_implicit, is_left_out, is_unset};
+use setwise_reconcile::walk::{counterpart, has_elements, is_extra, is_left_out, is_unset, matches_ignore};
 use setwise_zero::{Comparer, Lens};
 
 use super::{build, holds_local, is_equal, is_rewritable, map_of};
@@ -128,9 +128,8 @@ impl<'a> Walk<'a> {
         let shape = remote.shape();
         let is_left_to_provider =
             sides.planned.is_unknown() || (self.target == Target::Config && is_unset(sides.planned));
-        if shape.flags.computed_only() || remote.is_null() || !can_exist(shape) {
-            return out.copy(own);
-        } else if is_left_to_provider && self.target != Target::PriorOfUpdate {
+        let has_no_place = is_left_to_provider && self.target != Target::PriorOfUpdate;
+        if shape.flags.computed_only() || remote.is_null() || !can_exist(shape) || has_no_place {
             return out.copy(own);
         } else if is_left_to_provider {
             sides.planned = sides.prior;
@@ -144,7 +143,7 @@ impl<'a> Walk<'a> {
             return if is_taken { self.hidden(out, remote) } else { out.copy(own) };
         } else if remote.has_names()
             && sides.prior.is_null()
-            && is_implicit(&mut self.comparer, shape, remote, false)
+            && matches_ignore(&mut self.comparer, shape, remote, false)
         {
             let is_taken = self.takes(!sides.planned.is_null(), sides.doubt);
             return if is_taken { self.hidden(out, remote) } else { out.copy(own) };
