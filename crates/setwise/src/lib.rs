@@ -71,4 +71,5 @@ pub use value::{Value, ValueRef};
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/lifecycle.md")]
 struct Manual;
