@@ -294,3 +294,25 @@ fn a_plan_alone_earns_only_a_spelling_that_loses_no_meaning() {
     // Once it is applied and stays, it was an edit.
     assert_eq!(planning("60s", "1m").apply().file, "");
 }
+
+#[test]
+fn a_wrong_forecast_becomes_unknown() {
+    let etag = json!({"type": "string", "computed": true});
+    let fake = Fake::of(etag, Json::Null, json!("v2")).with(|fake| fake.is_legacy = false);
+    assert_eq!(fake.apply().live(), general("unknown", json!(true)));
+}
+
+#[test]
+fn a_value_that_is_always_planned_unknown_is_computed() {
+    let results = json!({"type": ["list", "string"], "computed": true});
+    let fake = Fake::of(results, Json::Null, Json::Null)
+        .with(|fake| fake.plans = json!({"value": {"$unknown": true}}));
+    assert_eq!(fake.apply().live(), tied("computed", json!(true)));
+}
+
+#[test]
+fn a_default_that_varies_is_computed() {
+    let file = Fake::of(json!("string"), Json::Null, json!("one")).apply().file;
+    let learned = Fake::of(json!("string"), Json::Null, json!("two")).with(|fake| fake.file = file).apply();
+    assert_eq!(learned.live()[1], tied("computed", json!(true))[0]);
+}

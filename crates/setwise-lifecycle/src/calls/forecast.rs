@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use setwise_model::{Builder, Has, Kind, Node, View};
-use setwise_reconcile::check;
 use setwise_reconcile::walk::{counterpart, with_unknowns};
+use setwise_reconcile::{Violation, check};
 
 use super::{Decision, Question, Result, Stop, plan};
 use crate::provider::Provider;
@@ -85,7 +85,13 @@ fn restore(
         return out.copy(planned);
     } else if planned.is_unknown() || planned.kind() == Kind::Set {
         // An element of a set has no address, so the set is taken whole if it is the one that was planned.
-        *agrees &= check(planned, forecast)?.violations.is_empty();
+        // The provider's own forecast may be unknown too, which a result may not.
+        let is_open = |found: &Violation<'_>| {
+            found.planned.holds_unknown()
+                && found.applied.holds_unknown()
+                && (found.planned.is_unknown() || found.applied.count() == found.planned.count())
+        };
+        *agrees &= check(planned, forecast)?.violations.iter().all(is_open);
         return out.copy(forecast);
     }
     out.rebuild(planned, |out, index, child| match counterpart(forecast, planned, index) {
