@@ -13,7 +13,7 @@ use crate::gates::Gates;
     name = "setwise",
     version,
     after_help = "Start with:  terraform show -json tfplan | setwise explain\n\n\
-    Exit codes: 0 success; 1 `check` found a violation, or `explain` found what --fail-on or --detailed-exitcode asks about; 2 bad input."
+    Exit codes: 0 success; 1 `check` or `lint` found something, or `explain` found what --fail-on or --detailed-exitcode asks about; 2 bad input."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -75,6 +75,8 @@ pub(crate) enum Command {
     Run(crate::run::RunArgs),
     /// Watch an apply, and write the rules that end its perpetual diffs
     Learn(crate::run::LearnArgs),
+    /// Find the sets in a provider's schema that will give trouble
+    Lint(crate::lint::LintArgs),
     #[command(flatten)]
     Value(ValueCommand),
     /// Print a completion script for a shell

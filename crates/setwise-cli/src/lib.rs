@@ -10,6 +10,7 @@ pub mod explain;
 mod failure;
 mod gates;
 mod input;
+pub mod lint;
 mod memory;
 mod mistaken;
 mod moved;
@@ -83,6 +84,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
     }
     match &cli.command {
         Command::Explain(args) => explain::from_files(args, look(args.all)),
+        Command::Lint(args) => lint::from_files(args, look(args.all)),
         Command::Moved(args) => moved::from_files(args, look(false)),
         Command::Suggest(args) => suggest::from_files(args, cli.format),
         Command::Run(args) => run::run(args),

@@ -42,6 +42,7 @@ laws! {
     lifecycle: touches_only_what_rules_name, leaves_a_settled_resource_alone, an_update_keeps_what_is_hidden,
         forces_no_replacement, a_plan_and_its_final_plan_agree;
     only: is_the_rule_or_nothing;
+    lint: its_advice_ends_its_findings, names_every_set_with_phantoms;
     patch: reproduces_the_plan, pruning_is_idempotent;
     propose: keeps_the_configuration, settles, phantoms_never_survive;
     refresh: keeps_what_did_not_change, never_masks_drift;

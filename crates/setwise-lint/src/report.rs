@@ -1,6 +1,7 @@
 //! The findings, ranked, as plain data and as JSON.
 
 use serde::Serialize;
+use setwise_model::NameHint;
 
 use crate::{Kind, accepted};
 
@@ -31,9 +32,19 @@ impl Finding {
     }
 
     /// Users meet a set sooner if it may hold many elements, and if it and its cause are not deeply nested.
+    /// An id that is lost costs more than another value.
     fn rank(&self) -> impl Ord {
         let cause_depth = self.attributes.first().map_or(0, |path| path.matches('.').count());
-        (self.kind, self.holds_one, self.depth + cause_depth, &self.resource, &self.path)
+        let is_id =
+            |path: &String| NameHint::of(path.rsplit('.').next().unwrap_or(path)) >= NameHint::Reference;
+        (
+            self.kind,
+            self.holds_one,
+            !self.attributes.iter().any(is_id),
+            self.depth + cause_depth,
+            &self.resource,
+            &self.path,
+        )
     }
 }
 

@@ -7,32 +7,34 @@ use crate::kinds::{Collection, Trouble};
 use crate::{Finding, Kind};
 
 pub(crate) fn findings(resource: &Shape, name: Option<&str>, is_sdk: bool) -> Vec<Finding> {
-    let mut walk = Walk { resource: name, is_sdk, names: Vec::new(), found: Vec::new() };
-    walk.fields(resource, false);
+    let mut walk = Walk { resource: name, names: Vec::new(), found: Vec::new() };
+    walk.fields(resource, false, is_sdk);
     walk.found
 }
 
 struct Walk<'s> {
     resource: Option<&'s str>,
-    is_sdk: bool,
     names: Vec<&'s str>,
     found: Vec<Finding>,
 }
 
 impl<'s> Walk<'s> {
-    fn fields(&mut self, object: &'s Shape, is_in_set: bool) {
+    fn fields(&mut self, object: &'s Shape, is_in_set: bool, is_sdk: bool) {
         for field in object.fields().iter().filter(|field| !field.shape.flags.computed_only()) {
             let shape = &field.shape;
             self.names.push(&field.name);
             if shape.member().is_some() {
-                let collection = Collection { shape, is_in_set, is_sdk: self.is_sdk };
+                let collection = Collection { shape, is_in_set, is_sdk };
                 for kind in Kind::ALL {
                     let finding = kind.check(&collection).map(|trouble| self.finding(kind, shape, trouble));
                     self.found.extend(finding);
                 }
             }
-            let mut layers = std::iter::successors(Some(shape), |layer| layer.member());
-            self.fields(shape.innermost(), is_in_set || layers.any(|layer| matches!(layer.ty, Type::Set(_))));
+            let layers = || std::iter::successors(Some(shape), |layer| layer.member());
+            let is_set = layers().any(|layer| matches!(layer.ty, Type::Set(_)));
+            // SDKv2 has no blocks inside a map.
+            let is_map = layers().any(|layer| matches!(layer.ty, Type::Map(_)));
+            self.fields(shape.innermost(), is_in_set || is_set, is_sdk && !is_map);
             self.names.pop();
         }
     }

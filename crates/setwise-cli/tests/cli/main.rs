@@ -5,6 +5,7 @@ mod encoded_secrets;
 mod formats;
 mod gates;
 mod inputs;
+mod lint;
 mod module_plans;
 mod odd_plans;
 mod plans;

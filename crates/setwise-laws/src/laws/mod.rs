@@ -9,6 +9,7 @@ pub mod documents;
 pub mod gates;
 pub mod hash;
 pub mod lifecycle;
+pub mod lint;
 pub mod only;
 pub mod patch;
 pub mod propose;

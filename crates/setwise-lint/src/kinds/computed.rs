@@ -18,6 +18,7 @@ pub(super) fn check(set: &Collection<'_>) -> Option<Trouble> {
     let lost = |has_options: bool| {
         places(element, |shape| match () {
             () if !shape.flags.computed => Visit::Enter,
+            () if shape.flags.filled_by_api || shape.flags.planned_unknown => Visit::Skip,
             () if shape.flags.stable || shape.rules().default.is_some() => Visit::Skip,
             () if shape.flags.computed_only() || has_options => Visit::Take,
             () => Visit::Skip,
