@@ -15,6 +15,8 @@ use crate::lifecycle::Compiled;
 use crate::values::Value;
 use crate::{Call, Outgoing, batches};
 
+const MSGPACK_NIL: u8 = 0xc0;
+
 /// Where the waiting future leaves its call for the host, and finds the answer.
 #[derive(Clone, Default)]
 pub(crate) struct Mailbox(Arc<Mutex<(Option<Outgoing>, Option<Reply>)>>);
@@ -110,7 +112,9 @@ impl<'a> Provider<'a> {
         let keeps_private = original.is_some_and(|original| original.private == question.private);
         Ok(Outgoing {
             call: question.call,
-            prior: encode(|question| &question.prior)?,
+            // The Plan that a create repeats needs a null prior state: SDKv2 panics if there is none.
+            prior: encode(|question| &question.prior)?
+                .or_else(|| (original.is_none() && question.prior.is_none()).then(|| vec![MSGPACK_NIL])),
             config: encode(|question| &question.config)?,
             planned: encode(|question| &question.planned)?,
             private: (!keeps_private).then(|| question.private.to_vec()),

@@ -11,9 +11,9 @@ use crate::Shape;
 bitflags::bitflags! {
     /// Kinds of place, for [`Shape::has`].
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Has: u16 {
+    pub struct Has: u32 {
         /// A computed attribute.
-        const COMPUTED = 1;
+        const COMPUTED = 1 << 0;
         /// An optional and computed attribute.
         const OPTIONAL_COMPUTED = 1 << 1;
         /// A sensitive attribute.
@@ -28,8 +28,8 @@ bitflags::bitflags! {
         const DEFAULT = 1 << 6;
         /// An `ignore_changes` rule.
         const IGNORE_CHANGES = 1 << 7;
-        /// A `compare`, `ordered`, `implied`, `ignore` or `extra` rule: `refresh` may keep the prior value.
-        const EXCUSE = 1 << 8;
+        /// A `compare` or `ordered` rule.
+        const RESPELLED = 1 << 8;
         /// An `extra` rule, or a `mask` inside a dynamic value: keys that differ in every element.
         const SERVER_KEYS = 1 << 9;
         /// A `computed` rule.
@@ -40,6 +40,19 @@ bitflags::bitflags! {
         const KEY = 1 << 12;
         /// A `computed` rule under which the state leaves out the API's value.
         const STAYS_UNSET = 1 << 13;
+        /// An `implied` rule.
+        const IMPLIED = 1 << 14;
+        /// An `ignore` rule.
+        const IGNORE = 1 << 15;
+        /// An `extra` rule.
+        const EXTRA = 1 << 16;
+        /// A `drop_phantoms` rule.
+        const DROP_PHANTOMS = 1 << 17;
+        /// A place where `refresh` keeps null against a zero. Around a provider, that takes `zero = "same"`.
+        const ZERO_IS_NULL = 1 << 18;
+
+        /// Any rule under which `refresh` may keep the prior value although the API returned another.
+        const EXCUSE = Self::RESPELLED.bits() | Self::IMPLIED.bits() | Self::IGNORE.bits() | Self::EXTRA.bits();
     }
 }
 
@@ -53,8 +66,6 @@ impl Shape {
     /// The kinds that this place itself is of.
     pub fn own_kinds(&self) -> Has {
         let (flags, rules) = (&self.flags, self.rules());
-        let is_respelled = rules.spelling.is_some() || rules.document.is_some() || rules.implied.is_some();
-        let is_added_to = !rules.ignore.is_empty() || !rules.extra.is_empty();
         let kinds = [
             (Has::COMPUTED, flags.computed),
             (Has::OPTIONAL_COMPUTED, flags.computed && flags.optional),
@@ -64,7 +75,12 @@ impl Shape {
             (Has::STABLE, flags.stable),
             (Has::DEFAULT, rules.default.is_some()),
             (Has::IGNORE_CHANGES, flags.ignores_changes),
-            (Has::EXCUSE, is_respelled || is_added_to || flags.unordered),
+            (Has::RESPELLED, rules.spelling.is_some() || rules.document.is_some() || flags.unordered),
+            (Has::IMPLIED, rules.implied.is_some()),
+            (Has::IGNORE, !rules.ignore.is_empty()),
+            (Has::EXTRA, !rules.extra.is_empty()),
+            (Has::DROP_PHANTOMS, flags.drops_phantoms),
+            (Has::ZERO_IS_NULL, !flags.zero_distinct && !flags.remote_zero_wins),
             (Has::SERVER_KEYS, !rules.extra.is_empty() || (flags.in_dynamic && rules.mask.is_some())),
             (Has::FILLED_BY_API, flags.filled_by_api),
             (Has::PLANNED_UNKNOWN, flags.planned_unknown),

@@ -74,7 +74,7 @@ fn own_partners<'a>(prior: View<'a>, config: View<'_>) -> Result<Vec<Option<View
 }
 
 /// For each element of `own`, the one element of `other` that is the same but for what the API may set.
-fn twins(other: View<'_>, own: View<'_>) -> Result<Vec<Option<usize>>> {
+pub fn twins(other: View<'_>, own: View<'_>) -> Result<Vec<Option<usize>>> {
     let [earlier, later] = [other, own].map(|side| build(side, |out| without_api_values(out, side)));
     let (earlier, later) = (earlier?, later?);
     let (earlier, later) = (View::root(&earlier, own.shape()), View::root(&later, own.shape()));

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use setwise_model::{Builder, Has, Kind, Node, View};
-use setwise_reconcile::walk::{counterpart, with_unknowns};
-use setwise_reconcile::{Violation, check};
+use setwise_reconcile::check;
+use setwise_reconcile::walk::{counterpart, twins, with_unknowns};
 
 use super::{Decision, Question, Result, Stop, plan};
 use crate::provider::Provider;
@@ -83,22 +83,19 @@ fn restore(
 ) -> setwise_model::Result<Node> {
     if !has_ruled_unknown(planned) {
         return out.copy(planned);
-    } else if planned.is_unknown() || planned.kind() == Kind::Set {
-        // An element of a set has no address, so the set is taken whole if it is the one that was planned.
-        // The provider's own forecast may be unknown too, which a result may not.
-        let is_open = |found: &Violation<'_>| {
-            found.planned.holds_unknown()
-                && found.applied.holds_unknown()
-                && (found.planned.is_unknown() || found.applied.count() == found.planned.count())
-        };
-        *agrees &= check(planned, forecast)?.violations.iter().all(is_open);
+    } else if planned.is_unknown() {
         return out.copy(forecast);
     }
-    out.rebuild(planned, |out, index, child| match counterpart(forecast, planned, index) {
-        Some(own) => restore(out, child, own, agrees),
-        None => {
-            *agrees = false;
-            out.copy(child)
-        }
+    let in_set = (planned.kind() == Kind::Set).then(|| twins(forecast, planned)).transpose()?;
+    if in_set.as_ref().is_some_and(|twins| twins.contains(&None)) {
+        // Nothing tells some elements apart, so the set is taken whole if it is the one that was planned.
+        *agrees &= check(planned, forecast)?.violations.iter().all(|found| found.applied.holds_unknown());
+        return out.copy(forecast);
+    }
+    out.rebuild(planned, |out, index, child| {
+        let position = in_set.as_ref().and_then(|twins| twins[index]).unwrap_or(index);
+        let own = counterpart(forecast, planned, position);
+        *agrees &= own.is_some();
+        restore(out, child, own.unwrap_or(child), agrees)
     })
 }

@@ -86,8 +86,32 @@ pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Res
     Ok(decision)
 }
 
-/// Asks for a plan, and asks again if the framework reset configured values in a set to their defaults.
+/// Asks for a plan in which the framework's defaults change nothing in a set that has a `key`.
 pub(super) async fn ask(provider: &mut Provider<'_>, question: &Question) -> Result<Arc<Reply>> {
+    let (rules, is_first_plan) = (provider.rules, provider.input.is_first_plan);
+    let first = ask_findably(provider, question).await?;
+    // Only an empty plan is taken from what follows, since it has no final plan to agree with.
+    let planned = first.sound_state()?.filter(|_| is_first_plan && !first.legacy);
+    let (Some(prior), Some(config), Some(proposed)) = (&question.prior, &question.config, &question.planned)
+    else {
+        return Ok(first);
+    };
+    let is_empty = |planned: &Value| is_equal(rules.view(prior), rules.view(planned));
+    if planned.is_none_or(|planned| is_empty(&planned)) {
+        return Ok(first);
+    }
+    let Some(matched) =
+        set_defaults::with_unedited_sets([prior, config, proposed].map(|side| rules.view(side)))?
+    else {
+        return Ok(first);
+    };
+    let planned = Some(or_unchanged(rules, proposed, matched));
+    let second = ask_findably(provider, &Question { planned, ..question.clone() }).await?;
+    Ok(if second.sound_state()?.is_some_and(|planned| is_empty(&planned)) { second } else { first })
+}
+
+/// Asks for a plan, and asks again if the framework reset configured values in a set to their defaults.
+async fn ask_findably(provider: &mut Provider<'_>, question: &Question) -> Result<Arc<Reply>> {
     let rules = provider.rules;
     let first = provider.ask(question.clone()).await?;
     let planned = first.sound_state()?.filter(|_| !first.legacy);

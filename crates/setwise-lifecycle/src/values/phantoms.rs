@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use setwise_match::{Purpose, pair};
-use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
+use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_reconcile::walk::{counterpart, holds_map};
 use setwise_zero::{Comparer, Lens};
 
@@ -57,7 +57,7 @@ pub(crate) fn state_after_failure<'a>(prior: View<'a>, sent: View<'a>, answer: V
 }
 
 pub(crate) fn has_rule(shape: &Shape) -> bool {
-    shape.any(&|shape| shape.flags.drops_phantoms)
+    shape.has(Has::DROP_PHANTOMS)
 }
 
 /// Copies `prior`, but for the sets with the rule. The SDK compares lists by position.

@@ -39,13 +39,46 @@ enum Target {
 /// The configuration and the proposed new state to ask with. They are unchanged if nothing was reset, and
 /// `None` if nothing can be.
 pub(crate) fn findable([config, proposed, planned]: [View<'_>; 3]) -> Result<Option<[Arena; 2]>> {
-    if !config.shape().has(Has::KEY) || !config.shape().has(Has::OPTIONAL_COMPUTED) {
+    if !may_hold_defaults(config) {
         return Ok(None);
     }
     let sides = Sides { config, proposed, planned: Some(planned) };
     let [config, proposed] = [Target::Config, Target::Proposed]
         .map(|target| build(proposed, |out| outside_sets(out, sides, target)));
     Ok(Some([config?, proposed?]))
+}
+
+/// The proposed new state, with each set that the configuration leaves as it is taken from the prior state.
+/// Terraform does not recognise an element whose own set holds a default, and so drops its computed values.
+pub(crate) fn with_unedited_sets([prior, config, proposed]: [View<'_>; 3]) -> Result<Option<Arena>> {
+    fn value(out: &mut Builder, [prior, config, proposed]: [View<'_>; 3]) -> Result<Node> {
+        if !may_hold_defaults(proposed) {
+            return out.copy(proposed);
+        } else if proposed.kind() == Kind::Set {
+            return out.copy(if is_settled(&mut Comparer::default(), prior, config) {
+                prior
+            } else {
+                proposed
+            });
+        }
+        out.rebuild(proposed, |out, index, child| {
+            match counterpart(prior, proposed, index).zip(counterpart(config, proposed, index)) {
+                Some((prior, config)) => value(out, [prior, config, child]),
+                None => out.copy(child),
+            }
+        })
+    }
+    may_hold_defaults(proposed)
+        .then(|| build(proposed, |out| value(out, [prior, config, proposed])))
+        .transpose()
+}
+
+/// Whether it is, or may hold, a set with a `key` and with attributes that can have a default.
+fn may_hold_defaults(value: View<'_>) -> bool {
+    let shape = value.shape();
+    shape.has(Has::KEY)
+        && shape.has(Has::OPTIONAL_COMPUTED)
+        && (value.kind() != Kind::Set || !shape.rules().key.is_empty())
 }
 
 impl<'a> Sides<'a> {
@@ -62,11 +95,9 @@ impl<'a> Sides<'a> {
 
 fn outside_sets(out: &mut Builder, sides: Sides<'_>, target: Target) -> Result<Node> {
     let own = if target == Target::Config { sides.config } else { sides.proposed };
-    let (shape, is_set) = (own.shape(), own.kind() == Kind::Set);
-    if !shape.has(Has::KEY) || !shape.has(Has::OPTIONAL_COMPUTED) || (is_set && shape.rules().key.is_empty())
-    {
+    if !may_hold_defaults(own) {
         return out.copy(own);
-    } else if !is_set {
+    } else if own.kind() != Kind::Set {
         return out.rebuild(own, |out, index, child| match sides.child(own, index) {
             Some(inner) => outside_sets(out, inner, target),
             None => out.copy(child),

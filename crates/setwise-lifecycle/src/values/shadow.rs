@@ -4,7 +4,7 @@
 //! element put first in a list would so get the id that the plan has moved on to the second. The
 //! prior value is said to *shadow* the planned one.
 
-use setwise_model::{Kind, View};
+use setwise_model::{Has, Kind, View};
 use setwise_reconcile::walk::matches_ignore;
 use setwise_zero::Comparer;
 
@@ -21,9 +21,7 @@ pub(crate) fn keys<'a>(prior: View<'a>, planned: View<'a>) -> Vec<String> {
 
 fn collect_below<'a>(prior: View<'a>, planned: View<'a>, key: &str, keys: &mut Vec<String>) {
     let shape = planned.shape();
-    if planned.kind() != Kind::List
-        || !shape.any(&|shape| shape.flags.stable || !shape.rules().ignore.is_empty())
-    {
+    if planned.kind() != Kind::List || !shape.has(Has::STABLE | Has::IGNORE) {
         return;
     }
     let mut comparer = Comparer::default();

@@ -35,8 +35,12 @@ pub fn refresh(prior: View<'_>, remote: View<'_>) -> Result<Carried> {
 /// Makes [`refresh`] keep remote's choice between null and zero, as it must around a provider, which
 /// plans from the zeros that it reads. Call it before rules are merged, so that `zero` can overrule it.
 pub fn prefer_remote_zeros(shape: &mut Shape) {
-    shape.flags.remote_zero_wins = true;
-    shape.for_each_child(prefer_remote_zeros);
+    fn mark(shape: &mut Shape) {
+        shape.flags.remote_zero_wins = true;
+        shape.for_each_child(mark);
+    }
+    mark(shape);
+    shape.summarize();
 }
 
 #[derive(Default)]
@@ -62,7 +66,7 @@ impl<'a> Walk<'a> {
             .map(|prior| Partner { value: prior.value.with_shape(shape), ..prior });
         // A rule for a computed-only value holds once there is an earlier value to compare with.
         let is_excused =
-            || prior.is_some_and(|prior| !prior.value.is_null()) && shape.own_kinds().contains(Has::EXCUSE);
+            || prior.is_some_and(|prior| !prior.value.is_null()) && shape.own_kinds().intersects(Has::EXCUSE);
         let in_output = (in_output || shape.flags.output) && !is_excused();
         let is_closed = shape.is_schemaless() && !shape.flags.has_member_rules;
         let has_entries =

@@ -15,7 +15,7 @@ mod warnings;
 
 use std::collections::BTreeMap;
 
-use setwise_model::{Error, Result, Shape, Type, limits};
+use setwise_model::{Result, Shape, Type, limits};
 use setwise_wire::is_sdk_resource;
 
 pub use catalog::check_against;
@@ -43,15 +43,8 @@ struct Loaded<'r> {
     must_fit: bool,
 }
 
-#[derive(Clone)]
-enum Outcome {
-    Applied,
-    /// It need not fit this type, and does not.
-    Missed,
-}
-
-/// By the position of each rule that was tried.
-type Outcomes = BTreeMap<usize, Outcome>;
+/// Whether each rule that was tried applied, by its position.
+type Outcomes = BTreeMap<usize, bool>;
 
 /// Merges the rules that are for `type_name`. Returns, for each rule, whether it applied, which one with
 /// `only` does if it can. A rule for a longer path wins over one for a shorter, and a later over an earlier.
@@ -95,9 +88,7 @@ fn merge_type(
             per_resource::attach(shape, bare, &rules, &mut outcomes)?;
         }
     }
-    Ok(outcomes
-        .into_iter()
-        .filter_map(|(index, outcome)| matches!(outcome, Outcome::Applied).then_some(index)))
+    Ok(outcomes.into_iter().filter_map(|(index, applied)| applied.then_some(index)))
 }
 
 /// Merges every one of `rules`, with or without `only`.
@@ -116,7 +107,7 @@ fn merge_all(shape: &mut Shape, rules: &[Loaded<'_>], outcomes: &mut Outcomes) -
     let (mut allowance, mut is_changed) = (limits::CASE_PLACES, false);
     for (_, loaded, setting) in settings {
         if settle(reach(shape, loaded, setting, &mut allowance), loaded, outcomes)?.is_some() {
-            outcomes.insert(loaded.index, Outcome::Applied);
+            outcomes.insert(loaded.index, true);
             is_changed = true;
         }
     }
@@ -129,10 +120,10 @@ fn merge_all(shape: &mut Shape, rules: &[Loaded<'_>], outcomes: &mut Outcomes) -
 
 /// A miss is an error only if the rule is wrong, or must fit this type.
 fn settle<T>(attempt: Fitted<T>, loaded: &Loaded<'_>, outcomes: &mut Outcomes) -> Result<Option<T>> {
-    let error: Error = match attempt {
+    let error = match attempt {
         Ok(found) => return Ok(Some(found)),
         Err(Miss::Unfit(_)) if !loaded.must_fit => {
-            outcomes.insert(loaded.index, Outcome::Missed);
+            outcomes.insert(loaded.index, false);
             return Ok(None);
         }
         Err(Miss::Unfit(error) | Miss::Invalid(error)) => error,

@@ -12,7 +12,7 @@ use elsa::sync::FrozenMap;
 use setwise_model::{PerResource, Result, Shape, Type, View};
 
 use super::only::Selector;
-use super::{Loaded, Outcome, Outcomes, merge_all, settle, warnings};
+use super::{Loaded, Outcomes, merge_all, settle, warnings};
 use crate::{Rule, Setting, write};
 
 /// The rules with `only` of one type.
@@ -98,16 +98,13 @@ impl Table {
                 let mut own = Outcomes::new();
                 let merged = self.merge_named(group, &mut own)?;
                 found.extend(warnings::idle_keys(&merged));
-                for (index, outcome) in own.into_iter().filter(|(index, _)| group.contains(index)) {
-                    let ever = of_twins.entry(self.rules[&index].twin).or_insert(outcome.clone());
-                    if matches!(outcome, Outcome::Applied) {
-                        *ever = outcome;
-                    }
+                for index in group {
+                    *of_twins.entry(self.rules[index].twin).or_default() |= own.get(index) == Some(&true);
                 }
             }
         }
         for (&index, entry) in self.rules.iter().filter(|(_, entry)| !entry.rule.only.is_empty()) {
-            outcomes.extend(of_twins.get(&entry.twin).map(|outcome| (index, outcome.clone())));
+            outcomes.extend(of_twins.get(&entry.twin).map(|&applied| (index, applied)));
         }
         self.warnings = found.into_iter().collect();
         Ok(())

@@ -62,6 +62,10 @@ impl Resource {
             };
             let sent = exchange.outgoing();
             let sides = [&sent.prior, &sent.config, &sent.planned];
+            assert!(
+                sent.call == call || sent.prior.is_some(),
+                "a new request needs a prior state, if only null"
+            );
             let asked = [0, 1, 2].map(|side| match sides[side] {
                 Some(bytes) => read(bytes),
                 None if sent.call == call => read(&bytes[side]),
@@ -229,4 +233,28 @@ fn a_key_keeps_configured_values_from_their_defaults() {
     assert_eq!(plan(key(), configured()), (json!("1"), prior["member"].clone()));
     let returned = json!([member("a", "off", "30"), member("b", "off", "60")]);
     assert_eq!(plan(key(), json!({"name": "a"})), (unknown(), returned));
+}
+
+#[test]
+fn a_key_keeps_an_element_that_terraform_did_not_recognise() {
+    let prior = json!({"id": "1", "member": [{"name": "a", "mode": "on", "wait": "from the API"}]});
+    let config = json!({"member": [{"name": "a", "mode": "on"}]});
+    let resource = Resource::new(false, json!([{"path": "member", "key": "name"}]));
+    let (state, _) = resource.plan(&prior, with(config, "id", json!("1")), as_proposed);
+    assert_eq!(state["member"], prior["member"]);
+}
+
+#[test]
+fn a_forecast_that_was_unknown_stays_so_in_each_element() {
+    let resource = Resource::new(true, json!([{"path": "member.mode", "unknown": true}]));
+    let member = |name: &str, mode: Json| json!({"name": name, "mode": mode, "wait": unknown()});
+    let forecast = json!({"member": [member("b", unknown()), member("a", json!("guess"))]});
+    let config = json!({"member": [{"name": "a"}, {"name": "b"}]});
+    let planned = json!({"member": [member("a", unknown()), member("b", unknown())]});
+    let mut sent = Json::Null;
+    resource.call(Call::Apply, [Json::Null, config.clone(), planned], |call, [_, _, planned]| {
+        sent = planned;
+        if call == Call::Plan { forecast.clone() } else { config.clone() }
+    });
+    assert_eq!(sent["member"], json!([member("a", json!("guess")), member("b", unknown())]));
 }

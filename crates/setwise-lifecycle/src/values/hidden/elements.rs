@@ -1,7 +1,7 @@
 //! The hidden elements of a list or set, and what is hidden inside its other elements.
 
 use setwise_match::{Pair, Pairing, Purpose, Stage, pair};
-use setwise_model::{Builder, Kind, Node, Result, View};
+use setwise_model::{Builder, Has, Kind, Node, Result, View};
 use setwise_reconcile::refresh;
 use setwise_reconcile::walk::{matches_ignore, pair_returned, pair_with_remote};
 use setwise_zero::{Comparer, identical};
@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
 /// doubtful. If any does, they are paired again without those.
 fn pair_visible<'a>(prior: View<'a>, remote: View<'a>) -> Result<(Pairing, Vec<bool>)> {
     let (pairing, is_hidden) = pair_with_remote(&mut Comparer::default(), prior, remote)?;
-    let ignores_inside = |element: View<'_>| element.shape().any(&|shape| !shape.rules().ignore.is_empty());
+    let ignores_inside = |element: View<'_>| element.shape().has(Has::IGNORE);
     if pairing.pairs().filter(|&pair| is_sure(pair)).count() == prior.count()
         || !remote.children().any(ignores_inside)
     {

@@ -52,18 +52,15 @@ pub(crate) fn restore([prior, planned, remote]: [View<'_>; 3], target: Target) -
 
 /// Whether any rule here or below can hide a value.
 pub(crate) fn can_exist(shape: &Shape) -> bool {
-    shape.has(Has::EXCUSE | Has::STAYS_UNSET)
-        && shape.any(&|shape| is_added_by_server(shape) || shape.rules().implied.is_some())
+    shape.has(ADDED_BY_SERVER | Has::IMPLIED)
 }
 
-fn is_added_by_server(shape: &Shape) -> bool {
-    !shape.rules().ignore.is_empty() || !shape.rules().extra.is_empty() || shape.flags.stays_unset
-}
+const ADDED_BY_SERVER: Has = Has::IGNORE.union(Has::EXTRA).union(Has::STAYS_UNSET);
 
 /// Whether the plan changes a top-level attribute that may have hidden elements or keys.
 pub(crate) fn may_be_edited<'a>(prior: View<'a>, planned: View<'a>) -> bool {
     prior.children().zip(planned.children()).any(|(before, after)| {
-        !after.is_unknown() && after.shape().any(&is_added_by_server) && !is_equal(before, after)
+        !after.is_unknown() && after.shape().has(ADDED_BY_SERVER) && !is_equal(before, after)
     })
 }
 
