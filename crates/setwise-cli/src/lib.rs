@@ -68,7 +68,8 @@ impl From<Look> for setwise_render::Look {
 /// Writes a message that is already printable to standard error.
 pub fn complain(level: &str, message: &str) {
     // With standard error gone, the exit code is all that can be said.
-    _ = writeln!(io::stderr(), "{level}: {message}");
+    // It is one write, or a program that prefixes each piece, as Terragrunt does, would split the line.
+    _ = io::stderr().write_all(format!("{level}: {message}\n").as_bytes());
 }
 
 /// Runs a command.

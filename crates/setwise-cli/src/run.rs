@@ -107,7 +107,7 @@ mod unix {
         fn conclude(&self, finished: Finished) {
             for line in finished.learned.iter().map(|line| setwise_render::printable(line)) {
                 if line.starts_with(' ') {
-                    _ = writeln!(io::stderr(), "{line}")
+                    _ = io::stderr().write_all(format!("{line}\n").as_bytes())
                 } else {
                     complain("setwise", &line)
                 }

@@ -100,6 +100,9 @@ impl Report {
 
     /// What became of each rule.
     pub(crate) fn outcome(&self) -> Outcome {
+        if self.watcher.is_some() && targets(&self.file.rules).next().is_none() {
+            return Outcome::Watched;
+        }
         let status = |rule: usize| {
             if locked(&self.fired).contains(&rule) {
                 RuleStatus::Fired

@@ -70,18 +70,18 @@ func BenchmarkLearnOn200Resources(b *testing.B) {
 	  rule { name = "ssh" }
 	  rule { name = "web" }
 	}`)
-	apply := func() time.Duration {
+	apply := func(says string) time.Duration {
 		os.Remove(r.dir + "/terraform.tfstate")
 		start := time.Now()
-		r.expect(r.tofu("apply", "-auto-approve"), "200 added")
+		r.expect(r.tofu("apply", "-auto-approve"), says)
 		return time.Since(start)
 	}
 	var bare, learning time.Duration
 	for b.Loop() {
 		r.via = nil
-		bare += apply()
+		bare += apply("200 added")
 		r.under("learn")
-		learning += apply()
+		learning += apply("no rule is needed")
 	}
 	b.ReportMetric(bare.Seconds()/float64(b.N), "bare-s")
 	b.ReportMetric(learning.Seconds()/float64(b.N), "learn-s")

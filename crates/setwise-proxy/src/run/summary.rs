@@ -33,6 +33,8 @@ pub(crate) enum Outcome {
     Stopped,
     /// Terraform ran, and connected to none of the providers that it was offered.
     NotConnected,
+    /// `learn` watched it, and there were no rules yet.
+    Watched,
     /// Each rule of the file, with the place that it is for.
     Served {
         file: String,
@@ -61,7 +63,7 @@ impl Record {
     /// A call that needed rules and got none is shown with its directory and the reason.
     fn describe(&self, root: &Path) -> String {
         let reason = match self.outcome {
-            Outcome::NoResources | Outcome::Served { .. } => return self.title.clone(),
+            Outcome::NoResources | Outcome::Watched | Outcome::Served { .. } => return self.title.clone(),
             Outcome::NoRulesFile => "no rules file",
             Outcome::Stopped => "stopped",
             Outcome::NotConnected => "it asked setwise for no provider",
@@ -94,7 +96,9 @@ pub(super) fn summary(records: &[Record], root: &Path) -> Vec<String> {
         .collect();
     let calls = calls(records, root);
     let may_have_missed_one = records.iter().all(|record| matches!(record.outcome, Outcome::NoResources));
+    let has_watched = records.iter().any(|record| matches!(record.outcome, Outcome::Watched));
     match &mut lines[..] {
+        [] if has_watched => lines.push(calls),
         [] if may_have_missed_one => lines.push(format!("{NOTHING_APPLIED}; {calls}; {WAYS_PAST}")),
         [] => lines.push(format!("{NOTHING_APPLIED}; {calls}")),
         [only] => *only += &format!("; {calls}"),
@@ -174,6 +178,12 @@ mod tests {
                 "calls met: tofu plan (2 times)"
             ]
         );
+    }
+
+    #[test]
+    fn a_first_learn_has_no_rules_to_account_for() {
+        let records = [call("tofu apply", "/live", Outcome::Watched)];
+        assert_eq!(summary(&records, Path::new("/live")), ["calls met: tofu apply"]);
     }
 
     #[test]
