@@ -40,6 +40,8 @@ pub(crate) enum Question {
     Secret,
     /// The rule would hide any member of a collection, since it cannot list those that were seen.
     WholeCollection,
+    /// The rule would plan the prior value in every update.
+    Lasting,
     /// It rests on one plan.
     OnePlan,
     /// Nothing ties it to the resource in which it was seen.
@@ -72,6 +74,9 @@ impl Question {
             Self::WholeCollection => {
                 "May all of it be left to the server? No rule can list what the server added."
             }
+            Self::Lasting => {
+                "Does the API keep this value through every update? If not, an update will fail."
+            }
             Self::OnePlan => {
                 "Does this change come back straight after an apply? One plan cannot tell it from an edit \
                  or from drift. `setwise learn -- tofu apply` can."
@@ -81,7 +86,7 @@ impl Question {
                  written here identifies this one."
             }
             Self::Supporting => {
-                "Do you accept the other commented-out rule for this attribute? It needs this one."
+                "Do you accept the other commented-out rule for this attribute? This one ends nothing alone."
             }
         }
     }
@@ -209,13 +214,14 @@ pub(crate) fn with_drafts(
 }
 
 /// Gives a question to each live draft in an attribute where another has one, since by itself it would
-/// end nothing.
-pub(crate) fn share_questions(drafts: &mut [Draft]) {
-    let asked = drafts.iter().filter(|draft| draft.question.is_some());
+/// end nothing. Unless the drafts can be tied to their resource, each that hides a value will have one.
+pub(crate) fn share_questions(drafts: &mut [Draft], can_tie: bool) {
+    let will_ask = |draft: &Draft| draft.question.is_some() || (draft.hides_a_value() && !can_tie);
+    let asked = drafts.iter().filter(|draft| will_ask(draft));
     let asked: Vec<String> = asked.map(|draft| draft.attribute().to_owned()).collect();
     for draft in drafts {
-        if asked.iter().any(|attribute| attribute == draft.attribute()) {
-            draft.question.get_or_insert(Question::Supporting);
+        if !will_ask(draft) && asked.iter().any(|attribute| attribute == draft.attribute()) {
+            draft.question = Some(Question::Supporting);
         }
     }
 }

@@ -183,7 +183,7 @@ impl Replay<'_, '_> {
             left = without_questions;
         }
         let mut drafts = without_waiting(narrow(&mut self, drafts, &left));
-        share_questions(&mut drafts);
+        share_questions(&mut drafts, true);
         (drafts, left.visible.into_keys().collect())
     }
 

@@ -7,6 +7,7 @@
 //! It takes at most `2 * MOST_ROUNDS + MOST_DRAFTS` trials, however many differences there are.
 
 mod added;
+mod candidates;
 mod differences;
 mod evidence;
 mod literals;

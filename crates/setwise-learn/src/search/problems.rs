@@ -173,6 +173,9 @@ impl Sorter<'_> {
             let known = self.remainder.visible.entry(difference.path()).or_insert(visible);
             known.stage = known.stage.min(stage);
         }
+        if difference.is_opened && difference.sides[1].is_sensitive() {
+            self.note("document", stage, difference, remedies::secret_document);
+        }
         if difference.is_opened || difference.noise == Some(Noise::Spelling) || difference.steps.is_empty() {
             return;
         }

@@ -55,6 +55,11 @@ fn left_to_provider(difference: &Difference<'_>, context: &Context<'_>) -> Optio
 pub(super) fn wrong_forecast(difference: &Difference<'_>, context: &Context<'_>) -> Option<Vec<Draft>> {
     let length =
         (context.comparison == Comparison::Applied).then(|| left_to_provider(difference, context))??;
+    // A dynamic attribute mirrors the whole configured object, and is far more than a forecast.
+    if column(context.config, &difference.names()[..length]).iter().any(|value| value.shape().is_schemaless())
+    {
+        return None;
+    }
     let seen = "is planned by the provider, and then turns out otherwise";
     let hides = "Nothing. While it is not configured, it is unknown in each create and update.";
     Some(vec![draft_at(&difference.steps[..length], Setting::Unknown(true), seen, hides)])
@@ -66,7 +71,8 @@ pub(super) fn planned_anew(difference: &Difference<'_>, context: &Context<'_>) -
     let seen = "is planned anew each time, though nothing changes";
     let computed =
         draft_at(steps, Setting::Computed(true), seen, "An update that would change nothing but it.");
-    let stable = draft_at(steps, Setting::Stable(true), seen, "That an update may give it a new value.");
+    let stable = draft_at(steps, Setting::Stable(true), seen, "That an update may give it a new value.")
+        .asking(Some(Question::Lasting));
     [vec![vec![computed]], with_and_without_keys(difference, vec![stable])].concat()
 }
 
@@ -149,6 +155,18 @@ pub(super) fn unreturned(difference: &Difference<'_>, context: &Context<'_>) -> 
         Vec::new()
     };
     with_and_without_keys(difference, drafts)
+}
+
+/// No rule may name a key inside a secret, so the last resort is one for the whole document.
+pub(super) fn secret_document(difference: &Difference<'_>, context: &Context<'_>) -> Remedies {
+    let draft = draft_at(
+        &difference.steps,
+        Setting::Local(true),
+        "is a secret document, and is answered with other content",
+        HIDES_ALL,
+    );
+    let is_offered = context.evidence.write().is_some() && !is_vague(&difference.steps);
+    is_offered.then(|| vec![draft.asking(Some(Question::Unreturned))]).into_iter().collect()
 }
 
 /// Whether it is a flag that some other element is configured with, as when Read restores it by position.

@@ -5,13 +5,13 @@
 //! lengthened only by a spelling that changes some text.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::sync::LazyLock;
 
 use setwise_explain::is_widened_float;
 use setwise_model::{Kind, Notation, Shape, Type, View};
 use setwise_rules::{Choice, Name, Setting};
 use setwise_spelling::{JSON, YAML, compile};
 
+use super::candidates::{CANDIDATES, Candidate};
 use super::differences::{Difference, Step};
 use super::problems::{Context, Stage};
 use super::remedies::draft_at;
@@ -24,67 +24,6 @@ const MOST_PATHS: usize = 256;
 const MOST_TEXTS: usize = 256;
 /// Above so many bytes at one path, spellings are tried only one at a time.
 const MOST_COMBINED: usize = 16 << 10;
-
-/// One spelling that APIs are known to apply.
-#[derive(Clone)]
-struct Candidate {
-    choice: Choice,
-    /// The same, with its pattern compiled.
-    compiled: Choice,
-    /// What it makes no difference.
-    hides: &'static str,
-}
-
-/// Those that hide least come first.
-static CANDIDATES: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
-    let split = |separator: &str| Candidate::new(Choice::Split(separator.into()), "the order of its members");
-    vec![
-        Candidate::named(Name::Trim, "white space at either end"),
-        Candidate::named(Name::Number, "how a number is written"),
-        Candidate::named(Name::Ip, "how an address is written"),
-        Candidate::named(Name::Time, "the zone in which an instant is written"),
-        Candidate::named(Name::Duration, "the units of a duration"),
-        Candidate::named(Name::Seconds, "the units of a duration, where a bare number is seconds"),
-        Candidate::named(Name::Quantity, "the units of a quantity"),
-        Candidate::named(Name::Float32, "the digits that a 32-bit float cannot hold"),
-        Candidate::named(Name::IgnoreCase, "letter case"),
-        Candidate::named(Name::Semicolon, "a final semicolon"),
-        Candidate::named(Name::Unquote, "the quotes around it"),
-        Candidate::replacing(r"\.$", "", "a final dot"),
-        Candidate::replacing("/$", "", "a final slash"),
-        Candidate::replacing("^/", "", "a leading slash"),
-        Candidate::replacing("=+$", "", "the padding of base64"),
-        Candidate::replacing(r"\r\n", "\n", "its line endings"),
-        Candidate::replacing(r"\s*,\s*", ",", "the white space around commas"),
-        Candidate::replacing(r"\s+", " ", "the amount of white space"),
-        Candidate::replacing(r"\s+", "", "white space"),
-        Candidate::replacing("[\"`]", "", "double quotes and backticks"),
-        split(","),
-        split(";"),
-        split("\n"),
-        split(" "),
-    ]
-});
-
-impl Candidate {
-    fn new(choice: Choice, hides: &'static str) -> Self {
-        Self { compiled: choice.clone(), choice, hides }
-    }
-
-    fn named(name: Name, hides: &'static str) -> Self {
-        Self::new(Choice::Named(name), hides)
-    }
-
-    fn replacing(pattern: &str, with: &str, hides: &'static str) -> Self {
-        let choice = Choice::Replace { pattern: pattern.into(), with: with.into() };
-        let spelling = compile(std::slice::from_ref(&choice)).ok().and_then(|compiled| compiled.spelling);
-        Self { compiled: spelling.map_or_else(|| choice.clone(), Choice::Custom), choice, hides }
-    }
-
-    fn is(&self, name: Name) -> bool {
-        matches!(self.choice, Choice::Named(own) if own == name)
-    }
-}
 
 /// The differing texts of a resource, by path.
 #[derive(Default)]
@@ -278,8 +217,7 @@ impl Texts {
         let is_version = self.steps.last().is_some_and(|step| step.name.to_lowercase().contains("version"));
         pairs.iter().all(|[api, planned]| {
             let texts = [api.trim(), planned.trim()];
-            let are_two_numbers =
-                texts[0] != texts[1] && texts.iter().all(|text| text.parse::<f64>().is_ok());
+            let are_two_numbers = texts[0] != texts[1] && texts.iter().all(|text| is_number(text));
             match () {
                 () if has(Name::Float32) => is_widened_float(texts),
                 () if has(Name::Number) => is_observed && !is_version,
@@ -311,6 +249,10 @@ impl Texts {
         };
         self.sides.iter().all(|texts| texts.iter().any(is_document))
     }
+}
+
+fn is_number(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok()
 }
 
 const LINK: &str = "the link before a name";

@@ -8,7 +8,7 @@ use super::findings::{Finding, Occasion, StoredState, Verdict};
 use super::secrets::Texts;
 use super::trial::Subject;
 use super::{Planned, Provider, Reply, ResourceType};
-use crate::draft::{Draft, share_questions};
+use crate::draft::Draft;
 use crate::search::{Evidence, Remainder, Trial, narrow, search};
 
 /// `None` unless spellings alone make the plan empty.
@@ -32,8 +32,7 @@ pub(super) async fn respellings(
     if drafts.is_empty() || !left.is_settled() {
         return None;
     }
-    let mut drafts = narrow(&mut trial, drafts, &left).await;
-    share_questions(&mut drafts);
+    let drafts = narrow(&mut trial, drafts, &left).await;
     finding.set_drafts(drafts, &trial.texts);
     finding.verdict = Verdict::Ended(StoredState::Settled);
     Some(finding)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::{Finding, Findings, Occasion, Place, StoredState, Verdict};
 use super::secrets::Marks;
-use crate::draft::attribute_of;
+use crate::draft::{Draft, attribute_of, share_questions};
 use crate::identity::Identity;
 use crate::{Addition, Fate, printable};
 
@@ -93,7 +93,9 @@ impl Lesson {
                 } else {
                     "Seen after an apply"
                 };
-                for (draft, _) in &finding.drafts {
+                let mut drafts: Vec<Draft> = finding.drafts.iter().map(|(draft, _)| draft.clone()).collect();
+                share_questions(&mut drafts, only.is_some());
+                for draft in &drafts {
                     entry.rules.push((self.additions.len(), format!("`{}` {}", draft.path, draft.seen)));
                     self.additions.push(draft.addition(type_name, only.as_deref(), occasion));
                 }
@@ -135,8 +137,8 @@ impl Lesson {
             }
             lines.extend(entry.unended.as_ref().map(|places| {
                 format!(
-                    "No rule can help with {places}, so none was written. Either the configuration asks for what \
-                     the API will not hold, or the provider loses the write and must be fixed."
+                    "No rule can help with {places}, so none was written. If the API means the same by its answer, \
+                     write that in the configuration. If not, the write was lost, and the provider must be fixed."
                 )
             }));
             lines.extend(entry.remarks.iter().map(|&remark| remark.to_owned()));

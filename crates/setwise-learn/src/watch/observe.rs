@@ -11,7 +11,7 @@ use super::findings::{Finding, Occasion, StoredState, Verdict};
 use super::secrets::Texts;
 use super::trial::{Subject, Written, differing_attributes};
 use super::{Applied, Provider, Reply, ResourceType, locked, probe};
-use crate::draft::{Draft, share_questions};
+use crate::draft::Draft;
 use crate::identity::{Identity, identities};
 use crate::search::{Remainder, narrow, search};
 
@@ -197,8 +197,7 @@ impl<P: Provider> Watch<'_, P> {
         if !left.is_settled() {
             return Verdict::Unended(Finding::places(&left, &self.written.texts));
         }
-        let mut drafts = narrow(&mut self.written, drafts, &left).await;
-        share_questions(&mut drafts);
+        let drafts = narrow(&mut self.written, drafts, &left).await;
         let Some(stored_state) = self.prove(&drafts).await else {
             return Verdict::Unended(finding.places.clone());
         };

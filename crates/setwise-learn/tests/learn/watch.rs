@@ -39,6 +39,13 @@ fn a_respelling_earns_a_rule_for_the_type() {
         ("24h", "86400", json!("seconds")),
         ("0.5", "500m", json!("quantity")),
         ("1.0", "1", json!("number")),
+        ("Infinity", "infinity", json!("ignore-case")),
+        ("2030-06-01", "2030-06-01 00:00:00+00", removing(r"[T ]00:00:00(\.0+)?(Z|\+00(:?00)?)?$")),
+        (
+            "2030-01-01T10:00:00Z",
+            "2030-01-01 12:00:00+02",
+            json!([{"replace": r"(:\d\d[+-]\d\d)$", "with": "${1}:00"}, "time"]),
+        ),
         ("eu", "EU", json!("ignore-case")),
         ("SELECT 1;", "SELECT 1", json!("semicolon")),
         ("\"v=spf1\"", "v=spf1", json!("unquote")),
@@ -315,4 +322,14 @@ fn a_default_that_varies_is_computed() {
     let file = Fake::of(json!("string"), Json::Null, json!("one")).apply().file;
     let learned = Fake::of(json!("string"), Json::Null, json!("two")).with(|fake| fake.file = file).apply();
     assert_eq!(learned.live()[1], tied("computed", json!(true))[0]);
+}
+
+#[test]
+fn no_key_of_a_secret_document_is_written() {
+    let secret = json!({"type": "string", "optional": true, "sensitive": true});
+    let answering = |text: &str| Fake::of(secret.clone(), json!(r#"{"SECRET-key": "SECRET"}"#), json!(text));
+    assert_asks(&answering(r#"{"other": 1}"#), tied("local", json!(true)));
+    let masked = answering(r#"{"SECRET-key": "***"}"#).apply();
+    assert_eq!(masked.live()[1], json!({"path": "value.*", "only": {"name": "app"}, "mask": "***"}));
+    assert!(!(masked.file + &masked.message).contains("SECRET"));
 }

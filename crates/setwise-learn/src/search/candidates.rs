@@ -1,0 +1,70 @@
+//! The spellings that the search tries on a text.
+
+use std::sync::LazyLock;
+
+use setwise_rules::{Choice, Name};
+use setwise_spelling::compile;
+
+/// One spelling that APIs are known to apply.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub(super) choice: Choice,
+    /// The same, with its pattern compiled.
+    pub(super) compiled: Choice,
+    /// What it makes no difference.
+    pub(super) hides: &'static str,
+}
+
+/// Those that hide least come first.
+pub(super) static CANDIDATES: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
+    let split = |separator: &str| Candidate::new(Choice::Split(separator.into()), "the order of its members");
+    vec![
+        Candidate::named(Name::Trim, "white space at either end"),
+        Candidate::named(Name::Number, "how a number is written"),
+        Candidate::named(Name::Ip, "how an address is written"),
+        Candidate::named(Name::Time, "the zone in which an instant is written"),
+        Candidate::named(Name::Duration, "the units of a duration"),
+        Candidate::named(Name::Seconds, "the units of a duration, where a bare number is seconds"),
+        Candidate::named(Name::Quantity, "the units of a quantity"),
+        Candidate::named(Name::Float32, "the digits that a 32-bit float cannot hold"),
+        Candidate::named(Name::IgnoreCase, "letter case"),
+        Candidate::named(Name::Semicolon, "a final semicolon"),
+        Candidate::named(Name::Unquote, "the quotes around it"),
+        Candidate::replacing(r"\.$", "", "a final dot"),
+        Candidate::replacing("/$", "", "a final slash"),
+        Candidate::replacing("^/", "", "a leading slash"),
+        Candidate::replacing(r"(:\d\d[+-]\d\d)$", "${1}:00", "the minutes of a time zone"),
+        Candidate::replacing(r"(:[\d.]+[+-]\d\d)(\d\d)$", "${1}:${2}", "the colon in a time zone"),
+        Candidate::replacing(r"[T ]00:00:00(\.0+)?(Z|\+00(:?00)?)?$", "", "midnight after a date"),
+        Candidate::replacing("=+$", "", "the padding of base64"),
+        Candidate::replacing(r"\r\n", "\n", "its line endings"),
+        Candidate::replacing(r"\s*,\s*", ",", "the white space around commas"),
+        Candidate::replacing(r"\s+", " ", "the amount of white space"),
+        Candidate::replacing(r"\s+", "", "white space"),
+        Candidate::replacing("[\"`]", "", "double quotes and backticks"),
+        split(","),
+        split(";"),
+        split("\n"),
+        split(" "),
+    ]
+});
+
+impl Candidate {
+    fn new(choice: Choice, hides: &'static str) -> Self {
+        Self { compiled: choice.clone(), choice, hides }
+    }
+
+    pub(super) fn named(name: Name, hides: &'static str) -> Self {
+        Self::new(Choice::Named(name), hides)
+    }
+
+    pub(super) fn replacing(pattern: &str, with: &str, hides: &'static str) -> Self {
+        let choice = Choice::Replace { pattern: pattern.into(), with: with.into() };
+        let spelling = compile(std::slice::from_ref(&choice)).ok().and_then(|compiled| compiled.spelling);
+        Self { compiled: spelling.map_or_else(|| choice.clone(), Choice::Custom), choice, hides }
+    }
+
+    pub(super) fn is(&self, name: Name) -> bool {
+        matches!(self.choice, Choice::Named(own) if own == name)
+    }
+}
