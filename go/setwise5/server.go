@@ -78,7 +78,7 @@ func (s *server) ValidateResourceTypeConfig(ctx context.Context, req *tfprotov5.
 		return s.ProviderServer.ValidateResourceTypeConfig(ctx, req)
 	}
 	request := engine.Request{Call: engine.Validate, Config: value(req.Config)}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{validate: *req}, own)
+	return exchange(lifecycle, request, own, senders{engine.Validate: s.validating(ctx, *req)})
 }
 
 func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
@@ -93,7 +93,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov5.ReadResourceRe
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	request := engine.Request{Call: engine.Read, Prior: value(req.CurrentState), Private: req.Private}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{read: *req}, own)
+	return exchange(lifecycle, request, own, senders{engine.Read: s.reading(ctx, *req)})
 }
 
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
@@ -110,10 +110,10 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov5.PlanReso
 		Call: engine.Plan, IsFirstPlan: s.hasRead.Load(),
 		Prior: value(req.PriorState), Config: value(req.Config), Planned: value(req.ProposedNewState), Private: req.PriorPrivate,
 	}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{
-		read: tfprotov5.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PriorIdentity},
-		plan: *req,
-	}, own)
+	return exchange(lifecycle, request, own, senders{
+		engine.Read: s.reading(ctx, tfprotov5.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PriorIdentity}),
+		engine.Plan: s.planning(ctx, *req),
+	})
 }
 
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
@@ -127,11 +127,11 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov5.ApplyRe
 		Call:  engine.Apply,
 		Prior: value(req.PriorState), Config: value(req.Config), Planned: value(req.PlannedState), Private: req.PlannedPrivate,
 	}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{
-		read:  tfprotov5.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PlannedIdentity},
-		plan:  tfprotov5.PlanResourceChangeRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, PriorIdentity: req.PlannedIdentity},
-		apply: *req,
-	}, own)
+	return exchange(lifecycle, request, own, senders{
+		engine.Read:  s.reading(ctx, tfprotov5.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PlannedIdentity}),
+		engine.Plan:  s.planning(ctx, tfprotov5.PlanResourceChangeRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, PriorIdentity: req.PlannedIdentity}),
+		engine.Apply: s.applying(ctx, *req),
+	})
 }
 
 func (s *server) ImportResourceState(ctx context.Context, req *tfprotov5.ImportResourceStateRequest) (*tfprotov5.ImportResourceStateResponse, error) {

@@ -8,32 +8,26 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/setwise/setwise/go/internal/engine"
+	"github.com/setwise/setwise/go/internal/wrapper"
 )
 
-// requests holds Terraform's request, and what the other calls that it can lead
-// to take from it. The engine supplies their values.
-type requests struct {
-	validate tfprotov6.ValidateResourceConfigRequest
-	read     tfprotov6.ReadResourceRequest
-	plan     tfprotov6.PlanResourceChangeRequest
-	apply    tfprotov6.ApplyResourceChangeRequest
-}
+// senders make the calls that one of Terraform's requests can lead to.
+type senders map[engine.Call]func(engine.Outgoing) reply
 
 // exchange sends the provider what the engine asks for, until the engine says
 // how to answer. own is the answer to start from if none of the provider's fits.
-func exchange[Response any](ctx context.Context, provider tfprotov6.ProviderServer, lifecycle *engine.Lifecycle, request engine.Request, base requests, own *Response) (*Response, error) {
+func exchange[Response any](lifecycle *engine.Lifecycle, request engine.Request, own *Response, send senders) (*Response, error) {
+	defer wrapper.DelayCollection(lifecycle, request)()
 	var replies []reply
 	outcome, err := lifecycle.Exchange(request, func(outgoing engine.Outgoing) engine.Answer {
-		next := base.send(ctx, provider, outgoing)
+		next := send[outgoing.Call](outgoing)
 		answer := next.forEngine()
 		answer.SameAsLast = len(replies) > 0 && next.equalsApartFromState(replies[len(replies)-1])
 		replies = append(replies, next)
 		return answer
 	})
 	if err != nil {
-		outcome = withoutEngine(err, request.Call, &replies, func() reply {
-			return base.send(ctx, provider, engine.Outgoing{Call: request.Call})
-		})
+		outcome = withoutEngine(err, request.Call, &replies, send)
 	}
 	chosen := received(own, nil)
 	if outcome.Answer >= 0 {
@@ -50,37 +44,55 @@ func exchange[Response any](ctx context.Context, provider tfprotov6.ProviderServ
 	return chosen.response.(*Response), nil
 }
 
-func (r requests) send(ctx context.Context, provider tfprotov6.ProviderServer, outgoing engine.Outgoing) reply {
-	switch outgoing.Call {
-	case engine.Validate:
-		replace(&r.validate.Config, outgoing.Config)
-		return received(provider.ValidateResourceConfig(ctx, &r.validate))
-	case engine.Read:
-		replace(&r.read.CurrentState, outgoing.Prior)
-		replacePrivate(&r.read.Private, outgoing.Private)
-		return received(provider.ReadResource(ctx, &r.read))
-	case engine.Plan:
-		replace(&r.plan.PriorState, outgoing.Prior)
-		replace(&r.plan.Config, outgoing.Config)
-		replace(&r.plan.ProposedNewState, outgoing.Planned)
-		replacePrivate(&r.plan.PriorPrivate, outgoing.Private)
-		return received(provider.PlanResourceChange(ctx, &r.plan))
+// Each sender starts from a copy of req, and replaces what the engine supplies.
+
+func (s *server) validating(ctx context.Context, req tfprotov6.ValidateResourceConfigRequest) func(engine.Outgoing) reply {
+	return func(outgoing engine.Outgoing) reply {
+		sent := req
+		replace(&sent.Config, outgoing.Config)
+		return received(s.ProviderServer.ValidateResourceConfig(ctx, &sent))
 	}
-	replace(&r.apply.PriorState, outgoing.Prior)
-	replace(&r.apply.Config, outgoing.Config)
-	replace(&r.apply.PlannedState, outgoing.Planned)
-	replacePrivate(&r.apply.PlannedPrivate, outgoing.Private)
-	return received(provider.ApplyResourceChange(ctx, &r.apply))
+}
+
+func (s *server) reading(ctx context.Context, req tfprotov6.ReadResourceRequest) func(engine.Outgoing) reply {
+	return func(outgoing engine.Outgoing) reply {
+		sent := req
+		replace(&sent.CurrentState, outgoing.Prior)
+		replacePrivate(&sent.Private, outgoing.Private)
+		return received(s.ProviderServer.ReadResource(ctx, &sent))
+	}
+}
+
+func (s *server) planning(ctx context.Context, req tfprotov6.PlanResourceChangeRequest) func(engine.Outgoing) reply {
+	return func(outgoing engine.Outgoing) reply {
+		sent := req
+		replace(&sent.PriorState, outgoing.Prior)
+		replace(&sent.Config, outgoing.Config)
+		replace(&sent.ProposedNewState, outgoing.Planned)
+		replacePrivate(&sent.PriorPrivate, outgoing.Private)
+		return received(s.ProviderServer.PlanResourceChange(ctx, &sent))
+	}
+}
+
+func (s *server) applying(ctx context.Context, req tfprotov6.ApplyResourceChangeRequest) func(engine.Outgoing) reply {
+	return func(outgoing engine.Outgoing) reply {
+		sent := req
+		replace(&sent.PriorState, outgoing.Prior)
+		replace(&sent.Config, outgoing.Config)
+		replace(&sent.PlannedState, outgoing.Planned)
+		replacePrivate(&sent.PlannedPrivate, outgoing.Private)
+		return received(s.ProviderServer.ApplyResourceChange(ctx, &sent))
+	}
 }
 
 // withoutEngine ends an exchange in which the engine ran out of memory or met a
 // bug. The provider's own answer stands. But no write is begun without the
 // rules, since it could delete what they hide.
-func withoutEngine(cause error, call engine.Call, replies *[]reply, sendUnchanged func() reply) engine.Outcome {
+func withoutEngine(cause error, call engine.Call, replies *[]reply, send senders) engine.Outcome {
 	isWrite := func(r reply) bool { return r.call == engine.Apply }
 	answer := slices.IndexFunc(*replies, isWrite)
 	if call != engine.Apply {
-		answer, *replies = len(*replies), append(*replies, sendUnchanged())
+		answer, *replies = len(*replies), append(*replies, send[call](engine.Outgoing{}))
 	}
 	diagnostic := engine.Diagnostic{
 		Severity: "warning", Summary: "Nested blocks were not reconciled",

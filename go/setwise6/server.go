@@ -76,7 +76,7 @@ func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Vali
 		return s.ProviderServer.ValidateResourceConfig(ctx, req)
 	}
 	request := engine.Request{Call: engine.Validate, Config: value(req.Config)}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{validate: *req}, own)
+	return exchange(lifecycle, request, own, senders{engine.Validate: s.validating(ctx, *req)})
 }
 
 func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
@@ -91,7 +91,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	request := engine.Request{Call: engine.Read, Prior: value(req.CurrentState), Private: req.Private}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{read: *req}, own)
+	return exchange(lifecycle, request, own, senders{engine.Read: s.reading(ctx, *req)})
 }
 
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
@@ -108,10 +108,10 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 		Call: engine.Plan, IsFirstPlan: s.hasRead.Load(),
 		Prior: value(req.PriorState), Config: value(req.Config), Planned: value(req.ProposedNewState), Private: req.PriorPrivate,
 	}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{
-		read: tfprotov6.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PriorIdentity},
-		plan: *req,
-	}, own)
+	return exchange(lifecycle, request, own, senders{
+		engine.Read: s.reading(ctx, tfprotov6.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PriorIdentity}),
+		engine.Plan: s.planning(ctx, *req),
+	})
 }
 
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
@@ -125,11 +125,11 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 		Call:  engine.Apply,
 		Prior: value(req.PriorState), Config: value(req.Config), Planned: value(req.PlannedState), Private: req.PlannedPrivate,
 	}
-	return exchange(ctx, s.ProviderServer, lifecycle, request, requests{
-		read:  tfprotov6.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PlannedIdentity},
-		plan:  tfprotov6.PlanResourceChangeRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, PriorIdentity: req.PlannedIdentity},
-		apply: *req,
-	}, own)
+	return exchange(lifecycle, request, own, senders{
+		engine.Read:  s.reading(ctx, tfprotov6.ReadResourceRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, CurrentIdentity: req.PlannedIdentity}),
+		engine.Plan:  s.planning(ctx, tfprotov6.PlanResourceChangeRequest{TypeName: req.TypeName, ProviderMeta: req.ProviderMeta, PriorIdentity: req.PlannedIdentity}),
+		engine.Apply: s.applying(ctx, *req),
+	})
 }
 
 func (s *server) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {

@@ -1,6 +1,10 @@
 package engine
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/setwise/setwise/go/internal/wasm"
+)
 
 // A Request is a SetwiseRequest.
 type Request struct {
@@ -91,7 +95,7 @@ func (e *exchange) begin(in *instance, request Request) (err error) {
 		return err
 	}
 	in.store(f.start, int32(request.Call), flags(request.IsFirstPlan))
-	status := in.module.Xsetwise_exchange_begin(in.handle, f.start, e.step.start)
+	status := wasm.Xsetwise_exchange_begin(in.module, in.handle, f.start, e.step.start)
 	in.free(f)
 	return e.readStep(status)
 }
@@ -114,7 +118,7 @@ func (e *exchange) resume(in *instance, answer Answer) error {
 	}
 	in.store(f.start, flags(answer.Legacy, answer.Failed, answer.Deferred, answer.SameAsLast))
 	in.store(f.start+word+2*inputSize, steps.start, int32(len(answer.RequiresReplace)))
-	status := in.module.Xsetwise_exchange_resume(e.step.start, f.start)
+	status := wasm.Xsetwise_exchange_resume(in.module, e.step.start, f.start)
 	in.free(f)
 	in.free(steps)
 	return e.readStep(status)
@@ -141,7 +145,7 @@ func (e *exchange) readStep(status int32) error {
 }
 
 func (e *exchange) end() {
-	e.in.module.Xsetwise_step_free(e.step.start)
+	wasm.Xsetwise_step_free(e.in.module, e.step.start)
 	e.in.free(e.step)
 	e.outgoing = nil
 }

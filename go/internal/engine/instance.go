@@ -23,7 +23,7 @@ type instance struct {
 }
 
 func newInstance(block, rules, resourceType []byte) (*instance, error) {
-	return compiled((*wasm.Module).Xsetwise_compile, block, rules, resourceType)
+	return compiled(wasm.Xsetwise_compile, block, rules, resourceType)
 }
 
 // A compiler is setwise_compile, or another function with its arguments.
@@ -52,7 +52,7 @@ func compiled(compile compiler, block, rules, resourceType []byte) (*instance, e
 func (in *instance) run(operation Operation, inputs []Input, output Format) (result, withheld []byte, err error) {
 	var outputs [1][]byte
 	result, err = in.call(inputs, outputs[:], func(table, withheld, buffer int32) int32 {
-		return in.module.Xsetwise_reconcile(in.handle, int32(operation), table, int32(len(inputs)), int32(output), buffer, withheld)
+		return wasm.Xsetwise_reconcile(in.module, in.handle, int32(operation), table, int32(len(inputs)), int32(output), buffer, withheld)
 	})
 	return result, outputs[0], err
 }
@@ -93,7 +93,7 @@ func (in *instance) lend(header int, inputs []Input) (frame, error) {
 // drain copies out and frees a buffer that the library filled.
 func (in *instance) drain(buffer int32) []byte {
 	content := bytes.Clone(in.from(in.load(buffer))[:in.load(buffer+word)])
-	in.module.Xsetwise_buffer_free(buffer)
+	wasm.Xsetwise_buffer_free(in.module, buffer)
 	return content
 }
 
@@ -123,7 +123,7 @@ func (in *instance) newFrame(header int, arguments ...[]byte) (frame, error) {
 	}
 	f := frame{size: int32(size)}
 	if size <= math.MaxInt32 {
-		f.start = in.module.Xsetwise_alloc(f.size)
+		f.start = wasm.Xsetwise_alloc(in.module, f.size)
 	}
 	if f.start == 0 {
 		return f, &Error{Kind: "limit", Message: "the input does not fit in the engine's memory"}
@@ -136,7 +136,7 @@ func (in *instance) newFrame(header int, arguments ...[]byte) (frame, error) {
 	return f, nil
 }
 
-func (in *instance) free(f frame) { in.module.Xsetwise_dealloc(f.start, f.size) }
+func (in *instance) free(f frame) { wasm.Xsetwise_dealloc(in.module, f.start, f.size) }
 
 // from returns memory from address on. Any call into the library may move it.
 func (in *instance) from(address int32) []byte {

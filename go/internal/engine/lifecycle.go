@@ -32,11 +32,11 @@ type Lifecycle struct {
 // CompileLifecycle checks a schema and its rules, both JSON. It keeps the slices.
 func CompileLifecycle(block, rules []byte, resourceType string) (*Lifecycle, error) {
 	l := &Lifecycle{compile: func() (*instance, error) {
-		return compiled((*wasm.Module).Xsetwise_lifecycle_compile, block, rules, []byte(resourceType))
+		return compiled(wasm.Xsetwise_lifecycle_compile, block, rules, []byte(resourceType))
 	}}
 	err := l.withInstance(func(in *instance) error {
 		for call := Validate; call <= Apply; call++ {
-			l.handles[call] = in.module.Xsetwise_lifecycle_handles(in.handle, int32(call)) != 0
+			l.handles[call] = wasm.Xsetwise_lifecycle_handles(in.module, in.handle, int32(call)) != 0
 		}
 		return nil
 	})
@@ -54,7 +54,7 @@ func (l *Lifecycle) Handles(call Call) bool { return l != nil && l.handles[call]
 func (l *Lifecycle) NoteImport(state Input) error {
 	return l.withInstance(func(in *instance) error {
 		_, err := in.call([]Input{state}, nil, func(table, _, buffer int32) int32 {
-			return in.module.Xsetwise_lifecycle_note_import(in.handle, table, buffer)
+			return wasm.Xsetwise_lifecycle_note_import(in.module, in.handle, table, buffer)
 		})
 		return err
 	})

@@ -28,7 +28,7 @@ func OnRules(operation RulesOperation, arguments ...[]byte) (result []byte, err 
 	}
 	err = handleless.withInstance(func(in *instance) (err error) {
 		result, err = in.call(inputs, nil, func(table, _, buffer int32) int32 {
-			return in.module.Xsetwise_rules(int32(operation), table, int32(len(inputs)), buffer)
+			return wasm.Xsetwise_rules(in.module, int32(operation), table, int32(len(inputs)), buffer)
 		})
 		return err
 	})
@@ -38,6 +38,6 @@ func OnRules(operation RulesOperation, arguments ...[]byte) (result []byte, err 
 // Version returns the library's version.
 func Version() string {
 	in := instance{module: wasm.New()}
-	text, _, _ := bytes.Cut(in.from(in.module.Xsetwise_version()), []byte{0})
+	text, _, _ := bytes.Cut(in.from(wasm.Xsetwise_version(in.module)), []byte{0})
 	return string(text)
 }
