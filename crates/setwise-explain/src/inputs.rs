@@ -206,6 +206,15 @@ impl<'a> Scanned<'a> {
         listed.filter(move |(section, _)| *section != entry.section).map(|(_, resource)| resource)
     }
 
+    /// As [`Self::read`], but without the spare capacity that makes reading fast.
+    pub(crate) fn read_to_keep(&self, resource: &Resource<'_>) -> Result<Read<'_>> {
+        let read = self.read(resource)?;
+        Ok(Read {
+            values: Values { before: read.values.before.clone(), after: read.values.after.clone() },
+            ..read
+        })
+    }
+
     /// With only the marks that the plan and the schema give.
     pub(crate) fn read(&self, resource: &Resource<'_>) -> Result<Read<'_>> {
         let (change, schema) = (&resource.change, self.schema(resource));

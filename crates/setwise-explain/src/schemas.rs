@@ -13,6 +13,7 @@ pub(crate) struct Known {
     pub(crate) version: Option<u64>,
     pub(crate) is_sdk: bool,
     pub(crate) has_secrets: bool,
+    pub(crate) has_write_only: bool,
 }
 
 /// A type of one name, as one provider has it.
@@ -65,6 +66,7 @@ impl Schemas {
                 applied.iter_mut().zip(newly).for_each(|(ever, now)| *ever |= now);
                 let has_secrets = shape.has(Has::SENSITIVE);
                 known = Some(Known {
+                    has_write_only: has_secrets && shape.any(&|shape| shape.flags.write_only),
                     shape,
                     version: catalog.version(name, mode, provider),
                     is_sdk,

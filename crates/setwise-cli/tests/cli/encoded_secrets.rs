@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use serde_json::{Value as Json, json};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, attributes, update};
 use crate::wired::{Wired, report};
 
 const SECRET: &str = "hunter two/p@ss+é?>";
@@ -89,7 +89,7 @@ fn the_secrets_in_a_secret_are_hidden_and_its_ordinary_words_are_not() {
 
 #[test]
 fn a_resource_that_echoes_its_own_document_hides_even_a_short_secret() {
-    let side = |status: &str| json!({"values": "password: abc\n", "status": status});
+    let side = |status: &str| json!({"values": "password: abc\nstage: production\n", "stage": "production", "status": status});
     let sandbox = Wired::default()
         .change("release.it", "update", side("{}"), side(r#"{"password": "abc"}"#))
         .with(&["change", "after_sensitive"], json!({"values": true}))
@@ -114,4 +114,17 @@ fn no_command_prints_a_write_only_value() {
     assert!(
         sandbox.exits(0, "diff a.json b.json --schema schema.json --show-sensitive").contains("SECRET-b")
     );
+}
+
+#[test]
+fn a_copy_of_a_write_only_literal_is_hidden() {
+    let mut block = attributes(json!({"url": "string"}));
+    let login = json!({"attributes": {"token": {"type": "string", "optional": true, "write_only": true}}});
+    block["block_types"] = json!({"login": {"nesting_mode": "list", "block": login}});
+    let change = update(json!({"url": "a"}), json!({"url": "db://SECRET-literal@host"}), json!({}));
+    let sandbox = Sandbox::with_resources(block, json!([change]));
+    assert!(sandbox.explain("").contains("SECRET"));
+    let sandbox =
+        sandbox.with_expressions(json!({"login": [{"token": {"constant_value": "SECRET-literal"}}]}));
+    assert!(sandbox.explain("").contains("~ url  (sensitive)"));
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
+use crate::support::{self, Sandbox};
 use crate::wired::{UNKNOWN, Wired};
 
 fn document(effect: &str, action: Json) -> Json {
@@ -49,7 +50,11 @@ fn what_is_wider_or_cannot_be_judged_is_stopped_and_named() {
         edit(before, after).with(&["change", "after_sensitive"], json!({"p": true}))
     };
     let native = |action: &str| json!({"manifest": {"spec": document("Allow", json!(action))}});
+    let joined = |action: &str| {
+        json!({"Fn::Join": ["", [r#"{"Statement": {"Effect": "Allow", "Action": "#, action]]}).to_string()
+    };
     let cases = [
+        (edit(&joined("a"), &joined("b")), "unjudged p: the policy cannot be read"),
         (
             Wired::default().create("t.it", json!({"p": get})),
             "wider p: statement 1 now allows Action a:Get; Resource *",
@@ -90,4 +95,20 @@ fn what_is_wider_or_cannot_be_judged_is_stopped_and_named() {
         let said = said(plan);
         assert!(said.contains(wanted) && said.is_empty() == wanted.is_empty(), "case {index}: {said}");
     }
+}
+
+#[test]
+fn a_computed_policy_that_becomes_unknown_passes_only_if_it_is_not_configured() {
+    let block = json!({"attributes": {"policy": {"type": "string", "optional": true, "computed": true}}});
+    let change = support::update(
+        json!({"policy": text("Deny", "*")}),
+        json!({}),
+        json!({"after_unknown": {"policy": true}}),
+    );
+    let (sandbox, command) = (
+        Sandbox::with_resources(block, json!([change])),
+        "explain plan.json --schema schema.json --fail-on widening",
+    );
+    assert!(sandbox.exits(1, command).contains("unjudged policy"));
+    sandbox.with_expressions(json!({})).exits(0, command);
 }

@@ -46,6 +46,16 @@ pub(super) struct Found<'a> {
     pub(super) location: String,
 }
 
+impl Found<'_> {
+    pub(super) fn may_be_policy(&self) -> bool {
+        !matches!(self.content, Content::Unknown { is_likely: false })
+    }
+
+    fn is_unreadable(&self) -> bool {
+        matches!(self.content, Content::Opaque(Doubt::UnreadablePolicy, _))
+    }
+}
+
 pub(super) struct Finder<'f, 'a> {
     subject: &'f Subject<'f, 'a>,
     steps: HashMap<String, usize, ahash::RandomState>,
@@ -104,6 +114,8 @@ impl<'f, 'a> Finder<'f, 'a> {
 
     fn in_attribute(&mut self, value: View<'a>, is_element: bool) {
         match value.kind() {
+            // What only the provider sets reports a policy, and makes none.
+            _ if value.shape().flags.output => {}
             Kind::Unknown => self.unknown(value),
             Kind::String => self.in_string(value, 0),
             _ => self.in_container(value, is_element, &mut |finder, index| {
@@ -122,9 +134,12 @@ impl<'f, 'a> Finder<'f, 'a> {
         if value.kind() == Kind::String {
             return self.in_string(value, depth);
         }
+        let mut is_in_pieces = false;
         self.in_container(value, is_element, &mut |finder, index| {
             let first = finder.found.len();
             finder.in_document(value.child(index), value.is_sequence(), depth);
+            is_in_pieces |=
+                value.child(index).is_scalar() && finder.found[first..].iter().any(Found::is_unreadable);
             for Found { location, .. } in &mut finder.found[first..] {
                 let key = if value.has_names() { value.name(index) } else { &index.to_string() };
                 *location = match () {
@@ -134,6 +149,10 @@ impl<'f, 'a> Finder<'f, 'a> {
                 };
             }
         });
+        // As with `Fn::Join`, the other members may be the rest of the policy's text.
+        if is_in_pieces && value.is_sequence() {
+            self.push(Content::Opaque(Doubt::UnreadablePolicy, (JSON.write)(value)));
+        }
     }
 
     /// Takes the value for a policy, or else has `search` look in each of its children.
@@ -163,9 +182,12 @@ impl<'f, 'a> Finder<'f, 'a> {
     fn as_policy(&self, value: View<'_>) -> Option<Content> {
         let has =
             |object: View<'_>, key: &str| object.named().any(|(name, _)| name.eq_ignore_ascii_case(key));
+        let has_version =
+            || value.get("Version").is_some_and(|own| matches!(own.text(), "2012-10-17" | "2008-10-17"));
         let statements = value.named().filter(|_| value.kind() == Kind::Map);
         let mut statements = statements.filter(|(name, _)| name.eq_ignore_ascii_case("Statement"));
-        let (key, _) = statements.clone().find(|(_, all)| all.any(&|part| has(part, "Effect")))?;
+        let (key, _) =
+            statements.clone().find(|(_, all)| has_version() || all.any(&|part| has(part, "Effect")))?;
         let opaque = |doubt| Content::Opaque(doubt, (JSON.write)(value));
         Some(match () {
             () if value.holds_unknown() => Content::Unknown { is_likely: true },

@@ -19,7 +19,7 @@ mod wildcards;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use setwise_model::{Kind, View};
-use setwise_reconcile::{Descent, Diff, Op};
+use setwise_reconcile::{Descent, Diff, Entry, Op};
 
 pub use widening::Widening;
 
@@ -100,7 +100,9 @@ impl<'a> Subject<'_, 'a> {
         // Objects that were searched already, by where their fields lie.
         let (mut whole_policies, mut holders) = (HashSet::new(), HashMap::new());
         let mut descents = Vec::new();
-        for entry in diff.entries.iter().filter(|entry| entry.noise.is_none()) {
+        for entry in
+            diff.entries.iter().filter(|entry| entry.noise.is_none() || self.may_be_configured(diff, entry))
+        {
             descents.clear();
             descents.extend(diff.trail.descents(entry.place));
             let mut sides = [entry.before, entry.after];
@@ -140,6 +142,15 @@ impl<'a> Subject<'_, 'a> {
         }
         self.compare_all(versions, &mut judgement);
         judgement
+    }
+
+    /// Whether an unknown that a reader is told is the provider's could be the user's after all.
+    fn may_be_configured(&self, diff: &Diff<'a>, entry: &Entry<'a>) -> bool {
+        let setting = || (self.setting)(&diff.trail.descents(entry.place).collect::<Vec<_>>());
+        self.is_gated
+            && entry.after.is_unknown()
+            && entry.after.shape().flags.optional
+            && setting() >= Setting::Derived
     }
 
     /// If a change here may make the policies beside it apply to someone else, how many of the
@@ -226,12 +237,6 @@ impl<'a> Subject<'_, 'a> {
 impl Judgement {
     fn doubt(&mut self, attribute: &str, doubt: Doubt) {
         self.unjudged.insert(Unjudged { attribute: attribute.into(), doubt });
-    }
-}
-
-impl Found<'_> {
-    fn may_be_policy(&self) -> bool {
-        !matches!(self.content, Content::Unknown { is_likely: false })
     }
 }
 

@@ -81,7 +81,7 @@ impl<'c> Changed<'c> {
                     && !addresses.contains(&*resource.address)
             });
             let all = listed.filter(|resource| resource.change.is(&["no-op"])).chain(unlisted);
-            all.filter_map(|resource| Some((resource, scanned.read(resource).ok()?))).collect()
+            all.filter_map(|resource| Some((resource, scanned.read_to_keep(resource).ok()?))).collect()
         };
         self.unchanged.get_or_init(read).iter().map(|(resource, read)| (*resource, read.sides()[0]))
     }
@@ -102,7 +102,8 @@ impl Instance<'_> {
     }
 
     fn side(&self, side: usize) -> View<'_> {
-        let values = self.values.get_or_init(|| self.scanned.read(self.entry.resource).ok().map(Box::new));
+        let values =
+            self.values.get_or_init(|| self.scanned.read_to_keep(self.entry.resource).ok().map(Box::new));
         values.as_ref().map_or(View::empty(Shape::dynamic(), Kind::Null), |values| values.sides()[side])
     }
 

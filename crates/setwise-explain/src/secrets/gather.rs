@@ -47,6 +47,16 @@ impl Needles {
         for own in found {
             own?.all.iter().for_each(|needle| self.insert(needle));
         }
+        // A plan's values have null for a write-only attribute, but its configuration has the literal.
+        let mut searched = HashSet::new();
+        for (_, resource) in &plan.resources {
+            if let Some(known) = scanned.schema(resource).filter(|known| known.has_write_only)
+                && searched.insert(without_keys(&resource.address))
+                && let Ok(Some(expressions)) = plan.configuration.expressions(&resource.address)
+            {
+                self.add_write_only(View::root(expressions, Shape::dynamic()), &known.shape);
+            }
+        }
         let outputs = plan.outputs.iter().map(|(name, change)| (&**name, change));
         let earlier = plan.prior_secrets.iter().map(|change| ("of the prior state", change));
         for (name, change) in outputs.chain(earlier).filter(|(_, change)| change.has_marks()) {
@@ -68,6 +78,20 @@ impl Needles {
         let mut secrets = HashSet::default();
         values.into_iter().for_each(|value| collect(value, false, &mut secrets));
         secrets.into_iter().for_each(|secret| self.add(secret, 0));
+    }
+
+    /// `written` is what the configuration has for a place: expressions, blocks of them, or a literal.
+    fn add_write_only(&mut self, written: View<'_>, shape: &Shape) {
+        let written = written.get("constant_value").unwrap_or(written);
+        if shape.flags.write_only {
+            return self.add_values(written.get("references").is_none().then_some(written.marked(true)));
+        }
+        for (index, child) in written.children().enumerate() {
+            let field = written.has_names().then(|| shape.slot(written.name(index))).flatten();
+            if let Some(inner) = field.map(|slot| shape.child(slot)).or(shape.member()) {
+                self.add_write_only(child, inner);
+            }
+        }
     }
 
     fn add(&mut self, secret: &str, depth: usize) {

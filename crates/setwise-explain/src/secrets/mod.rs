@@ -80,11 +80,11 @@ impl Secrets {
                 .into_iter()
                 .for_each(|side| entries.collect(View::root(side, shape)));
         }
-        if self.automaton.is_some() || !entries.0.is_empty() {
+        if self.automaton.is_some() || !entries.is_empty() {
             for side in [&mut values.before, &mut values.after] {
                 side.mark_copies(
                     |text| self.appear_in(text) || entries.appear_in(text),
-                    |key, text| entries.contains(key, text),
+                    |key, text| entries.for_maps.contains(key, text),
                 );
             }
         }
@@ -95,20 +95,34 @@ impl Secrets {
 /// ordinary to search for everywhere, but within the resource a map or document that repeats one
 /// is taken for a copy.
 #[derive(Default)]
-struct SecretEntries(BTreeMap<String, BTreeSet<String>>);
+struct SecretEntries {
+    /// Without a schema a resource is a map too, so of a document these are only the evident secrets.
+    for_maps: Entries,
+    for_documents: Entries,
+}
+
+#[derive(Default)]
+struct Entries(BTreeMap<String, BTreeSet<String>>);
 
 impl SecretEntries {
+    fn is_empty(&self) -> bool {
+        self.for_maps.0.is_empty() && self.for_documents.0.is_empty()
+    }
+
     fn collect(&mut self, value: View<'_>) {
         for child in value.children() {
             // Without a schema, the members of an array are likely blocks, whose names are no secret.
             let is_map = child.kind() == Kind::Map && (value.has_names() || !child.shape().is_schemaless());
             if is_map && child.is_sensitive() {
                 let texts = child.named().filter(|(_, entry)| entry.kind() == Kind::String);
-                texts.for_each(|(key, entry)| self.insert(key, entry.text()));
+                texts.for_each(|(key, entry)| self.for_maps.insert(key, entry.text()));
             } else if child.kind() == Kind::String && child.is_sensitive() {
                 documents::for_each_leaf(child.text(), &mut |leaf| {
-                    if leaf.text.len() >= if leaf.is_labelled_secret { 1 } else { SHORTEST } {
-                        self.insert(leaf.key, leaf.text);
+                    if leaf.is_labelled_secret && !leaf.text.is_empty() {
+                        self.for_maps.insert(leaf.key, leaf.text);
+                        self.for_documents.insert(leaf.key, leaf.text);
+                    } else if leaf.text.len() >= SHORTEST {
+                        self.for_documents.insert(leaf.key, leaf.text);
                     }
                 });
             }
@@ -116,6 +130,18 @@ impl SecretEntries {
         }
     }
 
+    fn appear_in(&self, document: &str) -> bool {
+        let mut is_found = false;
+        if !self.for_documents.0.is_empty() {
+            documents::for_each_leaf(document, &mut |leaf| {
+                is_found |= self.for_documents.contains(leaf.key, leaf.text)
+            });
+        }
+        is_found
+    }
+}
+
+impl Entries {
     fn insert(&mut self, key: &str, text: &str) {
         match self.0.get_mut(key) {
             Some(texts) => _ = texts.insert(text.into()),
@@ -125,13 +151,5 @@ impl SecretEntries {
 
     fn contains(&self, key: &str, text: &str) -> bool {
         self.0.get(key).is_some_and(|texts| texts.contains(text))
-    }
-
-    fn appear_in(&self, document: &str) -> bool {
-        let mut is_found = false;
-        if !self.0.is_empty() {
-            documents::for_each_leaf(document, &mut |leaf| is_found |= self.contains(leaf.key, leaf.text));
-        }
-        is_found
     }
 }
