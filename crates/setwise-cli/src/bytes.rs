@@ -1,4 +1,4 @@
-//! Gets an input into memory, within the size limit.
+//! Reads a file or a stream into memory, within the size limit. A large file is read on two threads.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};

@@ -4,7 +4,7 @@ use setwise::sdk::Survey;
 use setwise::{ErrorKind, Value};
 use setwise_render as render;
 
-use crate::{Failure, Format, Look, Outcome, PatchForm, Source, mistaken};
+use crate::{Failure, Format, Outcome, OutputStyle, PatchForm, Source, wrong_input};
 
 /// What to do with the values.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +48,7 @@ pub struct ValueSources<'a> {
 }
 
 /// Runs a command on values.
-pub fn run(request: &ValueSources<'_>, look: Look) -> Result<Outcome, Failure> {
+pub fn run(request: &ValueSources<'_>, style: OutputStyle) -> Result<Outcome, Failure> {
     let (Some(first), Some(last)) = (request.values.first(), request.values.last()) else {
         return Err(Failure::new("arguments", "no value was given"));
     };
@@ -57,8 +57,8 @@ pub fn run(request: &ValueSources<'_>, look: Look) -> Result<Outcome, Failure> {
     let rules_source = request.rules.as_ref().unwrap_or(&request.schema);
     let mut survey = Survey::default();
     if let Operation::Hash { direct, narrow } = request.operation {
-        (survey.direct, survey.on_32_bit, survey.show_sensitive) = (direct, narrow, look.reveal);
-        if mistaken::is_state(&first.text) {
+        (survey.direct, survey.on_32_bit, survey.show_sensitive) = (direct, narrow, style.reveal);
+        if wrong_input::is_state(&first.text) {
             let found =
                 survey.state(&first.text, &catalog, &rules, request.type_name).map_err(|failure| {
                     let source = match failure.input {
@@ -68,7 +68,7 @@ pub fn run(request: &ValueSources<'_>, look: Look) -> Result<Outcome, Failure> {
                     };
                     source.failure(failure.error)
                 })?;
-            let output = render::state_survey(&found, look.into());
+            let output = render::state_survey(&found, style.into());
             return Ok(Outcome { output, warnings: found.rule_warnings, found_something: false });
         }
     }
@@ -85,13 +85,13 @@ pub fn run(request: &ValueSources<'_>, look: Look) -> Result<Outcome, Failure> {
         } else {
             schema.read_json(&*source.text)
         };
-        value.map_err(|error| mistaken::not_a_value(source, &error))
+        value.map_err(|error| wrong_input::not_a_value(source, &error))
     };
     let values: Vec<Value> = request.values.iter().map(read).collect::<Result<_, _>>()?;
     let mut outcome = Outcome { warnings: schema.warnings(), ..Outcome::default() };
     let sides = [&values[0], &values[values.len() - 1]];
-    outcome.output =
-        operate(request.operation, sides, survey, look, &mut outcome).map_err(|error| last.failure(error))?;
+    outcome.output = operate(request.operation, sides, survey, style, &mut outcome)
+        .map_err(|error| last.failure(error))?;
     Ok(outcome)
 }
 
@@ -100,47 +100,47 @@ fn operate(
     operation: Operation,
     [a, b]: [&Value; 2],
     survey: Survey,
-    look: Look,
+    style: OutputStyle,
     outcome: &mut Outcome,
 ) -> setwise::Result<String> {
     let mut show = |value: &Value| {
         outcome.warnings.extend(value.withheld().iter().map(ToString::to_string));
-        let json = match (look.format, look.reveal) {
+        let json = match (style.format, style.reveal) {
             (Format::Json, true) => value.to_json(),
             (Format::Json, false) => value.to_string(),
             (_, true) => value.to_json_pretty(),
             (_, false) => format!("{value:#}"),
         };
-        render::json_value(json, look.into())
+        render::json_value(json, style.into())
     };
     Ok(match operation {
         Operation::Diff => {
             let diff = setwise::diff(a, b)?;
-            let diff = if look.reveal { diff.show_sensitive() } else { diff };
-            match look.format {
-                Format::Json => render::json_value(diff.to_json(), look.into()),
-                _ => render::differences(&diff.describe(look.all), look.into()),
+            let diff = if style.reveal { diff.show_sensitive() } else { diff };
+            match style.format {
+                Format::Json => render::json_value(diff.to_json(), style.into()),
+                _ => render::differences(&diff.describe(style.all), style.into()),
             }
         }
-        Operation::Hash { .. } => render::sets(&survey.value(a)?, look.into()),
+        Operation::Hash { .. } => render::sets(&survey.value(a)?, style.into()),
         Operation::Prune => show(&setwise::prune(a)?),
         Operation::DropPhantoms => show(&setwise::drop_phantoms(a, b)?),
         Operation::Refresh => show(&setwise::refresh(a, b)?),
         Operation::Propose => show(&setwise::propose(a, b)?),
         Operation::Patch(form) => {
             let patch = setwise::patch(a, b)?;
-            let patch = if look.reveal { patch } else { patch.mask_sensitive() };
+            let patch = if style.reveal { patch } else { patch.mask_sensitive() };
             match form {
                 PatchForm::MergePatch => show(patch.merge_patch()),
-                PatchForm::JsonPatch => render::json_value(patch.to_json_patch(), look.into()),
-                PatchForm::UpdateMask => render::texts(&patch.update_mask(), look.into()),
+                PatchForm::JsonPatch => render::json_value(patch.to_json_patch(), style.into()),
+                PatchForm::UpdateMask => render::texts(&patch.update_mask(), style.into()),
             }
         }
         Operation::Check => {
             let check = setwise::check(a, b)?;
-            let check = if look.reveal { check.show_sensitive() } else { check };
+            let check = if style.reveal { check.show_sensitive() } else { check };
             outcome.found_something = !check.is_consistent();
-            render::violations(&check.describe(), look.into())
+            render::violations(&check.describe(), style.into())
         }
     })
 }

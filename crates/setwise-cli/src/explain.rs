@@ -9,7 +9,7 @@ use crate::args::{ExplainArgs, PlanArgs};
 use crate::gates::Gates;
 use crate::input::{File, check_one_stdin};
 use crate::saved_plan::{Program, Saved};
-use crate::{Failure, Format, Look, Outcome, Source, mistaken};
+use crate::{Failure, Format, Outcome, OutputStyle, Source, wrong_input};
 
 /// Plans and what goes with them.
 #[derive(Debug)]
@@ -80,7 +80,7 @@ impl PlanSources<'_> {
         request = rules.iter().fold(request, review::Request::rules);
         work(request).map_err(|review::Failure { input, error, .. }| {
             match (input, &self.schema, &self.rules) {
-                (Input::Plan(index), ..) => mistaken::not_a_plan(&self.plans[index], &error),
+                (Input::Plan(index), ..) => wrong_input::not_a_plan(&self.plans[index], &error),
                 (Input::Rules, None, Some(rules)) if error.kind() == ErrorKind::Schema => {
                     rules.failure(error).advising("Give one with --schema.")
                 }
@@ -91,30 +91,30 @@ impl PlanSources<'_> {
     }
 }
 
-pub(crate) fn from_files(args: &ExplainArgs, look: Look) -> Result<Outcome, Failure> {
+pub(crate) fn from_files(args: &ExplainArgs, style: OutputStyle) -> Result<Outcome, Failure> {
     let files = Files::read(&args.plan, args.rules.as_ref())?;
     let request = PlanSources { markdown_limit: args.max_bytes, ..files.request(&args.plan)? };
-    run_gated(&request, look, &args.gates, args.detailed_exitcode)
+    run_gated(&request, style, &args.gates, args.detailed_exitcode)
 }
 
 /// Reviews the plans. The outcome has found something if applying would do anything, or a plan failed.
-pub fn run(request: &PlanSources<'_>, look: Look) -> Result<Outcome, Failure> {
-    run_gated(request, look, &Gates::default(), true)
+pub fn run(request: &PlanSources<'_>, style: OutputStyle) -> Result<Outcome, Failure> {
+    run_gated(request, style, &Gates::default(), true)
 }
 
 fn run_gated(
     request: &PlanSources<'_>,
-    look: Look,
+    style: OutputStyle,
     gates: &Gates,
     stops_any_change: bool,
 ) -> Result<Outcome, Failure> {
-    let lists_noise = look.all || look.format == Format::Json;
+    let lists_noise = style.all || style.format == Format::Json;
     let review = request.with(|request| {
-        gates.add_to(request).list_noise(lists_noise).show_sensitive(look.reveal).explain()
+        gates.add_to(request).list_noise(lists_noise).show_sensitive(style.reveal).explain()
     })?;
     gates.check_selection(&review)?;
     let outcome = Outcome {
-        output: setwise_render::review(&review, look.into(), request.markdown_limit),
+        output: setwise_render::review(&review, style.into(), request.markdown_limit),
         warnings: warnings(&review),
         found_something: !review.breaches.is_empty()
             || (stops_any_change && review.conclusion != Conclusion::NoChanges),

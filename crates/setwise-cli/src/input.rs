@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use setwise::{Catalog, Rules};
 
 use crate::bytes::Bytes;
-use crate::{Failure, mistaken};
+use crate::{Failure, wrong_input};
 
 const STDIN: &str = "standard input";
 
@@ -26,7 +26,7 @@ impl Source<'_> {
     }
 
     pub(crate) fn catalog(&self) -> Result<Catalog<'_>, Failure> {
-        Catalog::from_json(&self.text).map_err(|error| mistaken::not_a_schema(self, &error))
+        Catalog::from_json(&self.text).map_err(|error| wrong_input::not_a_schema(self, &error))
     }
 
     /// A TOML document cannot begin with a brace, so the name of the file does not matter.

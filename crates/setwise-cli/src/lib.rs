@@ -12,11 +12,11 @@ mod gates;
 mod input;
 pub mod lint;
 mod memory;
-mod mistaken;
 mod moved;
 mod run;
 mod saved_plan;
 pub mod suggest;
+mod wrong_input;
 
 pub use args::{Cli, Format, PatchForm};
 pub use failure::Failure;
@@ -43,7 +43,7 @@ pub struct Outcome {
 
 /// How results are shown.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Look {
+pub struct OutputStyle {
     /// Text, JSON or Markdown.
     pub format: Format,
     /// Colour text with terminal escapes.
@@ -54,8 +54,8 @@ pub struct Look {
     pub reveal: bool,
 }
 
-impl From<Look> for setwise_render::Look {
-    fn from(Look { format, color, all, .. }: Look) -> Self {
+impl From<OutputStyle> for setwise_render::OutputStyle {
+    fn from(OutputStyle { format, color, all, .. }: OutputStyle) -> Self {
         let format = match format {
             Format::Text => setwise_render::Format::Text,
             Format::Json => setwise_render::Format::Json,
@@ -74,7 +74,7 @@ pub fn complain(level: &str, message: &str) {
 
 /// Runs a command.
 pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
-    let look = |all: bool| Look {
+    let style = |all: bool| OutputStyle {
         format: cli.format,
         color: color && cli.format == Format::Text,
         all,
@@ -84,9 +84,9 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
         memory::enforce_limit();
     }
     match &cli.command {
-        Command::Explain(args) => explain::from_files(args, look(args.all)),
-        Command::Lint(args) => lint::from_files(args, look(args.all)),
-        Command::Moved(args) => moved::from_files(args, look(false)),
+        Command::Explain(args) => explain::from_files(args, style(args.all)),
+        Command::Lint(args) => lint::from_files(args, style(args.all)),
+        Command::Moved(args) => moved::from_files(args, style(false)),
         Command::Suggest(args) => suggest::from_files(args, cli.format),
         Command::Run(args) => run::run(args),
         Command::Learn(args) => run::learn(args),
@@ -109,7 +109,7 @@ pub fn run(cli: Cli, color: bool) -> Result<Outcome, Failure> {
                 rules: rules.as_ref().map(File::text).transpose()?,
                 values,
             };
-            commands::run(&request, look(command.lists_all()))
+            commands::run(&request, style(command.lists_all()))
         }
     }
 }

@@ -7,7 +7,7 @@ use setwise::{ErrorKind, lint};
 
 use crate::args::SchemaArgs;
 use crate::input::{File, check_one_stdin};
-use crate::{Failure, Look, Outcome, Source};
+use crate::{Failure, Outcome, OutputStyle, Source};
 
 #[derive(Debug, Args)]
 pub(crate) struct LintArgs {
@@ -39,7 +39,7 @@ pub struct LintSources<'a> {
     pub lists_ids: bool,
 }
 
-pub(crate) fn from_files(args: &LintArgs, look: Look) -> Result<Outcome, Failure> {
+pub(crate) fn from_files(args: &LintArgs, style: OutputStyle) -> Result<Outcome, Failure> {
     let SchemaArgs { schema, type_name, rules } = &args.schema;
     check_one_stdin([schema].into_iter().chain(rules).chain(&args.accept))?;
     let read = |path: &Option<PathBuf>| path.as_deref().map(File::read).transpose();
@@ -51,11 +51,11 @@ pub(crate) fn from_files(args: &LintArgs, look: Look) -> Result<Outcome, Failure
         accepted: accepted.as_ref().map(File::text).transpose()?,
         lists_ids: args.list,
     };
-    run(&sources, look)
+    run(&sources, style)
 }
 
 /// Lints a schema.
-pub fn run(sources: &LintSources<'_>, look: Look) -> Result<Outcome, Failure> {
+pub fn run(sources: &LintSources<'_>, style: OutputStyle) -> Result<Outcome, Failure> {
     let catalog = sources.schema.catalog()?;
     let rules = sources.rules.as_ref().map(Source::rules).transpose()?.unwrap_or_default();
     let mut report = lint::of_catalog(&catalog, &rules, sources.type_name).map_err(|error| {
@@ -85,7 +85,7 @@ pub fn run(sources: &LintSources<'_>, look: Look) -> Result<Outcome, Failure> {
     }
     let output = match sources.lists_ids {
         true => report.findings.iter().map(|finding| finding.id() + "\n").collect(),
-        false => setwise_render::lint(&report, look.into()),
+        false => setwise_render::lint(&report, style.into()),
     };
     Ok(Outcome { output, warnings, found_something: !sources.lists_ids && !report.findings.is_empty() })
 }

@@ -4,12 +4,12 @@ use setwise::review::RenameKind;
 
 use crate::args::MovedArgs;
 use crate::explain::{Files, warnings};
-use crate::{Failure, Look, Outcome};
+use crate::{Failure, Outcome, OutputStyle};
 
 /// Standard output is usually appended to a file, so standard error says what is not in it.
-pub(crate) fn from_files(args: &MovedArgs, look: Look) -> Result<Outcome, Failure> {
+pub(crate) fn from_files(args: &MovedArgs, style: OutputStyle) -> Result<Outcome, Failure> {
     let files = Files::read(&args.plan, args.rules.as_ref())?;
-    let review = files.request(&args.plan)?.with(|request| request.show_sensitive(look.reveal).explain())?;
+    let review = files.request(&args.plan)?.with(|request| request.show_sensitive(style.reveal).explain())?;
     let mut warnings = warnings(&review);
     let hidden = review.moves.iter().filter(|block| block.hides_a_key);
     warnings.extend(hidden.map(|block| {
@@ -25,6 +25,6 @@ pub(crate) fn from_files(args: &MovedArgs, look: Look) -> Result<Outcome, Failur
     } else if review.moves.is_empty() {
         warnings.push("no destroy in the plan looks like a rename".into());
     }
-    let output = setwise_render::moved(&review, setwise_render::Look::from(look).format);
+    let output = setwise_render::moved(&review, setwise_render::OutputStyle::from(style).format);
     Ok(Outcome { output, warnings, ..Outcome::default() })
 }

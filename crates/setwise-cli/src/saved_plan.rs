@@ -1,4 +1,4 @@
-//! Has Terraform or OpenTofu read a saved plan, whose format is theirs alone.
+//! Runs Terraform or OpenTofu to turn a saved plan into JSON, since only they can read that format.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -7,7 +7,7 @@ use crate::Failure;
 use crate::args::PlanArgs;
 use crate::bytes::Bytes;
 use crate::input::{File, is_stdin};
-use crate::mistaken::top_level_keys;
+use crate::wrong_input::top_level_keys;
 
 /// The forms of a saved plan.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use setwise_cli::{Format, Look, Source, explain};
+use setwise_cli::{Format, OutputStyle, Source, explain};
 
 const BLOCK: &str = r#"{"attributes": {
     "any": {"type": "dynamic", "optional": true},
@@ -297,7 +297,8 @@ fn the_deepest_plan_is_explained_on_a_stack_of_one_mebibyte() {
     };
     let run = move || {
         for format in [Format::Text, Format::Json, Format::Markdown] {
-            let output = explain::run(&request, Look { format, ..Look::default() }).unwrap().output;
+            let output =
+                explain::run(&request, OutputStyle { format, ..OutputStyle::default() }).unwrap().output;
             assert!(output.contains(r#""new""#) && output.contains(r#""made""#), "{output}");
         }
     };

@@ -1,4 +1,5 @@
-//! What a plan does to a resource, and how many resources it does what to.
+//! The action that a plan takes on a resource, such as create or replace, and the counts for the line
+//! `Plan: 1 to add, …`.
 
 use setwise_wire::Mode;
 use setwise_wire::plan::{Change, Resource};

@@ -1,57 +1,36 @@
-//! Whether the user or the provider is behind a difference, as far as the plan shows.
+//! Decides whether a value that becomes unknown is the user's change or only the provider's noise.
+//!
+//! For an optional and computed attribute the schema cannot tell. The plan's `configuration` can: if
+//! the attribute is set from another resource's unknown, the change is real, and if it is left unset,
+//! the provider is only computing it anew.
+//!
+//! A plan leaves `dynamic` blocks out of its configuration. An unknown there is decided by other
+//! signs, and is reported to the gates if those leave a doubt.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
-use setwise_model::{Arena, Kind, Result, Shape, Step, Syntax, Type, View};
+use setwise_model::{Kind, Result, Step, Syntax, Type};
 use setwise_reconcile::{Descent, Diff, Entry, Noise, Op, Trail};
 use setwise_wire::plan::{Resource, Section, without_keys};
 
 use crate::address::top_level;
-use crate::inputs::Scanned;
-
-/// With more blocks of a set than this, or more references in an expression, one of them is assumed
-/// to be unknown.
-pub(crate) const MOST_SEARCHED: usize = 256;
-
-/// What the configuration has for an attribute, from the least sign that the user caused an
-/// unknown there to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Setting {
-    /// Its block is there, without it.
-    Unset,
-    /// It, or an attribute that holds it, is set to a constant.
-    Constant,
-    /// It is set by an expression whose references are known. A call such as `uuid()` could
-    /// still make it unknown, and a plan does not show calls.
-    Derived,
-    /// Its block is not there, but a plan leaves `dynamic` blocks out.
-    Unseen,
-    /// It is set by an expression that may be unknown.
-    MayBeUnknown,
-}
+use crate::expressions::{Expressions, Setting};
+use crate::inputs::ScannedPlan;
 
 pub(crate) struct Authorship<'p> {
-    scanned: &'p Scanned<'p>,
+    scanned: &'p ScannedPlan<'p>,
     /// The addresses, without keys, of the resources that the plan changes.
     changing: OnceLock<HashSet<String, ahash::RandomState>>,
     /// The addresses, without keys, of the resources whose unknowns some expression reads.
     unknown_sources: OnceLock<HashSet<String, ahash::RandomState>>,
     /// Whether each large constant holds a template, by its arena's address and its place there.
-    templates: Mutex<HashMap<(usize, usize, bool), bool, ahash::RandomState>>,
-}
-
-/// One resource's expressions.
-pub(crate) struct Written<'c> {
-    authorship: &'c Authorship<'c>,
-    pub(crate) expressions: Option<&'c Arena>,
-    /// With a dot after it, or empty for the root module.
-    module: String,
+    pub(crate) templates: Mutex<HashMap<(usize, usize, bool), bool, ahash::RandomState>>,
 }
 
 impl<'p> Authorship<'p> {
-    pub(crate) fn new(scanned: &'p Scanned<'p>) -> Self {
+    pub(crate) fn new(scanned: &'p ScannedPlan<'p>) -> Self {
         Self {
             scanned,
             changing: OnceLock::new(),
@@ -60,7 +39,7 @@ impl<'p> Authorship<'p> {
         }
     }
 
-    pub(crate) fn written(&'p self, resource: &Resource<'_>) -> Result<Written<'p>> {
+    pub(crate) fn expressions(&'p self, resource: &Resource<'_>) -> Result<Expressions<'p>> {
         let address = without_keys(&resource.address);
         let names: Vec<&str> = address.split('.').collect();
         let module = names
@@ -69,9 +48,9 @@ impl<'p> Authorship<'p> {
             .flatten()
             .flat_map(|name| [name, "."])
             .collect();
-        Ok(Written {
+        Ok(Expressions {
             authorship: self,
-            expressions: self.scanned.plan.configuration.expressions(&resource.address)?,
+            body: self.scanned.plan.configuration.expressions(&resource.address)?,
             module,
         })
     }
@@ -99,7 +78,7 @@ impl<'p> Authorship<'p> {
         sources.len() > usize::from(sources.contains(&*without_keys(&reader.address)))
     }
 
-    fn is_changing(&self, address: &str) -> bool {
+    pub(crate) fn is_changing(&self, address: &str) -> bool {
         let changing = self.changing.get_or_init(|| {
             let planned = self.scanned.plan.resources.iter().filter(|(section, resource)| {
                 *section == Section::Changes && !resource.change.is(&["no-op"])
@@ -145,7 +124,7 @@ impl<'p> Authorship<'p> {
             }
             let written = match &written {
                 Some(written) => written,
-                None => written.insert(self.written(resource)?),
+                None => written.insert(self.expressions(resource)?),
             };
             let descents: Vec<Descent<'_>> = diff.trail.descents(entry.place).collect();
             // An attribute that holds objects may be written as blocks, and those may be `dynamic`.
@@ -158,9 +137,7 @@ impl<'p> Authorship<'p> {
                 Setting::Unset if !takes_blocks => {
                     has_flags || (matches!(shape.ty, Type::Untyped) && !entry.before.is_sequence())
                 }
-                Setting::Unset | Setting::Unseen
-                    if has_flags && is_update && written.expressions.is_some() =>
-                {
+                Setting::Unset | Setting::Unseen if has_flags && is_update && written.body.is_some() => {
                     // Outside a set, SDKv2 plans the old value unless the configuration's is unknown.
                     let in_set = descents
                         .iter()
@@ -220,119 +197,4 @@ pub(crate) fn forces_replacement(resource: &Resource<'_>, trail: &Trail<'_>, ent
             _ => true,
         })
     })
-}
-
-impl Written<'_> {
-    pub(crate) fn setting(&self, descents: &[Descent<'_>]) -> Setting {
-        self.expressions
-            .map_or(Setting::Unseen, |body| self.search(View::root(body, Shape::dynamic()), descents, true))
-    }
-
-    /// `written` is a block's body, or the array of a nested block's bodies. Unless
-    /// `is_certain`, it may belong to another element of a set.
-    fn search(&self, written: View<'_>, descents: &[Descent<'_>], is_certain: bool) -> Setting {
-        match (descents.split_first(), written.kind()) {
-            (Some((Descent::Field(name) | Descent::Key(name), rest)), Kind::Map) => match written.get(name) {
-                Some(found) if is_certain && rest.is_empty() && is_expression(found, rest) => {
-                    if self.constant(found).is_some() { Setting::Constant } else { Setting::MayBeUnknown }
-                }
-                Some(found) if is_expression(found, rest) => self.expression(found, rest.is_empty()),
-                Some(found) => self.search(found, rest, is_certain),
-                None if rest.is_empty() => Setting::Unset,
-                None => Setting::Unseen,
-            },
-            (Some((Descent::Index(index), rest)), Kind::List) if *index < written.count() => {
-                self.search(written.child(*index), rest, is_certain)
-            }
-            (
-                Some((&Descent::Element { sides: [_, planned], positions: (_, Some(index)) }, rest)),
-                Kind::List,
-            ) => {
-                if planned.shape().member().is_some()
-                    && planned.kind() == Kind::List
-                    && planned.count() == written.count()
-                {
-                    return self.search(written.child(index), rest, is_certain);
-                } else if written.count() > MOST_SEARCHED {
-                    return Setting::MayBeUnknown;
-                }
-                let candidates =
-                    written.children().filter(|body| self.may_describe(*body, planned.child(index)));
-                let is_certain =
-                    is_certain && planned.count() == written.count() && candidates.clone().count() == 1;
-                let found = candidates
-                    .map(|body| self.search(body, rest, is_certain))
-                    .max()
-                    .unwrap_or(Setting::Unseen);
-                if planned.count() > written.count() { found.max(Setting::Unseen) } else { found }
-            }
-            _ => Setting::Unseen,
-        }
-    }
-
-    /// A reference in an attribute around the place may be for another part of it, so there it
-    /// must be to something that the plan changes.
-    fn expression(&self, expression: View<'_>, is_exact: bool) -> Setting {
-        let may_be_unknown = |reference: View<'_>| {
-            let reference = without_keys(reference.text());
-            let names: Vec<&str> = reference.split('.').collect();
-            let resource =
-                |length: usize| format!("{}{}", self.module, names[..length.min(names.len())].join("."));
-            match names[0] {
-                "count" | "path" | "terraform" | "tofu" => false,
-                "var" => !self.module.is_empty(),
-                "local" | "module" | "each" | "ephemeral" => true,
-                first => {
-                    is_exact || self.authorship.is_changing(&resource(if first == "data" { 3 } else { 2 }))
-                }
-            }
-        };
-        match expression.get("references") {
-            Some(all) if all.count() <= MOST_SEARCHED && !all.children().any(may_be_unknown) => {
-                Setting::Derived
-            }
-            None if self.constant(expression).is_some() => Setting::Constant,
-            _ => Setting::MayBeUnknown,
-        }
-    }
-
-    /// The value of an expression that has no other. In a JSON configuration a template has a
-    /// `constant_value` too, which is its text.
-    pub(crate) fn constant<'v>(&self, expression: View<'v>) -> Option<View<'v>> {
-        const SHORT: usize = 256;
-        let value = expression.get("constant_value").filter(|_| expression.get("references").is_none())?;
-        let is_template = |part: View<'_>| {
-            part.kind() == Kind::String && (part.text().contains("${") || part.text().contains("%{"))
-        };
-        // Every change of every instance may ask about one long literal.
-        let holds_template = if value.count() == 0 && value.text().len() <= SHORT {
-            is_template(value)
-        } else {
-            let place = (std::ptr::from_ref(value.arena()).addr(), value.node().start(), value.is_scalar());
-            let mut known = self.authorship.templates.lock().unwrap_or_else(PoisonError::into_inner);
-            *known.entry(place).or_insert_with(|| value.any(&is_template))
-        };
-        (!holds_template).then_some(value)
-    }
-
-    /// Whether a written block can be this element: no constant name says otherwise.
-    fn may_describe(&self, body: View<'_>, element: View<'_>) -> bool {
-        ["name", "key"].into_iter().all(|name| {
-            let written = body.get(name).and_then(|expression| self.constant(expression));
-            written.zip(element.get(name)).is_none_or(|(a, b)| {
-                !a.is_scalar() || !b.is_scalar() || a.text().eq_ignore_ascii_case(b.text())
-            })
-        })
-    }
-}
-
-pub(crate) fn is_expression(written: View<'_>, rest: &[Descent<'_>]) -> bool {
-    let has_list = |key: &str| {
-        written
-            .get(key)
-            .is_some_and(|list| list.is_sequence() && list.children().take(1).all(View::is_scalar))
-    };
-    let is_call = written.count() == 0 && !matches!(rest, [Descent::Field(_), ..]);
-    written.kind() == Kind::Map
-        && (is_call || written.get("constant_value").is_some() || has_list("references"))
 }

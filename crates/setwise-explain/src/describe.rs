@@ -1,7 +1,13 @@
 //! Turns a diff into the differences that a reader is shown.
+//!
+//! Real changes are listed, with their strings opened and with context. Noise is only counted, unless
+//! it is asked for, is all that there is, or forces a replacement. The result is plain data without
+//! secrets.
 
 use setwise_reconcile::{Diff, Entry, Noise, Op};
-use setwise_report::{Change, Differences, Folded, NoiseCount, Role, Value, Verbosity, change, doubts};
+use setwise_report::{
+    Change, Differences, Folded, NoiseCount, Role, Value, Verbosity, change, without_entries,
+};
 
 use crate::secrets::Secrets;
 use crate::{context, strings};
@@ -58,7 +64,7 @@ impl Describer<'_> {
 
         let lists_noise = listing.lone_noise && changes.iter().all(|change| change.noise.is_some());
         let is_forced = changes.iter().any(|change| change.noise.is_none() && change.forces_replacement);
-        let mut differences = doubts(diff, reveal);
+        let mut differences = without_entries(diff, reveal);
         let mut changes = changes.into_iter();
         for entry in &entries {
             let described = entry.noise.is_none().then(|| changes.next()).flatten();

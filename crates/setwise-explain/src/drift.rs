@@ -1,7 +1,8 @@
-//! What drift has to do with the plan.
+//! Decides which drift a reviewer must see.
 //!
 //! Refresh also finds what the last apply did through other resources, and what the configuration
-//! ignores. Like Terraform, a review shows in full only the drift that a change may follow from.
+//! ignores. Like Terraform, a review shows in full only the drift that a planned change may follow
+//! from. The rest is only named, or is noted beside the change that undoes it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
@@ -14,13 +15,13 @@ use setwise_wire::plan::Section;
 
 use crate::action::is_worth_showing;
 use crate::address::{split_key, top_level};
-use crate::inputs::{Inputs, Scanned};
+use crate::inputs::{Inputs, ScannedPlan};
 use crate::{Action, Bearing, Resource, Review, Verdict};
 
 type ByAddress<'a, T> = HashMap<(usize, &'a str), T, ahash::RandomState>;
 
 /// No plan says that it is refresh-only. Any other lists even the resources that do not change.
-pub(crate) fn is_refresh_only(scanned: &Scanned<'_>) -> bool {
+pub(crate) fn is_refresh_only(scanned: &ScannedPlan<'_>) -> bool {
     scanned.plan.resources.iter().all(|(section, _)| *section == Section::Drift)
 }
 
@@ -66,7 +67,7 @@ pub(crate) fn relate(review: &mut Review, inputs: &Inputs<'_>) {
     }
 }
 
-fn does_something(scanned: &Scanned<'_>) -> bool {
+fn does_something(scanned: &ScannedPlan<'_>) -> bool {
     let plan = &scanned.plan;
     plan.resources
         .iter()

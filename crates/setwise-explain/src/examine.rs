@@ -1,9 +1,13 @@
-//! Compares the two values of one resource or output.
+//! Turns one resource or output of a plan into its entry in the review.
+//!
+//! It reads the values before and after, diffs them, describes the differences, and adds the verdict,
+//! the warnings and the findings on policies. No other resource's result is needed, so resources are
+//! examined on any thread.
 
 use std::sync::{Mutex, PoisonError};
 
-use setwise_model::{Kind, Result, Shape, Step, Type, View};
-use setwise_reconcile::{self as reconcile, Descent, Diff, Noise, Op, Place, diff};
+use setwise_model::{Kind, Result, Shape, Step, View};
+use setwise_reconcile::{self as reconcile, Descent, Diff, diff};
 use setwise_report::json::path_text;
 use setwise_report::{Differences, Value, value};
 use setwise_wire::Mode;
@@ -11,15 +15,17 @@ use setwise_wire::plan::{self, Change, Section};
 use setwise_zero::{Comparer, Lens};
 
 use crate::action::moved_from;
-use crate::authorship::{Authorship, Setting, forces_replacement};
+use crate::authorship::{Authorship, forces_replacement};
 use crate::budget::Budget;
 use crate::describe::{Describer, Listing};
+use crate::expressions::Setting;
 use crate::gate::unproven_noise;
 use crate::inputs::{Entry, Fallback, Inputs};
 use crate::policies::{Judgement, Subject};
+use crate::verdict::{diff_of_resource, excuse_null_entries, verdict};
 use crate::warnings::{self, Hashers};
 use crate::{
-    Action, Failure, Gate, Output, Resource, ReviewConfig, Verdict, Warning, context, strings, written,
+    Action, Failure, Gate, Output, Resource, ReviewConfig, Warning, context, explicit_values, strings,
 };
 
 /// Each entry is tried against each path that forces a replacement. Past this many tries, only
@@ -153,8 +159,8 @@ impl<'e> Examiner<'e> {
             .filter(|change| section == Section::Changes && holds_block(&change.after))
             .peekable();
         if added.peek().is_some() {
-            let expressions = self.authorship[plan].written(resource)?;
-            added.for_each(|change| written::mark(change, &expressions));
+            let expressions = self.authorship[plan].expressions(resource)?;
+            added.for_each(|change| explicit_values::mark(change, &expressions));
         }
         Ok(differences)
     }
@@ -162,7 +168,9 @@ impl<'e> Examiner<'e> {
     fn judge_policies<'a>(&self, entry: Entry<'_>, sides: [View<'a>; 2], diff: &Diff<'a>) -> Judgement {
         let resource = entry.resource;
         let setting = |descents: &[Descent<'_>]| {
-            self.authorship[entry.plan].written(resource).map_or(Setting::Unseen, |own| own.setting(descents))
+            self.authorship[entry.plan]
+                .expressions(resource)
+                .map_or(Setting::Unseen, |own| own.setting(descents))
         };
         let subject = Subject {
             type_name: &resource.type_name,
@@ -192,7 +200,7 @@ impl<'e> Examiner<'e> {
             }
             let displaced = warnings::displaced(diff);
             if !displaced.is_empty() {
-                let written = self.authorship[entry.plan].written(entry.resource)?;
+                let written = self.authorship[entry.plan].expressions(entry.resource)?;
                 displaced
                     .into_iter()
                     .for_each(|descents| warnings::inherited(descents, &written, reveal, &mut found));
@@ -276,59 +284,4 @@ impl<'e> Examiner<'e> {
 
 fn spelled(change: &Change<'_>) -> Vec<String> {
     change.actions.iter().map(|action| action.to_string()).collect()
-}
-
-/// A resource that comes or goes is one entry, even if without a schema it looks like a map.
-fn diff_of_resource([before, after]: [View<'_>; 2]) -> Diff<'_> {
-    let mut whole = Diff::default();
-    let op = match (before.is_null(), after.is_null()) {
-        (true, false) if after.has_names() => Op::Add,
-        (false, true) if before.has_names() => Op::Remove,
-        _ => return diff(before, after),
-    };
-    whole.entries.push(reconcile::Entry { place: Place::ROOT, op, noise: None, before, after });
-    whole
-}
-
-/// Where null and zero are the same, so are a map entry that is null and one that is not there.
-fn excuse_null_entries(diff: &mut Diff<'_>, root: &Shape) {
-    let is_null_entry = |entry: &&mut reconcile::Entry<'_>| {
-        entry.op == Op::Update && entry.noise.is_none() && entry.before.is_null() && entry.after.is_null()
-    };
-    for entry in diff.entries.iter_mut().filter(is_null_entry) {
-        let mut descents: Vec<Descent<'_>> = diff.trail.descents(entry.place).collect();
-        descents.pop();
-        let map = descents.iter().fold(root, |shape, descent| match descent {
-            Descent::Field(name) => shape.child(shape.slot(name).unwrap_or(0)),
-            Descent::Index(index) => shape.child(*index),
-            _ => shape.child(0),
-        });
-        if !map.flags.zero_distinct && matches!(map.ty, Type::Map(_) | Type::Untyped) {
-            entry.noise = Some(Noise::Zero);
-        }
-    }
-}
-
-fn verdict(entry: Entry<'_>, diff: &Diff<'_>, differences: &Differences) -> Verdict {
-    let says_nothing =
-        |value: View<'_>| value.is_null_or_zero() && value.kind() != Kind::Absent && !value.is_sensitive();
-    let is_flip = |entry: &reconcile::Entry<'_>| {
-        entry.op == Op::Update && says_nothing(entry.before) && says_nothing(entry.after)
-    };
-    let has_changes = differences.changes().next().is_some();
-    match Action::of(&entry.resource.change) {
-        Action::Update if entry.section == Section::Drift && !has_changes => Verdict::Noise,
-        Action::Update if entry.section == Section::Drift => Verdict::Changes,
-        Action::Update if has_changes => {
-            match diff.entries.iter().all(|entry| entry.noise.is_some() || is_flip(entry)) {
-                true => Verdict::NullAgainstZero,
-                false => Verdict::Changes,
-            }
-        }
-        Action::Update if diff.entries.iter().any(|entry| !entry.after.is_unknown()) => Verdict::Noise,
-        Action::Update if entry.resource.change.marks_differ() => Verdict::Marks,
-        Action::Update => Verdict::Unexplained,
-        Action::Nothing if !has_changes => Verdict::Untouched,
-        _ => Verdict::Changes,
-    }
 }

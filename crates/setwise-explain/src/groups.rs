@@ -1,4 +1,7 @@
-//! Finds the resources that have the same actions and the same real changes.
+//! Groups the resources that have the same actions and the same real changes, so that a tag edit on
+//! forty resources is shown once.
+//!
+//! Each resource's changes become one text key, so grouping takes linear time.
 
 use std::collections::HashMap;
 use std::fmt::Write;

@@ -1,4 +1,9 @@
-//! The plans of a review, scanned, with their schemas and their secrets.
+//! Opens the plans of a review: scans their JSON, compiles the schemas of their types, and gathers
+//! their secrets.
+//!
+//! A resource's values are read only on demand. [`Inputs::read`] marks every secret and every copy of
+//! one in them, so its result is safe to describe. A resource that does not fit its schema is read
+//! without one.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,18 +12,18 @@ use setwise_model::{Error, ErrorKind, Kind, Result, Shape, View};
 use setwise_wire::plan::{Change, Plan, Resource, Section, Values};
 use setwise_wire::{Catalog, Mode};
 
-use crate::schemas::{Known, Schemas};
+use crate::schemas::{CompiledType, Schemas};
 use crate::secrets::{Secrets, marks};
 use crate::{Failure, Input, ReviewConfig};
 
 pub(crate) struct Inputs<'a> {
-    pub(crate) plans: Vec<Scanned<'a>>,
+    pub(crate) plans: Vec<ScannedPlan<'a>>,
     pub(crate) secrets: Secrets,
     reveal: bool,
 }
 
 /// One plan. Its values are read on demand.
-pub(crate) struct Scanned<'a> {
+pub(crate) struct ScannedPlan<'a> {
     pub(crate) name: String,
     pub(crate) input: Input,
     pub(crate) plan: Plan<'a>,
@@ -44,15 +49,15 @@ pub(crate) enum Fallback {
 }
 
 /// A resource's two values, with every secret in them marked.
-pub(crate) struct Read<'i> {
+pub(crate) struct ResourceValues<'i> {
     pub(crate) values: Values,
     /// The schema that they were read with, or why there is none.
-    pub(crate) schema: std::result::Result<&'i Known, Fallback>,
+    pub(crate) schema: std::result::Result<&'i CompiledType, Fallback>,
     /// That schema with the rules that hold for this resource.
     shape: &'i Shape,
 }
 
-impl<'i> Read<'i> {
+impl<'i> ResourceValues<'i> {
     pub(crate) fn shape(&self) -> &'i Shape {
         self.shape
     }
@@ -69,7 +74,7 @@ impl<'a> Inputs<'a> {
         for (index, source) in config.plans.iter().enumerate() {
             let input = Input::Plan(index);
             let Some(lines) = one_to_a_line(source.text) else {
-                plans.push(Scanned::new(source.name.into(), source.text, input, config)?);
+                plans.push(ScannedPlan::new(source.name.into(), source.text, input, config)?);
                 continue;
             };
             for (number, text) in lines {
@@ -78,7 +83,7 @@ impl<'a> Inputs<'a> {
                     _ => failure,
                 };
                 plans.push(
-                    Scanned::new(format!("{}:{number}", source.name), text, input, config)
+                    ScannedPlan::new(format!("{}:{number}", source.name), text, input, config)
                         .map_err(on_its_line)?,
                 );
             }
@@ -110,7 +115,7 @@ impl<'a> Inputs<'a> {
         input.fails_at(&self.secrets.address(&entry.resource.address), error)
     }
 
-    pub(crate) fn read(&self, entry: Entry<'_>) -> Result<Read<'_>> {
+    pub(crate) fn read(&self, entry: Entry<'_>) -> Result<ResourceValues<'_>> {
         let scanned = &self.plans[entry.plan];
         let mut read = scanned.read(entry.resource)?;
         let shape = read.shape();
@@ -158,7 +163,7 @@ fn one_to_a_line(text: &str) -> Option<Vec<(usize, &str)>> {
     (is_object(first.trim_end()) && lines.clone().all(|(_, line)| is_object(line))).then(|| lines.collect())
 }
 
-impl<'a> Scanned<'a> {
+impl<'a> ScannedPlan<'a> {
     fn new(
         name: String,
         text: &'a str,
@@ -195,7 +200,7 @@ impl<'a> Scanned<'a> {
         Ok(Self { name, input, plan, schemas, marked })
     }
 
-    pub(crate) fn schema(&self, resource: &Resource<'_>) -> Option<&Known> {
+    pub(crate) fn schema(&self, resource: &Resource<'_>) -> Option<&CompiledType> {
         self.schemas.get(&resource.type_name, resource.mode, &resource.provider)
     }
 
@@ -207,23 +212,23 @@ impl<'a> Scanned<'a> {
     }
 
     /// As [`Self::read`], but without the spare capacity that makes reading fast.
-    pub(crate) fn read_to_keep(&self, resource: &Resource<'_>) -> Result<Read<'_>> {
+    pub(crate) fn read_to_keep(&self, resource: &Resource<'_>) -> Result<ResourceValues<'_>> {
         let read = self.read(resource)?;
-        Ok(Read {
+        Ok(ResourceValues {
             values: Values { before: read.values.before.clone(), after: read.values.after.clone() },
             ..read
         })
     }
 
     /// With only the marks that the plan and the schema give.
-    pub(crate) fn read(&self, resource: &Resource<'_>) -> Result<Read<'_>> {
+    pub(crate) fn read(&self, resource: &Resource<'_>) -> Result<ResourceValues<'_>> {
         let (change, schema) = (&resource.change, self.schema(resource));
         let version = self
             .plan
             .configuration
             .schema_version(&resource.type_name)
             .filter(|_| resource.mode == Mode::Managed);
-        let typed = |known: &Known| match known.version.zip(version) {
+        let typed = |known: &CompiledType| match known.version.zip(version) {
             Some((own, planned)) if own != planned => {
                 Err(Error::new(ErrorKind::Value, format!("the plan has schema version {planned}, not {own}")))
             }
@@ -233,14 +238,14 @@ impl<'a> Scanned<'a> {
             Some((known, Ok(values))) => {
                 let sides = [&values.before, &values.after].map(|side| View::root(side, &known.shape));
                 let shape = known.shape.for_resource(&sides)?;
-                return Ok(Read { values, schema: Ok(known), shape });
+                return Ok(ResourceValues { values, schema: Ok(known), shape });
             }
             Some((_, Err(error))) if error.kind() != ErrorKind::Value => return Err(error),
             Some((_, Err(error))) => Fallback::Misfit(error.to_string()),
             None => Fallback::NoSchema,
         };
         let values = change.values(Shape::untyped(false), schema.map(|known| &known.shape))?;
-        let read = Read { values, schema: Err(fallback), shape: Shape::untyped(false) };
+        let read = ResourceValues { values, schema: Err(fallback), shape: Shape::untyped(false) };
         for (name, side) in ["before", "after"].into_iter().zip(read.sides()) {
             if !matches!(side.kind(), Kind::Map | Kind::Null | Kind::Unknown) {
                 return Err(Error::new(ErrorKind::Value, "expected an object or null").in_field(name));

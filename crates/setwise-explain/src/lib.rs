@@ -20,13 +20,15 @@ mod context;
 mod describe;
 mod drift;
 mod examine;
+mod explicit_values;
+mod expressions;
 mod finding;
 mod gate;
 mod groups;
 mod inputs;
 mod lines;
 mod names;
-mod outline;
+mod overview;
 mod patterns;
 mod policies;
 mod rank;
@@ -39,8 +41,8 @@ mod secrets;
 mod state;
 mod strings;
 mod updates;
+mod verdict;
 mod warnings;
-mod written;
 
 use rayon::prelude::*;
 use setwise_wire::plan::Section;
@@ -83,7 +85,7 @@ pub fn explain(config: &ReviewConfig<'_>) -> Result<Review, Failure> {
     let count = drifted.len() + changed.len();
     budget.spend(count * RESOURCE_BYTES).map_err(|error| Input::Plan(0).fails(error))?;
 
-    let mut fallbacks = outline::Fallbacks::default();
+    let mut fallbacks = overview::Fallbacks::default();
     let resources = fallbacks.take_from(&changed, map_all(&changed, |&entry| examiner.resource(entry)))?;
     // Relating the changes is mostly one thread's work, so the others examine the drift meanwhile.
     let (relations, (items, drift)) = both(
@@ -99,7 +101,7 @@ pub fn explain(config: &ReviewConfig<'_>) -> Result<Review, Failure> {
         },
     );
     let mut review = Review { resources, drift: fallbacks.take_from(&drifted, drift)?, ..Review::default() };
-    outline::fill(&mut review, config, &inputs, &examiner, fallbacks)?;
+    overview::fill(&mut review, config, &inputs, &examiner, fallbacks)?;
     drift::relate(&mut review, &inputs);
     review.items = items;
     budget.spend(relations.bytes()).map_err(|error| Input::Plan(0).fails(error))?;

@@ -1,4 +1,5 @@
-//! Puts what matters first.
+//! Orders a review's resources and groups: those with a ranked finding, such as a destroy, come
+//! first, then the rarest changes, and last those that change nothing.
 
 use std::cmp::Reverse;
 

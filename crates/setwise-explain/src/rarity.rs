@@ -29,9 +29,10 @@ const NEARLY_UNIQUE: u32 = BIT + BIT / 2;
 /// None is, unless the plan has so many changes for each that would be.
 const ROUTINE_PER_UNUSUAL: u64 = 8;
 
-/// What one change answers to one question about its kind of edit.
+/// One trait of a change, as hashes: the kind of edit (`~ ingress.cidr_blocks`), a question about it
+/// (its first word), and the answer (`10`).
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Clue {
+struct Feature {
     kind: u64,
     question: u64,
     answer: u64,
@@ -50,34 +51,38 @@ fn log(count: u64) -> u32 {
 
 impl Rarity {
     pub(crate) fn of(resources: &[Resource], groups: &[Vec<usize>]) -> Self {
-        let clues: Vec<Vec<Clue>> = map_all(groups, |members| clues(&resources[members[0]]));
-        let weighted = || clues.iter().zip(groups).map(|(clues, members)| (clues, members.len() as u64));
-        let total: u64 = weighted().filter(|(clues, _)| !clues.is_empty()).map(|(_, weight)| weight).sum();
+        let features: Vec<Vec<Feature>> = map_all(groups, |members| features(&resources[members[0]]));
+        let weighted =
+            || features.iter().zip(groups).map(|(features, members)| (features, members.len() as u64));
+        let total: u64 =
+            weighted().filter(|(features, _)| !features.is_empty()).map(|(_, weight)| weight).sum();
         // How many resources have each kind, question and answer.
         let mut counts: HashMap<u64, u64, ahash::RandomState> = HashMap::default();
-        for (clues, weight) in weighted() {
-            for of_kind in clues.chunk_by(|a, b| a.kind == b.kind) {
+        for (features, weight) in weighted() {
+            for of_kind in features.chunk_by(|a, b| a.kind == b.kind) {
                 *counts.entry(of_kind[0].kind).or_default() += weight;
             }
-            for key in clues.iter().flat_map(|clue| [clue.question, clue.answer]) {
+            for key in features.iter().flat_map(|feature| [feature.question, feature.answer]) {
                 *counts.entry(key).or_default() += weight;
             }
         }
-        let surprise = |clue: &Clue| log(counts[&clue.question]).saturating_sub(log(counts[&clue.answer]));
+        let surprise =
+            |feature: &Feature| log(counts[&feature.question]).saturating_sub(log(counts[&feature.answer]));
         let mut sums: HashMap<u64, u64, ahash::RandomState> = HashMap::default();
-        for (clues, weight) in weighted() {
-            clues.iter().for_each(|clue| {
-                *sums.entry(clue.question).or_default() += weight * u64::from(surprise(clue))
+        for (features, weight) in weighted() {
+            features.iter().for_each(|feature| {
+                *sums.entry(feature.question).or_default() += weight * u64::from(surprise(feature))
             });
         }
-        let score = |clue: &Clue| {
-            let average = (sums[&clue.question] / counts[&clue.question]) as u32;
-            let of_kind = log(total).saturating_sub(log(counts[&clue.kind]));
-            (of_kind + surprise(clue).saturating_sub(average)).min(log(total))
+        let score = |feature: &Feature| {
+            let average = (sums[&feature.question] / counts[&feature.question]) as u32;
+            let of_kind = log(total).saturating_sub(log(counts[&feature.kind]));
+            (of_kind + surprise(feature).saturating_sub(average)).min(log(total))
         };
-        let own: Vec<u32> = clues.iter().map(|clues| clues.iter().map(score).max().unwrap_or(0)).collect();
+        let own: Vec<u32> =
+            features.iter().map(|features| features.iter().map(score).max().unwrap_or(0)).collect();
         let are_most = |test: &dyn Fn(usize) -> bool| {
-            let those = (0..groups.len()).filter(|&group| !clues[group].is_empty() && test(group));
+            let those = (0..groups.len()).filter(|&group| !features[group].is_empty() && test(group));
             2 * those.map(|group| groups[group].len() as u64).sum::<u64>() > total
         };
         let creates = |group: usize| resources[groups[group][0]].action == Action::Create;
@@ -103,7 +108,7 @@ impl Rarity {
 }
 
 /// Sorted, and each once.
-fn clues(resource: &Resource) -> Vec<Clue> {
+fn features(resource: &Resource) -> Vec<Feature> {
     let mut found = Vec::new();
     let is_whole = resource.differences.listed.first().is_some_and(|change| change.path.is_empty());
     of_differences(
@@ -120,16 +125,16 @@ fn name(holder: u64, text: &str) -> u64 {
     hash_bytes(holder, text.as_bytes())
 }
 
-fn ask(kind: u64, question: u64, answer: &str, found: &mut Vec<Clue>) {
+fn ask(kind: u64, question: u64, answer: &str, found: &mut Vec<Feature>) {
     let question = mix(kind, question);
-    found.push(Clue { kind, question, answer: name(question, answer) });
+    found.push(Feature { kind, question, answer: name(question, answer) });
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '*').filter(|word| !word.is_empty())
 }
 
-fn of_differences(holder: u64, differences: &Differences, found: &mut Vec<Clue>) {
+fn of_differences(holder: u64, differences: &Differences, found: &mut Vec<Feature>) {
     for change in differences.changes().filter(|change| change.folded.is_none()) {
         let (op, value) = match change.op {
             Op::Add => ("+", &change.after),
@@ -165,12 +170,12 @@ fn direction(change: &Change) -> &'static str {
     }
 }
 
-fn of_text(kind: u64, text: &str, found: &mut Vec<Clue>) {
+fn of_text(kind: u64, text: &str, found: &mut Vec<Feature>) {
     (1..).zip(words(text).take(MOST_WORDS)).for_each(|(position, word)| ask(kind, position, word, found));
 }
 
 /// A line's first word stands for its attribute.
-fn of_line(holder: u64, line: &Line, found: &mut Vec<Clue>) {
+fn of_line(holder: u64, line: &Line, found: &mut Vec<Feature>) {
     let (op, text) = match line {
         Line::Added(text) => ("+", text),
         Line::Removed(text) => ("-", text),
@@ -180,7 +185,7 @@ fn of_line(holder: u64, line: &Line, found: &mut Vec<Clue>) {
     of_text(name(name(holder, op), first), if op == "+" { text } else { first }, found);
 }
 
-fn of_value(kind: u64, value: &Value, found: &mut Vec<Clue>) {
+fn of_value(kind: u64, value: &Value, found: &mut Vec<Feature>) {
     match value {
         Value::Text(text) | Value::Number(text) => of_text(kind, text, found),
         Value::Bool(flag) => ask(kind, 1, if *flag { "true" } else { "false" }, found),

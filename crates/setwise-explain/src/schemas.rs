@@ -8,7 +8,7 @@ use setwise_wire::{Catalog, Mode, is_sdk_resource};
 
 use crate::{Failure, Input};
 
-pub(crate) struct Known {
+pub(crate) struct CompiledType {
     pub(crate) shape: Shape,
     pub(crate) version: Option<u64>,
     pub(crate) is_sdk: bool,
@@ -21,7 +21,7 @@ struct Variant {
     mode: Mode,
     provider: String,
     /// `None` if the schema lacks it.
-    known: Option<Known>,
+    known: Option<CompiledType>,
 }
 
 #[derive(Default)]
@@ -65,7 +65,7 @@ impl Schemas {
                 let newly = newly.map_err(|error| Input::Rules.fails(error))?;
                 applied.iter_mut().zip(newly).for_each(|(ever, now)| *ever |= now);
                 let has_secrets = shape.has(Has::SENSITIVE);
-                known = Some(Known {
+                known = Some(CompiledType {
                     has_write_only: has_secrets && shape.any(&|shape| shape.flags.write_only),
                     shape,
                     version: catalog.version(name, mode, provider),
@@ -83,7 +83,7 @@ impl Schemas {
         self.types.get(name)?.iter().find(|variant| variant.mode == mode && variant.provider == provider)
     }
 
-    pub(crate) fn get(&self, name: &str, mode: Mode, provider: &str) -> Option<&Known> {
+    pub(crate) fn get(&self, name: &str, mode: Mode, provider: &str) -> Option<&CompiledType> {
         self.find(name, mode, provider)?.known.as_ref()
     }
 

@@ -1,5 +1,8 @@
-//! Looks inside strings: documents, and text of several lines. It works on what a change shows,
-//! so it never sees a secret.
+//! Compares changed strings by their content: JSON as a structure, and text of several lines line by
+//! line.
+//!
+//! It works on values from which the secrets are already taken out. A document is searched for
+//! secrets again once it is parsed.
 
 use std::collections::HashSet;
 

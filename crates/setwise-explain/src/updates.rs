@@ -10,7 +10,7 @@ use setwise_wire::plan::{Section, Values};
 use setwise_wire::{Mode, state};
 
 use crate::inputs::{Entry, Inputs};
-use crate::schemas::Known;
+use crate::schemas::CompiledType;
 use crate::{Action, Failure, Input, ReviewConfig, Secrets};
 
 /// The changing resources of some plans.
@@ -71,7 +71,7 @@ fn sort_by_type<'i>(
     let drifted: HashMap<(usize, &str), Entry<'_>> =
         drifted.map(|entry| ((entry.plan, &*entry.resource.address), entry)).collect();
 
-    let mut types: BTreeMap<&str, (&str, &Known, Vec<Update>)> = BTreeMap::new();
+    let mut types: BTreeMap<&str, (&str, &CompiledType, Vec<Update>)> = BTreeMap::new();
     let mut others = Vec::new();
     for entry in inputs.entries().filter(|entry| entry.section == Section::Changes) {
         let resource = entry.resource;

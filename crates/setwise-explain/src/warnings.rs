@@ -1,5 +1,9 @@
-//! Risks that Terraform does not mention. A schema shows neither custom hash functions nor
-//! what a provider does with a value, so each is worded as what may happen.
+//! Warns of three faults of SDKv2 providers that a plan does not show: an extra empty set element
+//! (`phantom`), two set elements with one hash (`collision`), and a list element that takes a value
+//! from the one that had its index (`inherited`).
+//!
+//! A schema shows neither custom hash functions nor what a provider does with a value, so each is
+//! worded as what may happen.
 
 use std::collections::hash_map::Entry as Slot;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -11,7 +15,7 @@ use setwise_report::words::{counted, inline};
 use setwise_report::{Verbosity, value};
 use setwise_zero::{Comparer, Lens};
 
-use crate::authorship::{Setting, Written};
+use crate::expressions::{Expressions, Setting};
 use crate::{Warning, WarningKind};
 
 pub(crate) fn phantoms(
@@ -131,7 +135,7 @@ pub(crate) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Descent<'a>>> {
 /// Looks in one displaced element for values that were the previous occupant's.
 pub(crate) fn inherited<'a>(
     mut descents: Vec<Descent<'a>>,
-    written: &Written<'_>,
+    written: &Expressions<'_>,
     reveal: bool,
     found: &mut Vec<Warning>,
 ) {

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 use setwise_cli::commands::{self, Operation};
-use setwise_cli::{Failure, Format, Look, Outcome, PatchForm, Source, explain};
+use setwise_cli::{Failure, Format, Outcome, OutputStyle, PatchForm, Source, explain};
 
 pub(crate) const MARKDOWN_LIMIT: usize = 4000;
 
@@ -21,8 +21,12 @@ pub(crate) const OPERATIONS: [Operation; 10] = [
 ];
 
 /// Each format, with secrets masked.
-pub(crate) fn looks(all: bool) -> [Look; 3] {
-    [Format::Text, Format::Json, Format::Markdown].map(|format| Look { format, all, ..Look::default() })
+pub(crate) fn styles(all: bool) -> [OutputStyle; 3] {
+    [Format::Text, Format::Json, Format::Markdown].map(|format| OutputStyle {
+        format,
+        all,
+        ..OutputStyle::default()
+    })
 }
 
 /// All that a command prints, or its error.
@@ -32,8 +36,8 @@ fn source<'a>(name: &'a str, text: &'a str) -> Source<'a> {
     Source { name, text: text.into() }
 }
 
-pub(crate) fn explain(plan: &str, schema: Option<&str>, rules: Option<&str>, look: Look) -> Printed {
-    explain_part(plan, schema, rules, &[], look)
+pub(crate) fn explain(plan: &str, schema: Option<&str>, rules: Option<&str>, style: OutputStyle) -> Printed {
+    explain_part(plan, schema, rules, &[], style)
 }
 
 pub(crate) fn explain_part(
@@ -41,7 +45,7 @@ pub(crate) fn explain_part(
     schema: Option<&str>,
     rules: Option<&str>,
     addresses: &[String],
-    look: Look,
+    style: OutputStyle,
 ) -> Printed {
     let request = explain::PlanSources {
         plans: vec![source("plan.json", plan)],
@@ -50,9 +54,9 @@ pub(crate) fn explain_part(
         addresses,
         markdown_limit: MARKDOWN_LIMIT,
     };
-    let printed = checked(explain::run(&request, look), look);
+    let printed = checked(explain::run(&request, style), style);
     let size = printed.as_ref().map_or(0, String::len);
-    assert!(look.format != Format::Markdown || size <= MARKDOWN_LIMIT, "{size} bytes of Markdown");
+    assert!(style.format != Format::Markdown || size <= MARKDOWN_LIMIT, "{size} bytes of Markdown");
     printed
 }
 
@@ -61,7 +65,7 @@ pub(crate) fn run(
     schema: &str,
     rules: Option<&str>,
     values: &[&str],
-    look: Look,
+    style: OutputStyle,
 ) -> Printed {
     let request = commands::ValueSources {
         operation,
@@ -70,11 +74,11 @@ pub(crate) fn run(
         rules: rules.map(|text| source("rules.json", text)),
         values: values.iter().map(|text| source("value.json", text)).collect(),
     };
-    checked(commands::run(&request, look), look)
+    checked(commands::run(&request, style), style)
 }
 
 /// JSON is one valid document, an error begins with its file, and nothing can act on a terminal.
-fn checked(result: Result<Outcome, Failure>, look: Look) -> Printed {
+fn checked(result: Result<Outcome, Failure>, style: OutputStyle) -> Printed {
     let assert_harmless = |text: &str| {
         let is_harmful = |c: char| (c.is_control() && c != '\n') || ('\u{202a}'..='\u{202e}').contains(&c);
         assert!(!text.contains(is_harmful), "{text:?} could act on a terminal");
@@ -83,7 +87,7 @@ fn checked(result: Result<Outcome, Failure>, look: Look) -> Printed {
         Ok(outcome) => {
             let output = outcome.output;
             assert_harmless(&output);
-            assert!(look.format != Format::Json || is_json(&output), "not JSON: {output}");
+            assert!(style.format != Format::Json || is_json(&output), "not JSON: {output}");
             Ok(output)
         }
         Err(failure) => {

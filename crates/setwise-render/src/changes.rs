@@ -1,4 +1,7 @@
-//! Differences as lines: each change with its path, then one line for the noise.
+//! Writes a resource's differences as lines: each change with its path, then one line that counts the
+//! noise.
+//!
+//! The same edit in three or more elements shares one line, unless everything is asked for.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -41,7 +44,7 @@ pub(crate) fn list_rows_of<'a>(
     changes: impl Iterator<Item = &'a Change>,
     has_context: bool,
 ) {
-    let all = page.look.all;
+    let all = page.style.all;
     let row = |change: &'a Change| Row {
         change,
         path: change.path[..].into(),

@@ -6,22 +6,23 @@ use setwise_explain::{Attention, Bearing, Review};
 use setwise_report::words::counted;
 
 use crate::addresses::shortened;
-use crate::cut::{self, Part};
 use crate::markdown::{Sentence, cell, escaped};
 use crate::remarks::verb;
-use crate::resource::{Unit, invocation_lines, output_lines, units, whole};
-use crate::{Look, outline, write_all};
+use crate::resource::{Section, invocation_lines, output_lines, sections, whole};
+use crate::truncate::{self, Part};
+use crate::{OutputStyle, overview, write_all};
 
 /// A cell names so many attributes or addresses, and counts the rest.
 const MOST_NAMED: usize = 3;
 /// Attributes are named only while the text of a row stays within this.
 const LONGEST_ROW: usize = 120;
 
-pub(crate) fn write(review: &Review, look: Look, limit: usize) -> String {
-    let mut parts =
-        write_all(&units(review, look), |unit| of_unit(review, unit, verb(unit.members[0]), look));
+pub(crate) fn write(review: &Review, style: OutputStyle, limit: usize) -> String {
+    let mut parts = write_all(&sections(review, style), |section| {
+        of_section(review, section, verb(section.members[0]), style)
+    });
     if !review.outputs.is_empty() {
-        let lines = review.outputs.iter().map(|output| output_lines(review, output, look)).collect();
+        let lines = review.outputs.iter().map(|output| output_lines(review, output, style)).collect();
         let count = Sentence::of(counted(review.outputs.len(), "output"));
         parts.push(part(
             "update",
@@ -35,19 +36,19 @@ pub(crate) fn write(review: &Review, look: Look, limit: usize) -> String {
     for (index, plan) in review.plans.iter().enumerate() {
         for action in &plan.invocations {
             let (name, lines) =
-                (Sentence::default().quote(&action.address), invocation_lines(review, index, action, look));
+                (Sentence::default().quote(&action.address), invocation_lines(review, index, action, style));
             parts.push(part("invoke", &action.address, name, Sentence::default(), lines, Attention::Warned));
         }
     }
-    parts.extend(write_all(&outline::listed_drift(review, look), |drift| {
-        of_unit(review, &Unit::of_drift(drift), "drift", look)
+    parts.extend(write_all(&overview::listed_drift(review, style), |drift| {
+        of_section(review, &Section::of_drift(drift), "drift", style)
     }));
 
-    let heading = format!("### {}\n", outline::conclusion(review));
+    let heading = format!("### {}\n", overview::conclusion(review));
     let alarms =
-        outline::alarms(review).iter().map(|alarm| format!("\n> **!** {}\n", alarm.markdown())).collect();
-    let notes = [outline::other_drift(review, look), outline::notes(review)].concat();
-    cut::fit(
+        overview::alarms(review).iter().map(|alarm| format!("\n> **!** {}\n", alarm.markdown())).collect();
+    let notes = [overview::other_drift(review, style), overview::notes(review)].concat();
+    truncate::fit(
         &heading,
         alarms,
         parts,
@@ -83,14 +84,14 @@ fn part(
     }
 }
 
-fn of_unit(review: &Review, unit: &Unit<'_>, verb: &str, look: Look) -> Part {
-    let (first, count) = (unit.members[0], unit.members.len());
-    let names = shortened(unit.members.iter().map(|member| &*member.address), false);
+fn of_section(review: &Review, section: &Section<'_>, verb: &str, style: OutputStyle) -> Part {
+    let (first, count) = (section.members[0], section.members.len());
+    let names = shortened(section.members.iter().map(|member| &*member.address), false);
     let (title, name) = match count {
         1 => (first.address.clone(), Sentence::default()),
         _ => (format!("{count} resources"), Sentence::of(format!("{count} resources: "))),
     };
-    let mut summary = unit.remarks(review);
+    let mut summary = section.remarks(review);
     let attributes: BTreeSet<&str> = first
         .differences
         .changes()
@@ -116,11 +117,11 @@ fn of_unit(review: &Review, unit: &Unit<'_>, verb: &str, look: Look) -> Part {
             most => Sentence::default().quotes(most, named),
         });
     }
-    let findings = unit.members.iter().flat_map(|member| member.findings());
+    let findings = section.members.iter().flat_map(|member| member.findings());
     let warnings = findings.filter(|finding| finding.rank() == Some(Attention::Warned)).count();
     summary.extend((warnings > 0).then(|| Sentence::of(format!("**{}**", counted(warnings, "warning")))));
     let summary = Sentence::default().list("; ", usize::MAX, summary);
     // A heading alone says no more than the row.
-    let lines = Some(unit.lines(review, look)).filter(|lines| lines.lines().nth(1).is_some());
-    part(verb, &title, name.quotes(MOST_NAMED, names), summary, lines.unwrap_or_default(), unit.attention)
+    let lines = Some(section.lines(review, style)).filter(|lines| lines.lines().nth(1).is_some());
+    part(verb, &title, name.quotes(MOST_NAMED, names), summary, lines.unwrap_or_default(), section.attention)
 }

@@ -8,7 +8,7 @@ use setwise_report::json::{self, Change, Context, Differences, Value, Verbatim, 
 
 use crate::markdown::Sentence;
 use crate::value::path_text;
-use crate::{outline, write_all};
+use crate::{overview, write_all};
 
 pub(crate) const FORMAT_VERSION: &str = "1.0";
 
@@ -237,7 +237,7 @@ pub(crate) fn write<'r>(review: &'r Review) -> String {
         check_messages,
         invocations: invocation_arguments.iter().map(|action| action.address).collect(),
         invocation_arguments,
-        notes: outline::notes(review).iter().map(Sentence::text).collect(),
+        notes: overview::notes(review).iter().map(Sentence::text).collect(),
     };
     json::to_string(&document) + "\n"
 }

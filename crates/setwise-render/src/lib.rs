@@ -7,13 +7,12 @@
 mod addresses;
 mod changes;
 mod comment;
-mod cut;
 mod findings;
 mod json;
 mod lint;
 mod markdown;
 mod moved;
-mod outline;
+mod overview;
 mod page;
 mod relations;
 mod remarks;
@@ -21,6 +20,7 @@ mod reports;
 mod resource;
 mod strings;
 mod text;
+mod truncate;
 mod update;
 mod value;
 
@@ -46,7 +46,7 @@ pub enum Format {
 
 /// How a result looks.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Look {
+pub struct OutputStyle {
     /// Text, JSON or Markdown.
     pub format: Format,
     /// Colour text with terminal escapes.
@@ -56,11 +56,11 @@ pub struct Look {
 }
 
 /// A review. Markdown takes at most `markdown_limit` bytes.
-pub fn review(review: &Review, look: Look, markdown_limit: usize) -> String {
-    match look.format {
-        Format::Text => text::write(review, look),
+pub fn review(review: &Review, style: OutputStyle, markdown_limit: usize) -> String {
+    match style.format {
+        Format::Text => text::write(review, style),
         Format::Json => json::write(review),
-        Format::Markdown => comment::write(review, look, markdown_limit),
+        Format::Markdown => comment::write(review, style, markdown_limit),
     }
 }
 

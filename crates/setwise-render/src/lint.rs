@@ -5,7 +5,7 @@ use setwise_report::words::counted;
 
 use crate::markdown::fenced;
 use crate::page::{Mark, Page, Tone};
-use crate::{Format, Look};
+use crate::{Format, OutputStyle};
 
 /// So many rows are listed for each kind, and so many resource types or attributes in a row.
 const MOST_ROWS: usize = 6;
@@ -14,12 +14,12 @@ const MOST_NAMES: usize = 3;
 const FEW: usize = 5;
 
 /// A lint's report.
-pub fn lint(report: &Report, look: Look) -> String {
-    if look.format == Format::Json {
+pub fn lint(report: &Report, style: OutputStyle) -> String {
+    if style.format == Format::Json {
         return report.to_json() + "\n";
     }
-    let is_detailed = look.all || report.findings.len() <= FEW;
-    let mut page = Page::new(Look { format: Format::Text, ..look });
+    let is_detailed = style.all || report.findings.len() <= FEW;
+    let mut page = Page::new(OutputStyle { format: Format::Text, ..style });
     for findings in report.findings.chunk_by(|a, b| a.kind == b.kind) {
         let kind = findings[0].kind;
         page.flush_left()
@@ -54,7 +54,7 @@ pub fn lint(report: &Report, look: Look) -> String {
     if !is_detailed {
         page.flush_left().put(Tone::Faint, "--all or --type TYPE shows each finding with its rules. --accept FILE leaves out those that you accept.");
     }
-    if look.format == Format::Markdown { fenced("text", &page.finish()) } else { page.finish() }
+    if style.format == Format::Markdown { fenced("text", &page.finish()) } else { page.finish() }
 }
 
 fn list_each(page: &mut Page, findings: &[Finding]) {

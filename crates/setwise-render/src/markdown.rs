@@ -1,4 +1,7 @@
-//! Puts text into Markdown so that it stays text.
+//! Escapes text from a plan for Markdown, so that it cannot become a link, a mention or HTML.
+//!
+//! A [`Sentence`] keeps our own words apart from the plan's, and can be written as plain text or as
+//! Markdown.
 
 use std::fmt::Write;
 

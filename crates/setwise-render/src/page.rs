@@ -1,11 +1,14 @@
-//! Lines of text, with or without colour.
+//! Builds indented lines of text, with or without colour.
+//!
+//! All text passes through [`Page`], which wraps long lines and escapes the characters that a
+//! terminal would obey or hide.
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use setwise_model::is_unprintable;
 
-use crate::{Format, Look};
+use crate::{Format, OutputStyle};
 
 /// Where a line is wrapped, if it can be.
 pub(crate) const WIDTH: usize = 110;
@@ -73,7 +76,7 @@ fn push_printable(out: &mut String, text: &str) {
 
 pub(crate) struct Page {
     text: String,
-    pub(crate) look: Look,
+    pub(crate) style: OutputStyle,
     /// Bytes in the open line, without escapes; `None` if no line is open.
     column: Option<usize>,
     /// How many steps in the open line is, and the column after its mark.
@@ -82,8 +85,8 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(crate) fn new(look: Look) -> Self {
-        Self { text: String::with_capacity(256), look, column: None, depth: 0, margin: 0 }
+    pub(crate) fn new(style: OutputStyle) -> Self {
+        Self { text: String::with_capacity(256), style, column: None, depth: 0, margin: 0 }
     }
 
     /// Starts a line without a mark or indent.
@@ -98,7 +101,7 @@ impl Page {
         let indent = |page: &mut Self| (0..depth.min(DEEPEST)).for_each(|_| _ = page.plain("    "));
         self.flush_left();
         // A `diff` fence colours a line by its first character.
-        if self.look.format == Format::Markdown {
+        if self.style.format == Format::Markdown {
             self.unbroken(tone, sign);
             indent(self);
         } else {
@@ -143,7 +146,7 @@ impl Page {
 
     pub(crate) fn unbroken(&mut self, tone: Tone, text: &str) -> &mut Self {
         *self.column.get_or_insert(0) += text.len();
-        if self.look.color && tone != Tone::Plain {
+        if self.style.color && tone != Tone::Plain {
             _ = write!(self.text, "{}", tone.style());
             push_printable(&mut self.text, text);
             _ = write!(self.text, "{:#}", tone.style());

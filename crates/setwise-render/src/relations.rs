@@ -71,7 +71,7 @@ fn other_key<'a>(address: &'a str, sibling: &str) -> &'a str {
 pub(crate) fn list_effects(page: &mut Page, review: &Review, roots: &[&Resource]) {
     let effects: BTreeSet<usize> = roots.iter().flat_map(|root| &root.effects).copied().collect();
     let names = shortened(effects.into_iter().map(|position| &*review.resources[position].address), false);
-    let most = if page.look.all { usize::MAX } else { MOST_EFFECTS };
+    let most = if page.style.all { usize::MAX } else { MOST_EFFECTS };
     if !names.is_empty() {
         page.line(1, Mark::NONE).put(Tone::Moved, "causes changes to:");
     }

@@ -1,4 +1,4 @@
-//! What a plan does to a resource and why, in words.
+//! Writes the remarks in parentheses after a resource's address, such as `replaced: forced by name`.
 
 use setwise_explain::{Action, Attention, Resource, Review};
 use setwise_model::push_quoted;

@@ -9,30 +9,30 @@ use crate::changes::list_changes;
 use crate::markdown::fenced;
 use crate::page::{Mark, Page, Tone};
 use crate::value::path_text;
-use crate::{Format, Look};
+use crate::{Format, OutputStyle};
 
 /// A result that is JSON in every format.
-pub fn json_value(json: String, look: Look) -> String {
-    if look.format == Format::Markdown { fenced("json", &(json + "\n")) } else { json + "\n" }
+pub fn json_value(json: String, style: OutputStyle) -> String {
+    if style.format == Format::Markdown { fenced("json", &(json + "\n")) } else { json + "\n" }
 }
 
 /// A JSON array of strings, in every format.
-pub fn texts(texts: &[String], look: Look) -> String {
-    json_value(json::to_string(&texts), look)
+pub fn texts(texts: &[String], style: OutputStyle) -> String {
+    json_value(json::to_string(&texts), style)
 }
 
 /// One JSON object, or the lines that `as_text` writes.
-fn report(look: Look, as_json: &impl Serialize, as_text: impl FnOnce(&mut Page)) -> String {
-    if look.format == Format::Json {
+fn report(style: OutputStyle, as_json: &impl Serialize, as_text: impl FnOnce(&mut Page)) -> String {
+    if style.format == Format::Json {
         return json::to_string(as_json) + "\n";
     }
-    let mut page = Page::new(look);
+    let mut page = Page::new(style);
     as_text(&mut page);
-    if look.format == Format::Markdown { fenced("diff", &page.finish()) } else { page.finish() }
+    if style.format == Format::Markdown { fenced("diff", &page.finish()) } else { page.finish() }
 }
 
 /// The differences between two values.
-pub fn differences(differences: &Differences, look: Look) -> String {
+pub fn differences(differences: &Differences, style: OutputStyle) -> String {
     let as_text = |page: &mut Page| {
         if differences.changes().next().is_none() {
             page.flush_left().plain(if differences.is_empty() {
@@ -43,11 +43,11 @@ pub fn differences(differences: &Differences, look: Look) -> String {
         }
         list_changes(page, 0, differences);
     };
-    report(look, &json::Differences::from(differences), as_text)
+    report(style, &json::Differences::from(differences), as_text)
 }
 
 /// The ways in which a result breaks its plan.
-pub fn violations(violations: &[Violation], look: Look) -> String {
+pub fn violations(violations: &[Violation], style: OutputStyle) -> String {
     let as_text = |page: &mut Page| {
         for violation in violations {
             let path = path_text(&violation.path);
@@ -58,7 +58,7 @@ pub fn violations(violations: &[Violation], look: Look) -> String {
             page.flush_left().plain("The result is consistent with the plan.");
         }
     };
-    report(look, &json::Violations::from(violations), as_text)
+    report(style, &json::Violations::from(violations), as_text)
 }
 
 fn finding(planned: &Value, applied: &Value) -> String {
@@ -78,18 +78,18 @@ fn finding(planned: &Value, applied: &Value) -> String {
 }
 
 /// What SDKv2 makes of each set in a value.
-pub fn sets(sets: &[SetCodes], look: Look) -> String {
+pub fn sets(sets: &[SetCodes], style: OutputStyle) -> String {
     let as_text = |page: &mut Page| {
         sets.iter().for_each(|set| list_set(page, "", set, (0..set.elements.len()).collect()));
         if sets.is_empty() {
             page.flush_left().plain("The value holds no sets.");
         }
     };
-    report(look, &json::Sets::from(sets), as_text)
+    report(style, &json::Sets::from(sets), as_text)
 }
 
 /// The sets of a state whose elements collide, and what could not be examined.
-pub fn state_survey(survey: &StateSurvey, look: Look) -> String {
+pub fn state_survey(survey: &StateSurvey, style: OutputStyle) -> String {
     let as_text = |page: &mut Page| {
         for (address, set) in &survey.colliding {
             let colliding = set.collisions.iter().flat_map(|collision| collision.elements.iter().copied());
@@ -105,7 +105,7 @@ pub fn state_survey(survey: &StateSurvey, look: Look) -> String {
             survey.colliding.len()
         ));
     };
-    report(look, &json::StateSurvey::from(survey), as_text)
+    report(style, &json::StateSurvey::from(survey), as_text)
 }
 
 /// Shows these elements in the SDK's order, each with its position in the input.

@@ -4,7 +4,7 @@ use setwise_explain::{Attention, Invocation, Item, Output, Resource, Review};
 use setwise_reconcile::Op;
 use setwise_report::{Attribute, Change, Differences};
 
-use crate::Look;
+use crate::OutputStyle;
 use crate::addresses::shortened;
 use crate::changes::{list_changes, list_doubts, list_rows_of, show_context};
 use crate::findings::{self, on_policies, on_values};
@@ -15,24 +15,24 @@ use crate::remarks::{in_plan, mark, remarks};
 use crate::value::list_whole;
 
 /// What is shown as one: a resource, or a group.
-pub(crate) struct Unit<'r> {
+pub(crate) struct Section<'r> {
     pub(crate) members: Vec<&'r Resource>,
     pub(crate) attention: Attention,
 }
 
 /// In the review's order. With `all`, each member of a group stands alone.
-pub(crate) fn units(review: &Review, look: Look) -> Vec<Unit<'_>> {
+pub(crate) fn sections(review: &Review, style: OutputStyle) -> Vec<Section<'_>> {
     let of_item = |item: &Item| {
-        let unit = |members: &[usize]| Unit {
+        let section = |members: &[usize]| Section {
             members: members.iter().map(|&index| &review.resources[index]).collect(),
             attention: item.attention,
         };
-        item.members.chunks(if look.all { 1 } else { item.members.len() }).map(unit).collect::<Vec<_>>()
+        item.members.chunks(if style.all { 1 } else { item.members.len() }).map(section).collect::<Vec<_>>()
     };
     review.items.iter().flat_map(of_item).collect()
 }
 
-impl<'r> Unit<'r> {
+impl<'r> Section<'r> {
     pub(crate) fn of_drift(drift: &'r Resource) -> Self {
         Self { members: vec![drift], attention: Attention::Ordinary }
     }
@@ -51,8 +51,8 @@ impl<'r> Unit<'r> {
         shared
     }
 
-    pub(crate) fn lines(&self, review: &Review, look: Look) -> String {
-        let (mut page, first) = (Page::new(look), self.members[0]);
+    pub(crate) fn lines(&self, review: &Review, style: OutputStyle) -> String {
+        let (mut page, first) = (Page::new(style), self.members[0]);
         let remarks = self.remarks(review);
         let heading = match self.members.len() {
             1 => first.address.clone(),
@@ -67,7 +67,7 @@ impl<'r> Unit<'r> {
         }
         show_context(&mut page, 0, &first.context);
         findings::list(&mut page, 1, on_policies(first));
-        let is_listed = look.all || !is_shown_elsewhere(review, first);
+        let is_listed = style.all || !is_shown_elsewhere(review, first);
         if is_listed && !list_if_whole(&mut page, &first.differences) {
             if let Some(explanation) = first.verdict.explanation().filter(|_| first.bearing.is_none()) {
                 page.line(1, Mark::NONE).plain(explanation);
@@ -160,8 +160,8 @@ fn list_if_whole(page: &mut Page, differences: &Differences) -> bool {
     true
 }
 
-pub(crate) fn output_lines(review: &Review, output: &Output, look: Look) -> String {
-    let mut page = Page::new(look);
+pub(crate) fn output_lines(review: &Review, output: &Output, style: OutputStyle) -> String {
+    let mut page = Page::new(style);
     page.line(0, mark(output.action)).put(Tone::Heading, "output.").put(Tone::Heading, &output.name);
     put_remarks(&mut page, in_plan(review, output.plan).as_slice(), false);
     match (&output.whole, &output.differences.listed[..]) {
@@ -177,8 +177,13 @@ pub(crate) fn output_lines(review: &Review, output: &Output, look: Look) -> Stri
     page.finish()
 }
 
-pub(crate) fn invocation_lines(review: &Review, plan: usize, action: &Invocation, look: Look) -> String {
-    let mut page = Page::new(look);
+pub(crate) fn invocation_lines(
+    review: &Review,
+    plan: usize,
+    action: &Invocation,
+    style: OutputStyle,
+) -> String {
+    let mut page = Page::new(style);
     page.line(0, Mark::WARNING).put(Tone::Heading, &action.address);
     let remarks: Vec<Sentence> = in_plan(review, plan).into_iter().chain([Sentence::of("invoked")]).collect();
     put_remarks(&mut page, &remarks, false);

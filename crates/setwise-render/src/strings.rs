@@ -1,4 +1,5 @@
-//! Text of several lines, and long strings.
+//! Writes line diffs, whole texts of several lines, and excerpts of long strings. Characters that
+//! cannot be seen get a sign, so two different lines never look the same.
 
 use std::fmt::Write;
 

@@ -4,28 +4,31 @@ use setwise_explain::Review;
 
 use crate::markdown::Sentence;
 use crate::page::{Page, Tone};
-use crate::resource::{Unit, invocation_lines, output_lines, units};
-use crate::{Look, outline, write_all};
+use crate::resource::{Section, invocation_lines, output_lines, sections};
+use crate::{OutputStyle, overview, write_all};
 
-pub(crate) fn write(review: &Review, look: Look) -> String {
+pub(crate) fn write(review: &Review, style: OutputStyle) -> String {
     let say = |tone: Tone, sentences: Vec<Sentence>| {
-        let mut page = Page::new(look);
+        let mut page = Page::new(style);
         sentences.iter().for_each(|sentence| _ = page.flush_left().put(tone, &sentence.text()));
         page.finish()
     };
-    let mut text = write_all(&units(review, look), |unit| unit.lines(review, look)).concat();
-    text.extend(review.outputs.iter().map(|output| output_lines(review, output, look)));
+    let mut text = write_all(&sections(review, style), |section| section.lines(review, style)).concat();
+    text.extend(review.outputs.iter().map(|output| output_lines(review, output, style)));
     for (index, plan) in review.plans.iter().enumerate() {
-        text.extend(plan.invocations.iter().map(|action| invocation_lines(review, index, action, look)));
+        text.extend(plan.invocations.iter().map(|action| invocation_lines(review, index, action, style)));
     }
-    let drift = outline::listed_drift(review, look);
+    let drift = overview::listed_drift(review, style);
     if !drift.is_empty() {
         text.extend((!text.is_empty()).then_some('\n'));
         text.push_str(&say(Tone::Heading, vec![Sentence::of("Changed outside Terraform:")]));
-        text.extend(write_all(&drift, |drift| Unit::of_drift(drift).lines(review, look)));
+        text.extend(write_all(&drift, |drift| Section::of_drift(drift).lines(review, style)));
     }
     text.extend((!text.is_empty()).then_some('\n'));
-    text.push_str(&say(Tone::Faint, [outline::other_drift(review, look), outline::notes(review)].concat()));
-    text.push_str(&say(Tone::Alarm, outline::alarms(review)));
-    text + &say(Tone::Heading, vec![Sentence::of(outline::conclusion(review))])
+    text.push_str(&say(
+        Tone::Faint,
+        [overview::other_drift(review, style), overview::notes(review)].concat(),
+    ));
+    text.push_str(&say(Tone::Alarm, overview::alarms(review)));
+    text + &say(Tone::Heading, vec![Sentence::of(overview::conclusion(review))])
 }

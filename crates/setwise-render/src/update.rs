@@ -1,4 +1,5 @@
-//! The two values of an update.
+//! Writes the old and new value of one changed attribute: as `1 -> 2` if they fit a line, and else
+//! one below the other.
 
 use setwise_report::words::{SENSITIVE, UNKNOWN, inline};
 use setwise_report::{Change, Inside, Value, json};

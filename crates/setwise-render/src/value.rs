@@ -1,4 +1,5 @@
-//! Whole values and paths, written short.
+//! Writes a whole value, such as a new resource or block, in few lines. Unset attributes are left
+//! out, and a single nested block's attributes get dotted names.
 
 use setwise_model::Step;
 use setwise_report::words::{counted, inline, push_name};
@@ -175,8 +176,8 @@ fn list(page: &mut Page, depth: usize, mark: Mark, value: &Value, label: Option<
     let (is_nested, label) = (label.is_some(), label.unwrap_or_default());
     // A resource's own computed values say which object is meant; a block's are noise.
     let mut contents = Contents {
-        skips_outputs: is_nested && !page.look.all,
-        lists_all: page.look.all,
+        skips_outputs: is_nested && !page.style.all,
+        lists_all: page.style.all,
         ..Contents::default()
     };
     match (value, (!matches!(value, Value::Block(_))).then(|| short(value, 0)).flatten()) {
@@ -225,7 +226,7 @@ fn list(page: &mut Page, depth: usize, mark: Mark, value: &Value, label: Option<
 /// Continues the open line with the names that are known after apply, or their number.
 pub(crate) fn list_unknown(page: &mut Page, depth: usize, names: &[String]) {
     page.put(Tone::Faint, "known after apply: ");
-    if page.look.all || names.len() <= MOST_UNKNOWN {
+    if page.style.all || names.len() <= MOST_UNKNOWN {
         let names = names.iter().map(|name| if name.is_empty() { "the value" } else { name });
         page.wrapped(depth + 1, Tone::Faint, ", ", names);
     } else {

@@ -144,8 +144,8 @@ pub fn change(diff: &Diff<'_>, entry: &Entry<'_>, verbosity: Verbosity) -> Chang
     }
 }
 
-/// No entry yet, but the places where the diff is less sure.
-pub fn doubts(diff: &Diff<'_>, reveal: bool) -> Differences {
+/// Only the places where the diff is less sure. The caller adds the entries.
+pub fn without_entries(diff: &Diff<'_>, reveal: bool) -> Differences {
     let name =
         |&place: &Place| (diff.trail.path(place, reveal).into_steps(), diff.trail.attribute(place, reveal));
     Differences {
@@ -159,5 +159,5 @@ pub fn doubts(diff: &Diff<'_>, reveal: bool) -> Differences {
 pub fn differences(diff: &Diff<'_>, reveal: bool) -> Differences {
     let verbosity = Verbosity { secrets: reveal, noise: true };
     let listed = diff.shown(reveal).map(|entry| change(diff, &entry, verbosity)).collect();
-    Differences { listed, ..doubts(diff, reveal) }
+    Differences { listed, ..without_entries(diff, reveal) }
 }

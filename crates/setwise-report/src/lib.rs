@@ -12,7 +12,8 @@ mod violations;
 pub mod words;
 
 pub use changes::{
-    Change, Differences, Folded, Hunk, Inside, Line, NoiseCount, change, differences, doubts, is_hidden,
+    Change, Differences, Folded, Hunk, Inside, Line, NoiseCount, change, differences, is_hidden,
+    without_entries,
 };
 pub use sets::{Collision, ElementCode, SetCodes, Skipped, StateSurvey, set_codes};
 pub use value::{Attribute, Document, Role, Value, Verbosity, value};

@@ -1,4 +1,4 @@
-//! Values and counts as a sentence holds them.
+//! Writes a value on one line, and a count with its noun, for use inside a sentence.
 
 use setwise_model::{is_identifier, push_quoted};
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use setwise_model::{Error, ErrorKind, Result, Shape};
 
-use crate::json::{Cursor, Relay, Span};
+use crate::json::{Cursor, Span, SplitScan};
 use crate::{did_you_mean, schema};
 
 /// Whether a type is a resource's or a data source's.
@@ -55,7 +55,7 @@ pub(crate) fn check_format_version(json: &mut Cursor<'_>) -> Result<()> {
 impl<'a> Catalog<'a> {
     /// Indexes a schema file, checking only its syntax.
     pub fn scan(text: &'a str) -> Result<Self> {
-        Self::scan_with(text, &mut Relay::alone(note_type))
+        Self::scan_with(text, &mut SplitScan::alone(note_type))
     }
 
     /// The same, on two threads if the file is large.
@@ -65,10 +65,12 @@ impl<'a> Catalog<'a> {
             let middle = text.len() * 2 / 5;
             Some(middle + memchr::memmem::find(&text.as_bytes()[middle..], b":{\"version\":")?)
         };
-        std::thread::scope(|scope| Self::scan_with(text, &mut Relay::start(scope, text, halfway, note_type)))
+        std::thread::scope(|scope| {
+            Self::scan_with(text, &mut SplitScan::start(scope, text, halfway, note_type))
+        })
     }
 
-    fn scan_with<'s>(text: &'a str, relay: &mut Relay<'s, 'a, Types<'a>>) -> Result<Self>
+    fn scan_with<'s>(text: &'a str, scan: &mut SplitScan<'s, 'a, Types<'a>>) -> Result<Self>
     where
         'a: 's,
     {
@@ -83,7 +85,7 @@ impl<'a> Catalog<'a> {
                 matches!(&**key, "terraform_version" | "resource_changes" | "planned_values" | "values");
             match &**key {
                 "format_version" => check_format_version(json),
-                "provider_schemas" => json.record(|json, provider| catalog.provider(json, provider, relay)),
+                "provider_schemas" => json.record(|json, provider| catalog.provider(json, provider, scan)),
                 _ => json.skip().map(drop),
             }
         });
@@ -103,7 +105,7 @@ impl<'a> Catalog<'a> {
         &mut self,
         json: &mut Cursor<'a>,
         provider: &Cow<'a, str>,
-        relay: &mut Relay<'s, 'a, Types<'a>>,
+        scan: &mut SplitScan<'s, 'a, Types<'a>>,
     ) -> Result<()>
     where
         'a: 's,
@@ -114,7 +116,7 @@ impl<'a> Catalog<'a> {
                 "data_source_schemas" => Mode::Data,
                 _ => return json.skip().map(drop),
             };
-            let (first, second) = relay.record(json)?;
+            let (first, second) = scan.record(json)?;
             for (name, json) in first.into_iter().chain(second.into_iter().flatten()) {
                 self.types.entry(name).or_default().push(Entry { provider: provider.clone(), mode, json });
             }

@@ -1,4 +1,7 @@
-//! Noise that a review can take on likelihood, but that `--fail-on update` cannot.
+//! Finds the noise that `--fail-on update` must not trust.
+//!
+//! A review calls a difference noise if that is the likely reading, such as null against zero without
+//! a schema. A gate needs proof, so it stops these, and the review says why.
 
 use std::collections::BTreeSet;
 

@@ -1,7 +1,9 @@
-//! Whether some statements apply wherever another does.
+//! Compares two versions of a policy, statement by statement.
 //!
-//! Each combination of an action, a resource and a principal must be covered by one statement,
-//! under conditions that are no stricter. What cannot be shown to be covered counts as new.
+//! A statement is *covered* if every combination of its actions, resources and principals is matched
+//! by one statement of the other version, under conditions that are no stricter. An `Allow` that is
+//! new and not covered widens the policy, and so does a `Deny` that is old and not covered. What
+//! cannot be shown to be covered counts as not covered.
 
 use std::collections::HashSet;
 use std::net::IpAddr;

@@ -15,7 +15,7 @@ use super::names::{is_attachment, is_description, is_policy_name, may_hold_polic
 use super::statement::Policy;
 use super::{Subject, last_name};
 use crate::Doubt;
-use crate::authorship::Setting;
+use crate::expressions::Setting;
 use crate::secrets::encodings::any_decoding;
 
 /// A policy inside more strings than this is not read.

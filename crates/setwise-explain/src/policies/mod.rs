@@ -23,7 +23,7 @@ use setwise_reconcile::{Descent, Diff, Entry, Op};
 
 pub use widening::Widening;
 
-use crate::authorship::Setting;
+use crate::expressions::Setting;
 use crate::secrets::Secrets;
 use crate::{Doubt, Unjudged};
 use coverage::{Judge, shown_parts};

@@ -8,14 +8,14 @@ use setwise_wire::plan::{self, Section};
 
 use super::Set;
 use crate::address::top_level;
-use crate::inputs::{Entry, Inputs, Read, Scanned};
+use crate::inputs::{Entry, Inputs, ResourceValues, ScannedPlan};
 use crate::{Action, Resource};
 
 pub(super) struct Changed<'c> {
     pub(super) inputs: &'c Inputs<'c>,
     pub(super) plan: usize,
     pub(super) instances: Vec<Instance<'c>>,
-    unchanged: OnceCell<Vec<(&'c plan::Resource<'c>, Read<'c>)>>,
+    unchanged: OnceCell<Vec<(&'c plan::Resource<'c>, ResourceValues<'c>)>>,
 }
 
 pub(super) struct Instance<'c> {
@@ -25,8 +25,8 @@ pub(super) struct Instance<'c> {
     pub(super) findings: &'c Resource,
     /// Its position in the review, if it was selected.
     pub(super) position: Option<usize>,
-    scanned: &'c Scanned<'c>,
-    values: OnceCell<Option<Box<Read<'c>>>>,
+    scanned: &'c ScannedPlan<'c>,
+    values: OnceCell<Option<Box<ResourceValues<'c>>>>,
 }
 
 impl<'c> Changed<'c> {
@@ -52,7 +52,7 @@ impl<'c> Changed<'c> {
         Self { inputs, plan, instances: current.map(instance).collect(), unchanged: OnceCell::new() }
     }
 
-    pub(super) fn scanned(&self) -> &'c Scanned<'c> {
+    pub(super) fn scanned(&self) -> &'c ScannedPlan<'c> {
         &self.inputs.plans[self.plan]
     }
 

@@ -10,7 +10,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use setwise_model::{Kind, View};
-use setwise_wire::plan::Wiring;
+use setwise_wire::plan::ConfigPart;
 
 use super::Map;
 use super::changed::Changed;
@@ -204,7 +204,7 @@ impl<'c> References<'c> {
                 (Some("count" | "each"), second) => {
                     reach.key = Some(split_key(holder).1.into());
                     if second.is_some_and(|name| name.starts_with("value"))
-                        && let Some(each) = self.wiring(holder, Wiring::ForEach)
+                        && let Some(each) = self.wiring(holder, ConfigPart::ForEach)
                     {
                         let mut references = listed(each);
                         // In a broken plan, `each` could lead to itself.
@@ -221,8 +221,8 @@ impl<'c> References<'c> {
         reach
     }
 
-    fn wiring(&self, address: &str, part: Wiring) -> Option<View<'c>> {
-        self.changed.scanned().plan.configuration.wiring(address, part)
+    fn wiring(&self, address: &str, part: ConfigPart) -> Option<View<'c>> {
+        self.changed.scanned().plan.configuration.part(address, part)
     }
 
     fn follow(&mut self, scope: &str, reference: &'c str, depth: usize) -> Reach {
@@ -236,7 +236,7 @@ impl<'c> References<'c> {
         let reach = match names[..] {
             ["var", name, ref path @ ..] => {
                 let call = scope.trim_end_matches('.');
-                let argument = self.wiring(call, Wiring::Arguments).and_then(|all| all.get(bare(name)));
+                let argument = self.wiring(call, ConfigPart::Arguments).and_then(|all| all.get(bare(name)));
                 let reach = argument.map(|given| self.of_expression(call, given, depth)).unwrap_or_default();
                 Reach { is_loose: reach.is_loose || !path.is_empty() || name.ends_with(']'), ..reach }
             }
@@ -267,7 +267,7 @@ impl<'c> References<'c> {
 
     /// One output, or all, of one instance of a module, or of all.
     fn outputs(&mut self, call: &str, path: &[&'c str], depth: usize) -> Reach {
-        let outputs = self.wiring(call, Wiring::Outputs);
+        let outputs = self.wiring(call, ConfigPart::Outputs);
         let wanted = path.first().map_or(outputs, |name| outputs?.get(bare(name)));
         let references = wanted.map(listed).unwrap_or_default();
         let is_loose = !matches!(path, [name] if !name.ends_with(']'));

@@ -6,7 +6,7 @@ use setwise_model::{Kind, Shape, Type, View, limits};
 use setwise_wire::plan::{Resource, without_keys};
 
 use super::{SHORTEST, documents, encodings};
-use crate::inputs::Scanned;
+use crate::inputs::ScannedPlan;
 use crate::{Failure, map_all};
 
 /// Of a longer secret only the middle is searched for, which keeps the automaton small.
@@ -25,7 +25,7 @@ pub(super) struct Needles {
 
 impl Needles {
     /// From every part of a plan, changed or not.
-    pub(super) fn add_plan(&mut self, scanned: &Scanned<'_>) -> Result<(), Failure> {
+    pub(super) fn add_plan(&mut self, scanned: &ScannedPlan<'_>) -> Result<(), Failure> {
         let (plan, input) = (&scanned.plan, scanned.input);
         let variables = plan.configuration.for_each_secret(|value| self.add_values([value.marked(true)]));
         variables.map_err(|error| input.fails(error))?;

@@ -1,5 +1,5 @@
-//! Makes a mark of sensitivity on one version of a value cover the other: the old value of a new
-//! secret is as secret, and so is the new value of an old one.
+//! Copies marks of sensitivity between the two versions of a value. If a password is marked only
+//! after a change, its old value is hidden too, and the reverse.
 
 use std::collections::HashMap;
 

@@ -18,7 +18,7 @@ use setwise_model::{Error, ErrorKind, Kind, Shape, View};
 use setwise_report::words::SENSITIVE;
 use setwise_wire::plan::{Change, Values, instance_keys};
 
-use crate::inputs::Scanned;
+use crate::inputs::ScannedPlan;
 use crate::{Failure, Input};
 use gather::Needles;
 
@@ -33,7 +33,7 @@ pub struct Secrets {
 
 impl Secrets {
     /// From every part of every plan, changed or not.
-    pub(crate) fn gather(plans: &[Scanned<'_>]) -> Result<Self, Failure> {
+    pub(crate) fn gather(plans: &[ScannedPlan<'_>]) -> Result<Self, Failure> {
         let mut needles = Needles::default();
         plans.iter().try_for_each(|scanned| needles.add_plan(scanned))?;
         Self::searching_for(&needles).map_err(|error| Input::Plan(0).fails(error))

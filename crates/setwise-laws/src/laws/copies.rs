@@ -1,7 +1,7 @@
 //! A secret that one part of a plan marks, and another part copies.
 
 use serde_json::{Value as Json, json};
-use setwise_cli::Look;
+use setwise_cli::OutputStyle;
 
 use crate::command;
 use crate::generate::Dice;
@@ -137,9 +137,10 @@ fn assert_hidden(dice: &mut Dice<'_>, plans: &[&Json], needs_schema: bool) {
     let schemas = (needs_schema || dice.one_in(2)).then_some(&*schemas);
     let text = plans.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
     let addresses = dice.pick(&[vec![], vec!["copy.it".to_owned(), "output.copy".to_owned()]]);
-    let looks = command::looks(dice.one_in(2));
-    let explain = |look: Look| command::explain_part(&text, schemas, None, &addresses, look).unwrap();
-    assert!(explain(Look { reveal: true, ..looks[1] }).contains(CORE), "nothing to hide in {text}");
+    let looks = command::styles(dice.one_in(2));
+    let explain =
+        |style: OutputStyle| command::explain_part(&text, schemas, None, &addresses, style).unwrap();
+    assert!(explain(OutputStyle { reveal: true, ..looks[1] }).contains(CORE), "nothing to hide in {text}");
     for printed in looks.map(explain) {
         assert!(!printed.contains(CORE), "{text}\nprints\n{printed}");
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use setwise::lint::{self, Kind, Report};
 use setwise::{Catalog, Rules};
 use setwise_cli::lint::LintSources;
-use setwise_cli::{Format, Look, Source};
+use setwise_cli::{Format, OutputStyle, Source};
 use setwise_model::is_unprintable;
 use setwise_reconcile::predict_phantoms;
 
@@ -33,19 +33,21 @@ pub fn its_advice_ends_its_findings(bytes: &[u8]) {
     assert_eq!(ids(&mended), without_rules.map(lint::Finding::id).collect(), "{advice}");
 
     let source = |name, text: &str| Source { name, text: text.to_owned().into() };
-    let run = |accepted: Option<&str>, lists_ids: bool, look: Look| {
+    let run = |accepted: Option<&str>, lists_ids: bool, style: OutputStyle| {
         let (schema, rules) = (source("schema", &case.schema_json), Some(source("rules", &case.rules_json)));
         let accepted = accepted.map(|list| source("accepted", list));
-        setwise_cli::lint::run(&LintSources { schema, type_name: None, rules, accepted, lists_ids }, look)
+        setwise_cli::lint::run(&LintSources { schema, type_name: None, rules, accepted, lists_ids }, style)
             .unwrap()
     };
     let format = dice.pick(&[Format::Text, Format::Json, Format::Markdown]);
-    let (look, list) =
-        (Look { format, all: dice.one_in(2), ..Look::default() }, run(None, true, Look::default()).output);
-    let shown = run(None, false, look);
+    let (style, list) = (
+        OutputStyle { format, all: dice.one_in(2), ..OutputStyle::default() },
+        run(None, true, OutputStyle::default()).output,
+    );
+    let shown = run(None, false, style);
     assert_eq!(shown.found_something, !list.is_empty());
     assert!(!shown.output.chars().any(|c| c != '\n' && is_unprintable(c)), "{}", shown.output);
-    let accepted = run(Some(&list), false, look);
+    let accepted = run(Some(&list), false, style);
     assert!(!accepted.found_something && accepted.warnings.is_empty(), "{accepted:?}");
 }
 

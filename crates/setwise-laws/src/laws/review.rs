@@ -1,7 +1,7 @@
 //! What each format of a review shows.
 
 use serde_json::{Value as Json, json};
-use setwise_cli::{Format, Look};
+use setwise_cli::{Format, OutputStyle};
 
 use crate::case::Case;
 use crate::command;
@@ -75,15 +75,15 @@ pub fn every_edit_shows(bytes: &[u8]) {
     let schema = documents::schema_file(&case.schema_json);
     let schema = (has_schema && setting < 3).then_some(&*schema);
     let plans = [&before, &after].map(|after| plan(setting, &case.spec, &before, after));
-    for look in command::looks(false) {
-        let look = Look { reveal: true, ..look };
+    for style in command::styles(false) {
+        let style = OutputStyle { reveal: true, ..style };
         let [unedited, edited] =
-            plans.each_ref().map(|plan| command::explain(plan, schema, None, look).unwrap());
+            plans.each_ref().map(|plan| command::explain(plan, schema, None, style).unwrap());
         if [&unedited, &edited].iter().any(|printed| printed.contains("**Cut to fit")) {
             continue;
         }
         assert!(unedited != edited, "the edit does not show in\n{edited}");
-        let is_real = |printed: &str| match look.format {
+        let is_real = |printed: &str| match style.format {
             Format::Json => serde_json::from_str::<Json>(printed)
                 .map_or(printed.contains(r#""changes":[{"#), |report| {
                     report["resources"][0]["changes"] != json!([])

@@ -97,7 +97,7 @@ pub fn never_reach_a_command_output(bytes: &[u8]) {
     let (schema, rules) = (documents::schema_file(&case.schema_json), Some(&*case.rules_json));
     let values = [&before, &after].map(Tree::to_json);
     let state = documents::shown_state(&case.spec, &before);
-    for look in command::looks(all) {
+    for look in command::styles(all) {
         assert_prints_no_secret(&command::run(operation, &schema, rules, &[&values[0], &values[1]], look));
         if matches!(operation, Operation::Hash { .. }) {
             assert_prints_no_secret(&command::run(HASH, &without_flags(&schema), rules, &[&state], look));
@@ -133,7 +133,7 @@ pub fn never_reach_an_explanation(bytes: &[u8]) {
     };
     let plan = documents::plan(&documents::change(&case.spec, actions, [&before, &after], marks), marks);
     let rules = (setting < 3).then_some(&*case.rules_json);
-    for look in command::looks(all) {
+    for look in command::styles(all) {
         assert_no_secret(&command::explain(&plan, schema.as_deref(), rules, look).unwrap());
     }
 }

@@ -32,7 +32,7 @@ pub fn changes_nothing(bytes: &[u8]) {
 /// Nor does it change the text of `diff`, `check` or, given a schema, `explain`.
 pub fn changes_no_text(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
-    let [look, ..] = command::looks(dice.one_in(2));
+    let [look, ..] = command::styles(dice.one_in(2));
     let case = Case::any(dice);
     let before = generate::value(dice, &case.spec, Palette::KNOWN);
     let after = generate::edited(dice, &case.spec, &before, Palette::UNKNOWNS);

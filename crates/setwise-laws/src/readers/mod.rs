@@ -44,7 +44,7 @@ fn padded(text: &str) -> String {
 /// A schema file. Each type that compiles can be used.
 pub fn schema(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
-    let hashed = |schema: &str| command::run(HASH, schema, None, &["{}"], command::looks(false)[0]).ok();
+    let hashed = |schema: &str| command::run(HASH, schema, None, &["{}"], command::styles(false)[0]).ok();
     let answer = hashed(text);
     if is_rare(bytes) {
         assert_eq!(hashed(&padded(text)), answer);
@@ -80,7 +80,7 @@ fn one_of_everything(shape: &Shape) -> Tree {
 pub fn value(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
     let (first, second) = text.split_once('\0').unwrap_or((text, SAMPLES[0]));
-    let look = command::looks(bytes.len() % 2 == 1)[bytes.len() % 3];
+    let look = command::styles(bytes.len() % 2 == 1)[bytes.len() % 3];
     _ = command::run(OPERATIONS[bytes.len() / 6 % OPERATIONS.len()], BLOCK, None, &[first, second], look);
     let (Some(a), Some(b)) = (read(first, &SHAPE), read(second, &SHAPE)) else { return };
     assert!(is_json(first) && is_json(second));
@@ -105,7 +105,7 @@ pub fn message_pack(bytes: &[u8]) {
 /// A rules file, in TOML or JSON. No rule that is accepted breaks a law.
 pub fn rules(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
-    let look = command::looks(false)[1];
+    let look = command::styles(false)[1];
     _ = command::run(OPERATIONS[bytes.len() % OPERATIONS.len()], &SCHEMA, Some(text), &SAMPLES, look);
     let from_json = setwise_rules::from_json(text).inspect(|_| assert!(is_json(text)));
     let Ok(rules) = from_json.or_else(|_| setwise_rules::from_toml(text)) else { return };
@@ -121,10 +121,10 @@ pub fn plan(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
     let schema = (!bytes.len().is_multiple_of(3)).then_some(&**SCHEMA);
     let [as_text, as_json, as_markdown] =
-        command::looks(bytes.len() % 2 == 1).map(|look| command::explain(text, schema, None, look));
+        command::styles(bytes.len() % 2 == 1).map(|look| command::explain(text, schema, None, look));
     assert_eq!([as_text.as_ref().err(), as_markdown.as_ref().err()], [as_json.as_ref().err(); 2]);
     if is_rare(bytes) {
-        let look = command::looks(false)[1];
+        let look = command::styles(false)[1];
         assert_eq!(command::explain(&padded(text), schema, None, look).ok(), as_json.clone().ok());
     }
     let Ok(explanation) = as_json else { return };
@@ -146,7 +146,7 @@ pub fn plan(bytes: &[u8]) {
 /// A state, in either form.
 pub fn state(bytes: &[u8]) {
     let Ok(text) = json::as_text(bytes) else { return };
-    let [as_text, as_json, _] = command::looks(false);
+    let [as_text, as_json, _] = command::styles(false);
     let [as_text, as_json] = [as_text, as_json].map(|look| command::run(HASH, &SCHEMA, None, &[text], look));
     assert_eq!(as_text.as_ref().err(), as_json.as_ref().err());
     assert!(as_json.is_err() || is_json(text));

@@ -1,4 +1,7 @@
-//! Steps through JSON text, with errors that say where.
+//! Steps through JSON text without building a tree. A value that is skipped is checked for syntax,
+//! and can be read later from its [`Span`].
+//!
+//! An error gives the line and column, and never quotes a value.
 
 use std::borrow::Cow;
 

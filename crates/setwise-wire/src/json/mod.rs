@@ -3,13 +3,13 @@
 mod cursor;
 pub(crate) mod mask;
 mod read;
-mod relay;
+mod split_scan;
 mod write;
 
 pub use cursor::{Cursor, Span, as_text, check_syntax, within_limit};
 pub(crate) use read::{Reader, entry_map, no_such_attribute, normalized, normalized_string};
 pub use read::{Reading, read};
-pub(crate) use relay::Relay;
+pub(crate) use split_scan::SplitScan;
 pub use write::{Style, to_string, write};
 
 /// The only key of the object that stands for an unknown.

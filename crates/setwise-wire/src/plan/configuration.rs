@@ -26,9 +26,9 @@ impl<'a> Expressions<'a> {
     }
 }
 
-/// What ties a resource or a module call to the rest of the configuration.
+/// A part of a resource's or a module call's configuration, other than a resource's own attributes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wiring {
+pub enum ConfigPart {
     /// The expressions of a module's variables, by name.
     Arguments,
     /// A module's outputs, by name.
@@ -39,7 +39,7 @@ pub enum Wiring {
     DependsOn,
 }
 
-impl Wiring {
+impl ConfigPart {
     fn of_key(key: &str) -> Option<Self> {
         match key {
             "expressions" => Some(Self::Arguments),
@@ -56,7 +56,7 @@ pub struct Configuration<'a> {
     /// By address, without instance keys. Each is read once, for all of its instances.
     expressions: HashMap<Cow<'a, str>, Expressions<'a>, ahash::RandomState>,
     /// Also by address, without instance keys. Each module call has arguments, if only empty ones.
-    wiring: HashMap<(String, Wiring), Expressions<'a>, ahash::RandomState>,
+    parts: HashMap<(String, ConfigPart), Expressions<'a>, ahash::RandomState>,
     address_bytes: usize,
     /// The version of each managed resource type's schema.
     versions: HashMap<Cow<'a, str>, &'a str, ahash::RandomState>,
@@ -76,7 +76,7 @@ impl<'a> Configuration<'a> {
         if self.expressions.is_empty() {
             self.expressions = other.expressions;
         }
-        self.wiring.extend(other.wiring);
+        self.parts.extend(other.parts);
         self.versions.extend(other.versions);
         self.sensitive_variables.extend(other.sensitive_variables);
         self.variables = self.variables.or(other.variables);
@@ -89,15 +89,15 @@ impl<'a> Configuration<'a> {
             "resources" => json.list(|json| self.resource(json, prefix)),
             "module_calls" => json.record(|json, name| {
                 let call = format!("{prefix}module.{name}");
-                self.wire(&call, Wiring::Arguments, Span::new("{}"))?;
-                json.record(|json, key| match Wiring::of_key(key) {
+                self.add_part(&call, ConfigPart::Arguments, Span::new("{}"))?;
+                json.record(|json, key| match ConfigPart::of_key(key) {
                     _ if key == "module" => self.module(json, &format!("{call}."), depth),
-                    Some(part) => self.wire(&call, part, json.skip()?),
+                    Some(part) => self.add_part(&call, part, json.skip()?),
                     None => json.skip().map(drop),
                 })
             }),
             "outputs" if !prefix.is_empty() => {
-                self.wire(&prefix[..prefix.len() - 1], Wiring::Outputs, json.skip()?)
+                self.add_part(&prefix[..prefix.len() - 1], ConfigPart::Outputs, json.skip()?)
             }
             "variables" if prefix.is_empty() => json.record(|json, name| {
                 json.record(|json, key| {
@@ -110,8 +110,8 @@ impl<'a> Configuration<'a> {
         })
     }
 
-    fn wire(&mut self, address: &str, part: Wiring, json: Span<'a>) -> Result<()> {
-        self.wiring.insert((address.into(), part), Expressions::new(json));
+    fn add_part(&mut self, address: &str, part: ConfigPart, json: Span<'a>) -> Result<()> {
+        self.parts.insert((address.into(), part), Expressions::new(json));
         self.count_address(address)
     }
 
@@ -124,18 +124,18 @@ impl<'a> Configuration<'a> {
         self.count_address(prefix)?;
         let (mut address, mut expressions) = (Cow::from(""), Span::new("{}"));
         let (mut type_name, mut version, mut mode) = (None, None, None);
-        let mut wiring = Vec::new();
+        let mut parts = Vec::new();
         json.record(|json, key| match &**key {
             "address" => json.string().map(|text| address = text),
             "type" => json.optional_string().map(|name| type_name = name),
             "mode" => json.optional_string().map(|text| mode = text),
             "schema_version" => json.skip().map(|span| version = Some(span.text())),
             "expressions" => json.skip().map(|span| expressions = span),
-            key => json.skip().map(|span| wiring.extend(Wiring::of_key(key).map(|part| (part, span)))),
+            key => json.skip().map(|span| parts.extend(ConfigPart::of_key(key).map(|part| (part, span)))),
         })?;
-        wiring
+        parts
             .into_iter()
-            .try_for_each(|(part, json)| self.wire(&format!("{prefix}{address}"), part, json))?;
+            .try_for_each(|(part, json)| self.add_part(&format!("{prefix}{address}"), part, json))?;
         let is_managed = mode.map_or(!address.starts_with("data."), |mode| mode == "managed");
         self.versions.extend(type_name.zip(version).filter(|_| is_managed));
         self.expressions.insert(
@@ -164,8 +164,8 @@ impl<'a> Configuration<'a> {
     }
 
     /// That part of the resource or module call of an instance, if it has one that can be read.
-    pub fn wiring(&self, instance: &str, part: Wiring) -> Option<View<'_>> {
-        let found = self.wiring.get(&(without_keys(instance).into_owned(), part))?;
+    pub fn part(&self, instance: &str, part: ConfigPart) -> Option<View<'_>> {
+        let found = self.parts.get(&(without_keys(instance).into_owned(), part))?;
         Some(View::root(found.get().as_ref().ok()?, Shape::dynamic()))
     }
 
@@ -173,7 +173,7 @@ impl<'a> Configuration<'a> {
     pub fn declares(&self, instance: &str) -> bool {
         let address = without_keys(instance);
         self.expressions.contains_key(&*address)
-            || self.wiring.contains_key(&(address.into_owned(), Wiring::Arguments))
+            || self.parts.contains_key(&(address.into_owned(), ConfigPart::Arguments))
     }
 
     /// Calls `visit` with the value of each root variable that is declared sensitive.

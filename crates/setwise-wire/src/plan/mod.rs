@@ -11,10 +11,10 @@ use std::borrow::Cow;
 use setwise_model::{Error, ErrorKind, Result, Step};
 
 pub use change::{Change, Resource, Values, read_masked};
-pub use configuration::{Configuration, Wiring, instance_keys, without_keys};
+pub use configuration::{ConfigPart, Configuration, instance_keys, without_keys};
 
 use crate::catalog::check_format_version;
-use crate::json::{Cursor, Relay, Span};
+use crate::json::{Cursor, Span, SplitScan};
 use crate::state;
 
 /// The part of a plan that a resource is listed in.
@@ -80,8 +80,9 @@ impl<'a> Plan<'a> {
                 Some(third + memchr::memmem::find(&text.as_bytes()[third..], key.as_bytes())?)
             })
         };
-        let (first, second) =
-            std::thread::scope(|scope| Relay::start(scope, text, halfway, Part::visit).record(&mut json))?;
+        let (first, second) = std::thread::scope(|scope| {
+            SplitScan::start(scope, text, halfway, Part::visit).record(&mut json)
+        })?;
         json.finish()?;
         let parts = [first, second.unwrap_or_default()];
         if !parts.iter().any(|part| part.has_version) || !parts.iter().any(|part| part.is_plan) {
@@ -116,7 +117,7 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> Part<'a> {
-    #[expect(clippy::ptr_arg, reason = "the signature is the relay's")]
+    #[expect(clippy::ptr_arg, reason = "the signature is that of `Visit`")]
     fn visit(&mut self, json: &mut Cursor<'a>, key: &Cow<'a, str>) -> Result<()> {
         let Self { plan, has_version, is_plan } = self;
         *is_plan |= matches!(

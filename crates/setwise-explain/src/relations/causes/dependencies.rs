@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use setwise_model::View;
 use setwise_wire::Mode;
-use setwise_wire::plan::{Resource, Wiring, without_keys};
+use setwise_wire::plan::{ConfigPart, Resource, without_keys};
 
 use super::Search;
 use super::graph::NodeId;
@@ -222,7 +222,7 @@ impl<'c> Search<'_, 'c> {
         if let Some(&node) = self.dependencies().awaited.get(holder) {
             return node;
         }
-        let named = self.changed.scanned().plan.configuration.wiring(holder, Wiring::DependsOn);
+        let named = self.changed.scanned().plan.configuration.part(holder, ConfigPart::DependsOn);
         let changes: Vec<NodeId> = named
             .into_iter()
             .flat_map(View::children)

@@ -1,4 +1,5 @@
-//! What a review says of the plans as a whole.
+//! Fills in the parts of a review that are not about one resource: outputs, actions, failed checks,
+//! the closing count, and notes such as a missing schema.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +7,7 @@ use setwise_wire::Mode;
 use setwise_wire::plan::{Resource, Section, without_keys};
 
 use crate::examine::{Examined, Examiner};
-use crate::inputs::{Entry, Fallback, Inputs, Scanned};
+use crate::inputs::{Entry, Fallback, Inputs, ScannedPlan};
 use crate::{
     Conclusion, Deferral, FailedCheck, Failure, Invocation, Note, Patterns, Plan, Review, ReviewConfig, drift,
 };
@@ -91,7 +92,7 @@ pub(crate) fn fill(
     Ok(())
 }
 
-fn plan(scanned: &Scanned<'_>, inputs: &Inputs<'_>, examiner: &Examiner<'_>) -> Result<Plan, Failure> {
+fn plan(scanned: &ScannedPlan<'_>, inputs: &Inputs<'_>, examiner: &Examiner<'_>) -> Result<Plan, Failure> {
     let (plan, secrets) = (&scanned.plan, &inputs.secrets);
     let deferral =
         |address: &str, reason: &str| Deferral { address: secrets.address(address), reason: reason.into() };
@@ -126,7 +127,7 @@ fn plan(scanned: &Scanned<'_>, inputs: &Inputs<'_>, examiner: &Examiner<'_>) -> 
 fn unmatched(patterns: &Patterns<'_>, inputs: &Inputs<'_>) -> Vec<String> {
     let mut is_matched = vec![false; patterns.as_slice().len()];
     let mut try_address = |address: &str| patterns.selecting(address).for_each(|at| is_matched[at] = true);
-    for Scanned { plan, .. } in inputs.plans.iter().filter(|_| !patterns.is_empty()) {
+    for ScannedPlan { plan, .. } in inputs.plans.iter().filter(|_| !patterns.is_empty()) {
         let resources = plan.resources.iter().map(|(_, resource)| resource);
         resources
             .chain(&plan.prior)

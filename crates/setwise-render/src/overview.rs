@@ -1,9 +1,10 @@
-//! The sentences about the plans as a whole, which text and Markdown share.
+//! Writes the sentences that close a review, in text and Markdown alike: notes, unlisted drift,
+//! alarms such as a failed check, and the count.
 
 use setwise_explain::{Action, Bearing, Conclusion, Note, Resource, Review, Summary};
 use setwise_report::words::counted;
 
-use crate::Look;
+use crate::OutputStyle;
 use crate::addresses::shortened;
 use crate::markdown::Sentence;
 use crate::remarks::in_plan;
@@ -104,10 +105,10 @@ pub(crate) fn notes(review: &Review) -> Vec<Sentence> {
 }
 
 /// The drift that gets lines of its own, the relevant first.
-pub(crate) fn listed_drift(review: &Review, look: Look) -> Vec<&Resource> {
+pub(crate) fn listed_drift(review: &Review, style: OutputStyle) -> Vec<&Resource> {
     let is_listed = |drift: &&Resource| {
         drift.bearing == Some(Bearing::Relevant)
-            || (look.all && (drift.verdict.is_real() || !drift.differences.is_empty()))
+            || (style.all && (drift.verdict.is_real() || !drift.differences.is_empty()))
     };
     let mut listed: Vec<&Resource> = review.drift.iter().filter(is_listed).collect();
     listed.sort_by_key(|drift| (drift.bearing != Some(Bearing::Relevant), drift.action != Action::Delete));
@@ -115,8 +116,8 @@ pub(crate) fn listed_drift(review: &Review, look: Look) -> Vec<&Resource> {
 }
 
 /// Sentences on the rest of the drift. What the plan undoes is said beside the planned change.
-pub(crate) fn other_drift(review: &Review, look: Look) -> Vec<Sentence> {
-    if look.all {
+pub(crate) fn other_drift(review: &Review, style: OutputStyle) -> Vec<Sentence> {
+    if style.all {
         return Vec::new();
     }
     let those = |bearing: Bearing| review.drift.iter().filter(move |drift| drift.bearing == Some(bearing));

@@ -1,4 +1,5 @@
-//! Says what a file is, when it is not what the command needs, and how to get the right one.
+//! Explains an input of the wrong kind, such as a state where a plan is needed, and says how to get
+//! the right one.
 
 use std::collections::BTreeMap;
 

@@ -1,12 +1,14 @@
-//! Tells the zeros and unknowns that the author wrote in a new block from the provider's.
+//! Marks the zeros and unknowns that the configuration sets in a new block, so that they are shown
+//! while the provider's own are left out.
 //!
-//! `storage_encrypted = false` is news, and the thirty other zeros of a database are not. Where
-//! the plan does not show what was written, as in a `dynamic` block, `false` and `0` are kept.
+//! A reviewer must see `storage_encrypted = false`, but not the thirty other zeros of a database.
+//! Where the plan does not show the configuration, as for a `dynamic` block, every `false` and `0` is
+//! shown.
 
 use setwise_model::{Shape, Step, View};
 use setwise_report::{Attribute, Change, Role, Value};
 
-use crate::authorship::{MOST_SEARCHED, Written, is_expression};
+use crate::expressions::{Expressions, MOST_SEARCHED, is_expression};
 
 /// What a value may have come from.
 #[derive(Clone, Copy)]
@@ -21,9 +23,8 @@ enum Origin<'a> {
 }
 
 /// Gives the attributes of an added value the role of what is set, where the author set them.
-pub(crate) fn mark(change: &mut Change, written: &Written<'_>) {
-    let root =
-        written.expressions.map_or(Origin::Unseen, |body| Origin::Body(View::root(body, Shape::dynamic())));
+pub(crate) fn mark(change: &mut Change, written: &Expressions<'_>) {
+    let root = written.body.map_or(Origin::Unseen, |body| Origin::Body(View::root(body, Shape::dynamic())));
     let origins = change.path.iter().fold(vec![root], |origins, step| match step {
         Step::Field(name) | Step::Key(name) => inside(written, &origins, name),
         _ => origins,
@@ -31,7 +32,7 @@ pub(crate) fn mark(change: &mut Change, written: &Written<'_>) {
     mark_value(written, &mut change.after, &origins);
 }
 
-fn inside<'a>(written: &Written<'_>, origins: &[Origin<'a>], name: &str) -> Vec<Origin<'a>> {
+fn inside<'a>(written: &Expressions<'_>, origins: &[Origin<'a>], name: &str) -> Vec<Origin<'a>> {
     let mut found = Vec::new();
     let mut add = |part: View<'a>, origin: fn(View<'a>) -> Origin<'a>| match part.count() {
         count if count > MOST_SEARCHED => found.push(Origin::Expression),
@@ -64,7 +65,7 @@ fn inside<'a>(written: &Written<'_>, origins: &[Origin<'a>], name: &str) -> Vec<
     found
 }
 
-fn mark_value(written: &Written<'_>, value: &mut Value, origins: &[Origin<'_>]) {
+fn mark_value(written: &Expressions<'_>, value: &mut Value, origins: &[Origin<'_>]) {
     match value {
         Value::List(members) | Value::Set(members) => {
             members.iter_mut().for_each(|member| mark_value(written, member, origins))
@@ -101,7 +102,7 @@ fn sets(origin: Origin<'_>, value: &Value) -> bool {
 }
 
 /// Whether no constant says that the block came from elsewhere.
-fn may_be(written: &Written<'_>, origin: Origin<'_>, attributes: &[Attribute]) -> bool {
+fn may_be(written: &Expressions<'_>, origin: Origin<'_>, attributes: &[Attribute]) -> bool {
     let constant = |name: &str| match origin {
         Origin::Body(body) => body.get(name).and_then(|expression| written.constant(expression)),
         Origin::Constant(value) => value.get(name),

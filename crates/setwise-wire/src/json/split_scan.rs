@@ -27,13 +27,13 @@ struct SecondHalf<'a, S> {
     end: usize,
 }
 
-pub(crate) struct Relay<'scope, 'a, S> {
+pub(crate) struct SplitScan<'scope, 'a, S> {
     visit: Visit<'a, S>,
     /// The comma, and the thread that starts there.
     second: Option<(usize, ScopedJoinHandle<'scope, Result<SecondHalf<'a, S>>>)>,
 }
 
-impl<'scope, 'a: 'scope, S: Default + Send + 'scope> Relay<'scope, 'a, S> {
+impl<'scope, 'a: 'scope, S: Default + Send + 'scope> SplitScan<'scope, 'a, S> {
     /// Without a second thread.
     pub(crate) fn alone(visit: Visit<'a, S>) -> Self {
         Self { visit, second: None }

@@ -1,7 +1,7 @@
-//! Fits a comment into its size limit, and says what was cut.
+//! Fits a Markdown comment into its size limit, and says what was left out.
 //!
-//! What destroys, what has a warning and what is unusual take turns, so that hundreds of one kind
-//! cannot crowd out the only one of another.
+//! Destroys, warnings, wider policies and unusual changes are given room in turn, so that hundreds of
+//! one kind cannot crowd out the only one of another.
 
 use setwise_explain::Attention;
 use setwise_report::words::counted;
