@@ -42,6 +42,8 @@ pub(crate) enum Question {
     WholeCollection,
     /// The rule would plan the prior value in every update.
     Lasting,
+    /// The provider plans a particular computed value that the API does not give.
+    Signal,
     /// It rests on one plan.
     OnePlan,
     /// Nothing ties it to the resource in which it was seen.
@@ -76,6 +78,10 @@ impl Question {
             }
             Self::Lasting => {
                 "Does the API keep this value through every update? If not, an update will fail."
+            }
+            Self::Signal => {
+                "Does the object match its configuration? A provider may plan such a value, a checksum for one, \
+                 to say that it does not. The rule would then hide later edits too."
             }
             Self::OnePlan => {
                 "Does this change come back straight after an apply? One plan cannot tell it from an edit \

@@ -13,7 +13,11 @@ pub(super) struct Candidate {
     pub(super) compiled: Choice,
     /// What it makes no difference.
     pub(super) hides: &'static str,
+    /// One that hides much is tried only if no list of those that hide less explains the texts.
+    pub(super) breadth: u8,
 }
+
+pub(super) const BROADEST: u8 = 2;
 
 /// Those that hide least come first.
 pub(super) static CANDIDATES: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
@@ -39,19 +43,23 @@ pub(super) static CANDIDATES: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
         Candidate::replacing("=+$", "", "the padding of base64"),
         Candidate::replacing(r"\r\n", "\n", "its line endings"),
         Candidate::replacing(r"\s*,\s*", ",", "the white space around commas"),
-        Candidate::replacing(r"\s+", " ", "the amount of white space"),
-        Candidate::replacing(r"\s+", "", "white space"),
-        Candidate::replacing("[\"`]", "", "double quotes and backticks"),
+        Candidate::replacing(r"\s+", " ", "the amount of white space").broad(1),
+        Candidate::replacing(r"\s+", "", "white space").broad(2),
+        Candidate::replacing("[\"`]", "", "double quotes and backticks").broad(1),
         split(","),
         split(";"),
-        split("\n"),
-        split(" "),
+        split("\n").broad(2),
+        split(" ").broad(2),
     ]
 });
 
 impl Candidate {
     fn new(choice: Choice, hides: &'static str) -> Self {
-        Self { compiled: choice.clone(), choice, hides }
+        Self { compiled: choice.clone(), choice, hides, breadth: 0 }
+    }
+
+    fn broad(self, breadth: u8) -> Self {
+        Self { breadth, ..self }
     }
 
     pub(super) fn named(name: Name, hides: &'static str) -> Self {
@@ -61,7 +69,7 @@ impl Candidate {
     pub(super) fn replacing(pattern: &str, with: &str, hides: &'static str) -> Self {
         let choice = Choice::Replace { pattern: pattern.into(), with: with.into() };
         let spelling = compile(std::slice::from_ref(&choice)).ok().and_then(|compiled| compiled.spelling);
-        Self { compiled: spelling.map_or_else(|| choice.clone(), Choice::Custom), choice, hides }
+        Self { compiled: spelling.map_or_else(|| choice.clone(), Choice::Custom), choice, hides, breadth: 0 }
     }
 
     pub(super) fn is(&self, name: Name) -> bool {

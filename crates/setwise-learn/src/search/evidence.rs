@@ -29,7 +29,7 @@ pub(crate) struct Write<'a> {
 
 /// What an update set out to change.
 pub(crate) struct Update {
-    /// The top-level attributes.
+    /// The paths, and the top-level attributes around them.
     written: BTreeSet<String>,
     /// The values of the prior state that the plan replaced or removed.
     replaced: Values,
@@ -49,6 +49,7 @@ impl Update {
         let (mut written, mut replaced) = (BTreeSet::new(), Values::new());
         visit_differences([prior, planned], &mut |difference| {
             written.extend(difference.steps.first().map(|step| step.name.clone()));
+            written.insert(difference.path());
             replaced.insert(api_value(difference));
         });
         let edited = stored.map(|stored| {
@@ -66,6 +67,12 @@ impl Evidence<'_> {
             Self::OnePlan => None,
             Self::Write(write) => Some(write),
         }
+    }
+
+    /// Whether the plan of an update kept the prior value here.
+    pub(super) fn is_kept_from_prior(&self, difference: &Difference<'_>) -> bool {
+        let update = self.write().and_then(|write| write.update.as_ref());
+        update.is_some_and(|update| !update.written.contains(&difference.path()))
     }
 
     /// The question for a rule that takes the API's value to be the server's own. After an update, it

@@ -12,6 +12,7 @@ use crate::draft::{Draft, Question};
 pub(super) type Remedies = Vec<Vec<Draft>>;
 
 pub(super) const UNSET: &str = "is not configured, and the API fills it in";
+const UNRETURNED: &str = "is configured, and is answered as null, empty, 0 or false";
 const HIDES_DEFAULT: &str = "A change between unset and this one value.";
 pub(super) const HIDES_UNSET: &str = "Every change to it while it is not configured.";
 const HIDES_ALL: &str = "Every change to it that is made outside Terraform.";
@@ -55,9 +56,13 @@ fn left_to_provider(difference: &Difference<'_>, context: &Context<'_>) -> Optio
 pub(super) fn wrong_forecast(difference: &Difference<'_>, context: &Context<'_>) -> Option<Vec<Draft>> {
     let length =
         (context.comparison == Comparison::Applied).then(|| left_to_provider(difference, context))??;
+    let attribute = column(context.config, &difference.names()[..length]).first()?.shape();
     // A dynamic attribute mirrors the whole configured object, and is far more than a forecast.
-    if column(context.config, &difference.names()[..length]).iter().any(|value| value.shape().is_schemaless())
-    {
+    if attribute.is_schemaless() {
+        return None;
+    }
+    // Any other planned value is a default that was sent, and so may be a lost write.
+    if !attribute.flags.computed_only() && !context.evidence.is_kept_from_prior(difference) {
         return None;
     }
     let seen = "is planned by the provider, and then turns out otherwise";
@@ -73,6 +78,9 @@ pub(super) fn planned_anew(difference: &Difference<'_>, context: &Context<'_>) -
         draft_at(steps, Setting::Computed(true), seen, "An update that would change nothing but it.");
     let stable = draft_at(steps, Setting::Stable(true), seen, "That an update may give it a new value.")
         .asking(Some(Question::Lasting));
+    // A provider that plans a known value, such as a checksum, may be saying that the object is not as configured.
+    let is_signal = !difference.sides[1].is_unknown() || difference.sides[1].shape().flags.planned_unknown;
+    let computed = computed.asking(is_signal.then_some(Question::Signal));
     [vec![vec![computed]], with_and_without_keys(difference, vec![stable])].concat()
 }
 
@@ -129,9 +137,14 @@ pub(super) fn unreturned(difference: &Difference<'_>, context: &Context<'_>) -> 
         let hides = "A change made outside Terraform, while the API gives this answer.";
         Placeholder::of(api).map(|placeholder| draft_at(steps, Setting::Mask(placeholder), seen, hides))
     };
-    let is_secret = planned.is_sensitive() && write.is_some();
+    let is_plain = |part: View<'_>| part.is_scalar() && !part.is_null_or_zero() && !part.is_sensitive();
+    let is_secret = write.is_some()
+        && planned.any(&|part| part.is_sensitive() && !part.is_null())
+        && !planned.any(&is_plain);
     let drafts = if api.kind() == Kind::String && is_placeholder(api.text()) {
         mask("is answered with a placeholder").into_iter().collect()
+    } else if is_vague(steps) && api.is_null_or_zero() && write.is_some() {
+        mask(UNRETURNED).into_iter().map(|draft| draft.asking(Some(Question::Unreturned))).collect()
     } else if is_vague(steps) || difference.position == Position::Element {
         Vec::new()
     } else if write.is_some_and(|write| write.follow_prior.contains(&path(steps))) {
@@ -139,9 +152,8 @@ pub(super) fn unreturned(difference: &Difference<'_>, context: &Context<'_>) -> 
     } else if is_partly_masked(api.text(), planned.text()) {
         vec![local("is answered with a part masked")]
     } else if api.is_null_or_zero() {
-        let seen = "is configured, and is answered as null, empty, 0 or false";
         let question = (!is_secret).then_some(Question::Unreturned);
-        mask(seen).into_iter().chain([local(seen)]).map(|draft| draft.asking(question)).collect()
+        mask(UNRETURNED).into_iter().chain([local(UNRETURNED)]).map(|draft| draft.asking(question)).collect()
     } else if is_secret {
         let doubt = context.evidence.doubt_about(difference, context.is_legacy).map(|_| Question::Unreturned);
         vec![local("is a secret, and is answered with something else").asking(doubt)]
@@ -149,6 +161,9 @@ pub(super) fn unreturned(difference: &Difference<'_>, context: &Context<'_>) -> 
         let quoted = (api.kind() != Kind::Bool).then(|| api.text().to_owned());
         let masked = mask("is answered with another value").map(|draft| draft.quoting(quoted));
         masked.into_iter().map(|draft| draft.asking(Some(Question::Unreturned))).collect()
+    } else if write.is_some() && api.is_scalar() {
+        // The last resort, for a text that `same` cannot hold.
+        vec![local("is answered with another text").asking(Some(Question::Synonym))]
     } else if write.is_none() && is_a_siblings_flag(difference, context) {
         vec![local("has the value of another element")]
     } else {

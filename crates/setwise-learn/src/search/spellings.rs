@@ -11,7 +11,7 @@ use setwise_model::{Kind, Notation, Shape, Type, View};
 use setwise_rules::{Choice, Name, Setting};
 use setwise_spelling::{JSON, YAML, compile};
 
-use super::candidates::{CANDIDATES, Candidate};
+use super::candidates::{BROADEST, CANDIDATES, Candidate};
 use super::differences::{Difference, Step};
 use super::problems::{Context, Stage};
 use super::remedies::draft_at;
@@ -109,6 +109,10 @@ impl Texts {
         self.sides.iter().flatten().map(String::as_str)
     }
 
+    fn most_pairs(&self) -> usize {
+        self.sides[0].len().min(self.sides[1].len())
+    }
+
     fn draft(&self, (list, pairs): Explanation) -> Draft {
         let what = list.iter().map(|candidate| candidate.hides).collect::<Vec<_>>().join(", and ");
         let choices = list.iter().map(|candidate| candidate.choice.clone()).collect();
@@ -146,7 +150,15 @@ impl Texts {
             return Some(if needs_more { opened(Candidate::named(Name::Policy, hides)) } else { json });
         }
         let link = self.link().map(|prefix| Candidate::replacing(&format!("^{}", escaped(prefix)), "", LINK));
-        let found = self.best(&CANDIDATES.iter().chain(&link).collect::<Vec<_>>(), is_observed);
+        let explained = |found: &Option<Explanation>| found.as_ref().map_or(0, |(_, pairs)| pairs.len());
+        let mut found = None;
+        for breadth in 0..=BROADEST {
+            let candidates = CANDIDATES.iter().chain(&link).filter(|candidate| candidate.breadth <= breadth);
+            if explained(&found) < self.most_pairs() {
+                let wider = self.best(&candidates.collect::<Vec<_>>(), is_observed);
+                found = if explained(&wider) > explained(&found) { wider } else { found };
+            }
+        }
         // Indentation and the order of lines mean something in YAML.
         let is_only_trimmed =
             found.as_ref().is_some_and(|(list, _)| list.iter().all(|one| one.is(Name::Trim)));
@@ -180,7 +192,7 @@ impl Texts {
                     let pairs = self.pairs(&forms);
                     if !self.is_sound(&list, &pairs, is_observed) || !(known.insert(forms) || opens) {
                         continue;
-                    } else if pairs.len() == self.sides[0].len().min(self.sides[1].len()) {
+                    } else if pairs.len() == self.most_pairs() {
                         return Some((list, pairs));
                     } else if pairs.len() > best.as_ref().map_or(0, |(_, most)| most.len()) {
                         best = Some((list.clone(), pairs));

@@ -46,6 +46,7 @@ fn a_respelling_earns_a_rule_for_the_type() {
             "2030-01-01 12:00:00+02",
             json!([{"replace": r"(:\d\d[+-]\d\d)$", "with": "${1}:00"}, "time"]),
         ),
+        ("a\r\nb c\r\n", "a\nb c", json!(["trim", {"replace": r"\r\n", "with": "\n"}])),
         ("eu", "EU", json!("ignore-case")),
         ("SELECT 1;", "SELECT 1", json!("semicolon")),
         ("\"v=spf1\"", "v=spf1", json!("unquote")),
@@ -332,4 +333,19 @@ fn no_key_of_a_secret_document_is_written() {
     let masked = answering(r#"{"SECRET-key": "***"}"#).apply();
     assert_eq!(masked.live()[1], json!({"path": "value.*", "only": {"name": "app"}, "mask": "***"}));
     assert!(!(masked.file + &masked.message).contains("SECRET"));
+}
+
+#[test]
+fn what_the_provider_planned_itself_may_be_lost_too() {
+    let flag = json!({"type": "bool", "optional": true, "computed": true});
+    let default = Fake::of(flag, Json::Null, json!(false))
+        .with(|fake| (fake.is_legacy, fake.plans) = (false, json!({"value": true})));
+    assert_asks(&default, tied("mask", json!(false)));
+    let checksum = Fake::of(json!({"type": "string", "computed": true}), Json::Null, json!("old"));
+    assert_asks(&checksum.with(|fake| fake.plans = json!({"value": "new"})), tied("computed", json!(true)));
+}
+
+#[test]
+fn a_long_text_that_the_api_rewrites_is_offered_local() {
+    assert_asks(&Fake::text(&"a != 1 ".repeat(40), &"(a <> 1) ".repeat(40)), tied("local", json!(true)));
 }
