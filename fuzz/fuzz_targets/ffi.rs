@@ -96,9 +96,13 @@ fn around_a_provider(block: &[u8], rules: &[u8], call: u32, inputs: &[(&[u8], u3
     const TYPE: &str = "acme_thing";
     let (inputs, mut handle, mut buffer) = (for_c(inputs), null_mut(), EMPTY);
     let missing = SetwiseInput { data: null_mut(), len: 0, format: 0 };
-    let [prior, config, planned, private_data, forcing] = [0, 1, 2, 3, 4].map(|at| *inputs.get(at).unwrap_or(&missing));
+    let [prior, config, planned, private_data, forcing] =
+        [0, 1, 2, 3, 4].map(|at| *inputs.get(at).unwrap_or(&missing));
     let request = SetwiseRequest { call: call & 7, flags: call >> 3, prior, config, planned, private_data };
-    let path = [SetwiseInput { format: SETWISE_PATH_ATTRIBUTE, ..forcing }, SetwiseInput { format: SETWISE_PATH_END, ..missing }];
+    let path = [
+        SetwiseInput { format: SETWISE_PATH_ATTRIBUTE, ..forcing },
+        SetwiseInput { format: SETWISE_PATH_END, ..missing },
+    ];
     // SAFETY: as above. A step of zeros is an empty one.
     unsafe {
         let mut status = setwise_lifecycle_compile(
@@ -117,12 +121,23 @@ fn around_a_provider(block: &[u8], rules: &[u8], call: u32, inputs: &[(&[u8], u3
         let (mut step, mut calls) = (zeroed::<SetwiseStep>(), Vec::new());
         status = setwise_exchange_begin(handle, &request, &mut step);
         while !step.exchange.is_null() {
-            let (sent, own) = if step.call == SETWISE_CALL_READ { (&step.prior, prior) } else { (&step.planned, planned) };
-            let echo = if sent.len == 0 { own } else { SetwiseInput { data: sent.data, len: sent.len, format: SETWISE_FORMAT_MSGPACK } };
+            let (sent, own) =
+                if step.call == SETWISE_CALL_READ { (&step.prior, prior) } else { (&step.planned, planned) };
+            let echo = if sent.len == 0 {
+                own
+            } else {
+                SetwiseInput { data: sent.data, len: sent.len, format: SETWISE_FORMAT_MSGPACK }
+            };
             let state = *inputs.get(5 + calls.len()).unwrap_or(&echo);
             let requires_replace_count = if forcing.len == 0 { 0 } else { path.len() };
             calls.push(step.call);
-            let answer = SetwiseAnswer { flags, state, private_data, requires_replace: path.as_ptr(), requires_replace_count };
+            let answer = SetwiseAnswer {
+                flags,
+                state,
+                private_data,
+                requires_replace: path.as_ptr(),
+                requires_replace_count,
+            };
             status = setwise_exchange_resume(&mut step, &answer);
         }
         if status == SETWISE_OK {

@@ -19,7 +19,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
         if let Ok(answered) = layout.answered(message.clone()) {
             assert_eq!(answered.amended(None, false, &[]).encode(), bytes);
-            let amended = layout.answered(resent(&answered.amended(Some(b"new"), false, &[]), &message, 1)).unwrap();
+            let amended =
+                layout.answered(resent(&answered.amended(Some(b"new"), false, &[]), &message, 1)).unwrap();
             assert_eq!(amended.answer().state.msgpack, b"new");
         }
     }

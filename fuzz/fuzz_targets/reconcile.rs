@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use setwise_laws::laws::{lifecycle, propose, refresh};
+use setwise_laws::laws::{only, propose, refresh};
 
 setwise_fuzz::fuzz_laws!(
     refresh::never_masks_drift,
@@ -10,6 +10,5 @@ setwise_fuzz::fuzz_laws!(
     propose::keeps_the_configuration,
     propose::settles,
     propose::phantoms_never_survive,
-    lifecycle::touches_only_what_rules_name,
-    lifecycle::leaves_a_settled_resource_alone,
+    only::is_the_rule_or_nothing
 );
