@@ -32,6 +32,9 @@ const ACTIONS: [&[&str]; 10] = [
     &["teleport"],
 ];
 
+/// Whether a change has an action.
+type Does<'c> = &'c dyn Fn(&str) -> bool;
+
 fn passes(request: Request<'_>, schema: Option<&str>, gate: Gate) -> bool {
     let catalog = schema.map(|text| Catalog::from_json(text).unwrap());
     let request = catalog.iter().fold(request.fail_on(gate), Request::catalog);
@@ -90,7 +93,7 @@ pub fn pass_nothing_of_their_kind(bytes: &[u8]) {
     let (has_schema, invokes) = (dice.one_in(2), dice.one_in(8));
     let changes: Vec<Json> = (0..=dice.below(3)).map(|_| change(dice)).collect();
     let plan = plan_of(&changes, invokes);
-    let any = |test: &dyn Fn(&dyn Fn(&str) -> bool) -> bool| {
+    let any = |test: &dyn Fn(Does<'_>) -> bool| {
         changes.iter().any(|change| {
             let does = |action: &str| change["actions"].as_array().unwrap().contains(&json!(action));
             does("teleport") || test(&does)
