@@ -112,3 +112,14 @@ fn a_computed_policy_that_becomes_unknown_passes_only_if_it_is_not_configured() 
     assert!(sandbox.exits(1, command).contains("unjudged policy"));
     sandbox.with_expressions(json!({})).exits(0, command);
 }
+
+#[test]
+fn a_policy_that_is_too_intricate_to_compare_does_not_pass() {
+    // Each new statement is covered, but only trying it against each old one would show that.
+    let side = |resource: &str| {
+        let statement =
+            |index| json!({"Effect": "Allow", "Action": format!("a:{index}"), "Resource": resource});
+        json!({"p": json!({"Statement": Vec::from_iter((0..2000).map(statement))}).to_string()})
+    };
+    assert!(said(update(side("*"), side("b"))).starts_with("unjudged p: the policy is too intricate"));
+}

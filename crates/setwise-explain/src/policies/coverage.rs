@@ -14,6 +14,9 @@ use super::wildcards::{are_disjoint, includes};
 
 /// Comparisons of two patterns, for each byte of the policies.
 const WORK_PER_BYTE: usize = 256;
+/// Policies that are larger than any cloud accepts get this many, and fewer for each byte.
+const WORK_OF_LARGE: usize = 1 << 22;
+const WORK_PER_BYTE_OF_LARGE: usize = 4;
 
 /// What a statement has beyond the others.
 pub(super) struct News {
@@ -57,7 +60,8 @@ pub(super) struct Judge {
 
 impl Judge {
     pub(super) fn for_policies_of(bytes: usize) -> Self {
-        Self { work: (bytes + 1).saturating_mul(WORK_PER_BYTE) }
+        let of_large = bytes.saturating_mul(WORK_PER_BYTE_OF_LARGE).saturating_add(WORK_OF_LARGE);
+        Self { work: (bytes + 1).saturating_mul(WORK_PER_BYTE).min(of_large) }
     }
 
     /// Whether the work ran out, so that some statements were not judged.

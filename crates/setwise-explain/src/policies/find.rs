@@ -5,6 +5,7 @@
 //! above the policy and what it is attached to, so one role's rights never excuse another's.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use memchr::memmem;
 use setwise_model::{Kind, Shape, View};
@@ -66,14 +67,18 @@ pub(super) struct Finder<'f, 'a> {
 
 /// Whether the text has `Statement` and `Effect` as keys, in any notation.
 fn mentions_policy(text: &[u8]) -> bool {
-    let has_key = |initial: u8, rest: &str| {
-        memmem::find_iter(text, rest).any(|at| {
-            let mut after = text[at + rest.len()..].iter().skip_while(|byte| b"\\\"' \t\r\n".contains(byte));
+    // Without their first letter, which may be in either case.
+    static KEYS: LazyLock<[memmem::Finder<'_>; 2]> =
+        LazyLock::new(|| ["tatement", "ffect"].map(memmem::Finder::new));
+    let has_key = |initial: u8, rest: &memmem::Finder<'_>| {
+        rest.find_iter(text).any(|at| {
+            let mut after =
+                text[at + rest.needle().len()..].iter().skip_while(|byte| b"\\\"' \t\r\n".contains(byte));
             text[..at].last().is_some_and(|byte| byte.eq_ignore_ascii_case(&initial))
                 && matches!(after.next(), Some(b':' | b'='))
         })
     };
-    text.len() > "Statement:Effect:".len() && has_key(b's', "tatement") && has_key(b'e', "ffect")
+    text.len() > "Statement:Effect:".len() && has_key(b's', &KEYS[0]) && has_key(b'e', &KEYS[1])
 }
 
 impl<'f, 'a> Finder<'f, 'a> {
