@@ -42,13 +42,14 @@ pub(crate) const SENSITIVE: u8 = 1;
 pub(crate) const NEGATIVE_ZERO: u8 = 2;
 pub(crate) const FROM_FLOAT: u8 = 4;
 
-/// One value. `len` counts bytes of text, members, entries or fields; it is 0 for null and
-/// for every zero, and `true` is the text `1`, so the hot loops treat all scalars alike.
+/// One value. `len` counts the bytes of a scalar, or the members, entries or fields of a container. It is
+/// 0 for null and for every zero value, and `true` is stored as the text `1`, so hot loops treat all
+/// scalars alike.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub(crate) kind: Kind,
     pub(crate) flags: u8,
-    /// One more than an index into the arena's dynamic types, or 0.
+    /// The index of its type in the arena's `dynamic_types`, plus one. It is 0 if no type was declared.
     pub(crate) dynamic_type: u16,
     pub(crate) start: u32,
     pub(crate) len: u32,
@@ -167,7 +168,7 @@ pub struct Refinement {
     pub max_len: Option<u64>,
 }
 
-/// One whole value.
+/// The storage of one whole value, such as a resource's state. Read it through a `View`.
 #[derive(Clone, Debug)]
 pub struct Arena {
     pub(crate) nodes: Vec<Node>,
@@ -223,8 +224,9 @@ impl Arena {
         self.text.as_bytes()
     }
 
-    /// Marks sensitive every string or number that `holds_secret`, and every map with such a key or
-    /// with a key and string that `is_secret_entry`.
+    /// Marks copies of secrets as sensitive: each string or number for which `holds_secret` is true, each
+    /// map that has such a key, and each map with a key and string value for which `is_secret_entry` is
+    /// true.
     pub fn mark_copies(
         &mut self,
         holds_secret: impl Fn(&str) -> bool,

@@ -1,4 +1,4 @@
-//! Makes arenas, children before parents, within the size limits.
+//! Builds an [`Arena`] node by node, and refuses to grow past the size limits.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ impl Default for Builder {
 }
 
 impl Builder {
-    /// A builder with room for so many nodes and bytes of text.
+    /// A builder with room for `nodes` nodes and `text` bytes of text.
     pub fn with_capacity(nodes: usize, text: usize) -> Self {
         let mut arena = Arena::null();
         arena.nodes.reserve(nodes);
@@ -104,7 +104,7 @@ impl Builder {
         Ok(Node { flags: node.flags | FROM_FLOAT, ..node })
     }
 
-    /// An unknown of which something is known.
+    /// An unknown with a refinement, such as "never null".
     pub fn unknown(&mut self, refinement: Refinement) -> Node {
         if refinement == Refinement::default() {
             return Node::UNKNOWN;
@@ -173,8 +173,8 @@ impl Builder {
         Ok(Node::new(kind, start as u32, len as u32))
     }
 
-    /// A container like `view`, with the same keys and marks, whose values `child` makes
-    /// from each position and old value. Anything else is copied.
+    /// Copies one level of `view`, with its keys and sensitivity marks. `child` makes each new child from
+    /// its position and old value. A value without children is copied as it is.
     pub fn rebuild<'a>(
         &mut self,
         view: View<'a>,
@@ -218,7 +218,7 @@ impl Builder {
         self.rebuild(view, |out, _, child| out.copy(child))
     }
 
-    /// A value of its own, equal to `view`.
+    /// Copies `view` into a new arena.
     pub fn detach(view: View<'_>) -> Result<Arena> {
         let mut out = Self::default();
         let root = out.copy(view)?;

@@ -1,4 +1,4 @@
-//! Text without regard to letter case.
+//! Case folding, for comparing text without regard to letter case.
 
 use std::borrow::Cow;
 

@@ -7,7 +7,7 @@ use crate::{Shape, Type};
 pub struct DeclaredType {
     /// As it was written, so that it is written back unchanged.
     pub json: Box<str>,
-    /// What that means.
+    /// The parsed type.
     pub shape: Shape,
 }
 

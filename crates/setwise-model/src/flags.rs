@@ -14,7 +14,7 @@ pub enum Syntax {
     Block,
 }
 
-/// What the schema and the rules say about a place, as far as hot loops ask.
+/// The flags that the schema and the rules give one attribute, block or collection member.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Flags {
     /// How it is declared.
@@ -25,7 +25,8 @@ pub struct Flags {
     pub optional: bool,
     /// The provider may set it.
     pub computed: bool,
-    /// It is computed-only, the outermost such place, and in no key. Equivalence ignores it.
+    /// It is an *output*: a computed-only attribute that is not inside another and is not part of a
+    /// `key`. Equivalence ignores it.
     pub output: bool,
     /// It is a secret.
     pub sensitive: bool,
@@ -44,8 +45,9 @@ pub struct Flags {
     pub float: bool,
     /// Null and zero differ here.
     pub zero_distinct: bool,
-    /// Null and zero are equivalent, but `refresh` stores the API's. It is set around a provider, which
-    /// plans from the zeros that it reads, until a `zero` rule says otherwise.
+    /// Null and zero are equivalent, but `refresh` stores whichever the API returned. This is the default
+    /// when setwise wraps a provider, because providers plan from the zeros that they read. A `zero` rule
+    /// clears it.
     pub remote_zero_wins: bool,
     /// It is a list whose order means nothing.
     pub unordered: bool,
@@ -55,18 +57,21 @@ pub struct Flags {
     pub stable: bool,
     /// `propose` keeps its prior value.
     pub ignores_changes: bool,
-    /// `computed`: left unset, it has whatever value the API gives it.
+    /// It has a `computed` rule: if the configuration leaves it unset, any value from the API is
+    /// accepted.
     pub filled_by_api: bool,
-    /// It has `computed`, but Terraform would refuse a value that is not configured: the provider is not
-    /// SDKv2's, and its schema does not call it computed. So the state leaves the API's value out.
+    /// It has a `computed` rule, but the state must leave the API's value out. Terraform would refuse
+    /// that value, because the provider is not built on SDKv2 and the schema does not mark the attribute
+    /// computed.
     pub stays_unset: bool,
-    /// `unknown`: left unset, it is planned unknown in every create and update.
+    /// It has an `unknown` rule: if the configuration leaves it unset, every create and update plans it
+    /// unknown.
     pub planned_unknown: bool,
     /// It is a set that SDKv2's Update is to read without phantom elements.
     pub drops_phantoms: bool,
-    /// It is a set that Validate and Plan may be handed in batches.
+    /// It has an `independent` rule: the provider may validate and plan this set in batches.
     pub independent: bool,
-    /// It is a set whose prior elements Read need not be handed.
+    /// It is a set whose prior elements may be left out of the provider's Read request.
     pub read_ignores_prior: bool,
     /// It is an entry of a map, and its absence is the same as null.
     pub absent_is_null: bool,
@@ -79,9 +84,10 @@ pub struct Flags {
     pub in_dynamic: bool,
     /// It describes what a dynamic value holds. The members of an array here have this same shape.
     pub is_dynamic_content: bool,
-    /// It is a whole resource that is known not to be SDKv2's, so Terraform refuses an invalid plan.
+    /// It is the root of a resource that is known not to be built on SDKv2, so Terraform refuses an
+    /// invalid plan instead of tolerating it.
     pub plans_strictly: bool,
-    /// The kinds of place in and below it. See [`Shape::has`].
+    /// Which flags and rules occur here or anywhere below. See [`Shape::has`].
     pub summary: Has,
 }
 

@@ -1,4 +1,4 @@
-//! Bounds on input, set well above real use. Past one, setwise refuses and names it.
+//! Limits on input, set well above real use. Input that exceeds one gets an error that names the limit.
 
 use crate::{Error, ErrorKind};
 
@@ -24,20 +24,21 @@ pub const TYPE_BYTES: usize = 1 << 25;
 pub const REFINEMENTS: usize = 1 << 20;
 /// Bytes in a rules file.
 pub const RULES_BYTES: usize = 1 << 24;
-/// Members of one collection that rules may single out by key or `where`, overlaps included.
+/// Groups of members in one collection that rules may select by map key or `where`. Each overlap of two
+/// groups counts as another.
 pub const CASES: usize = 1024;
-/// Places of a schema that may be copied for those members, in all.
+/// Schema nodes that may be copied, in all, to give those groups their own rules.
 pub const CASE_PLACES: usize = 1 << 18;
 /// Bytes in all paths or addresses of one report. Each repeats the names above it, so a small
 /// input can ask for a great many.
 pub const PATH_BYTES: usize = 1 << 28;
-/// What a step of a path counts for, beyond its name.
+/// The bytes that each step of a path counts toward [`PATH_BYTES`], besides its name.
 pub const STEP_BYTES: usize = 32;
 /// Bytes of explanation for each byte of a plan, beyond [`PATH_BYTES`].
 pub const OUTPUT_PER_INPUT: usize = 4;
 /// Bytes, in all, of the secrets whose copies `explain` looks for.
 pub const SECRET_BYTES: usize = 1 << 22;
-/// Providers that may have a type of one name in a plan or state. Each has it compiled.
+/// Providers in one plan or state that may define a type of the same name. The type is compiled for each.
 pub const PROVIDERS_PER_TYPE: usize = 16;
 
 /// Values that `check` may visit while matching sets, beyond [`CHECK_STEPS_PER_NODE`].

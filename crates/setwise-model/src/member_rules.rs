@@ -4,9 +4,9 @@
 //! set. Each such group of members has a [`Case`]: a copy of the usual member's shape with those rules
 //! added. [`View::child`] picks the case, so every walk follows these rules without knowing of them.
 //!
-//! A dynamic value may turn out to be an array or an object, so it has one more shape, its *content*.
-//! The content is the shape of an array's members, and holds the cases for an object's entries. A rule's
-//! path therefore passes through arrays as it does through lists of blocks.
+//! A dynamic value may turn out to be an array or an object, so it has an extra shape, its *content*,
+//! which serves both. For an array it is the shape of each member, and for an object it holds the cases
+//! for the keys. A rule's path therefore passes through arrays as it does through lists of blocks.
 
 use std::sync::Arc;
 
@@ -19,10 +19,11 @@ pub enum Condition {
     Key {
         /// The pattern.
         pattern: Box<str>,
-        /// It must not be an array, which would be a nearer collection for a `where`.
+        /// The entry must not be an array. If it were, the rule's `where` would select among that array's
+        /// elements instead.
         refuses_array: bool,
     },
-    /// It holds these scalars.
+    /// Its attributes have these scalar values, as a `where` asks.
     Holds(Pattern),
 }
 
@@ -46,7 +47,7 @@ impl Condition {
             Self::Holds(pattern) => pattern.iter().all(|(route, wanted)| {
                 let mut found = false;
                 member.visit_along(route, &mut |value, arrived| {
-                    // A policy holds its one action or resource as a set.
+                    // A policy's single action or resource is parsed as a set of one.
                     let is_sole = value.kind() == Kind::Set && value.count() == 1;
                     let value = if is_sole { value.child(0) } else { value };
                     found |= or_unknown && value.is_unknown();
@@ -61,7 +62,8 @@ impl Condition {
 }
 
 impl Shape {
-    /// Gives a dynamic place a content of its own, so that rules can go on into it.
+    /// Prepares a dynamic attribute for rules whose paths continue inside it, by giving it its own
+    /// content shape. Other shapes are left unchanged.
     pub fn open(&mut self) {
         if !self.is_schemaless() || (self.flags.has_member_rules && !self.flags.is_dynamic_content) {
             return;
@@ -111,7 +113,7 @@ impl Shape {
         })
     }
 
-    /// The shape of the members that have no rules of their own.
+    /// The shape of the members that no [`Case`] selects.
     pub fn usual_member(&self) -> &Self {
         self.member().or(self.rules().inner.as_ref()).unwrap_or(self)
     }
@@ -135,7 +137,8 @@ impl<'a> View<'a> {
         cases.find(admits).map_or(member.shape(), |case| &case.shape)
     }
 
-    /// `None` for an array in dynamic content, whose members are that content again.
+    /// The shape whose rules list the cases for this value's members. `None` for an array inside a
+    /// dynamic value, whose members have the array's own shape.
     fn holder_of_cases(self) -> Option<&'a Shape> {
         let shape = self.shape();
         match (self.kind() == Kind::Map, shape.flags.is_dynamic_content) {
@@ -166,7 +169,7 @@ impl<'a> View<'a> {
         conditions.any(|held| matches!(held, Condition::Key { pattern, .. } if &**pattern == key))
     }
 
-    /// The same value under the rules of another shape of its place.
+    /// The same value, read with another shape of the same attribute, such as that of another [`Case`].
     #[must_use]
     pub fn with_shape(self, shape: &'a Shape) -> Self {
         Self::new(self.arena(), shape, self.node())
@@ -186,8 +189,9 @@ impl<'a> View<'a> {
         })
     }
 
-    /// Calls `visit` on each value that `route` leads to, through any collections on the way. Where
-    /// it ends early, at a null, an unknown or a scalar, `visit` gets that and `false`.
+    /// Calls `visit` with `true` on each value that `route` leads to, passing through any collections on
+    /// the way. Where the route ends early, at a null, an unknown or a scalar, `visit` gets that value
+    /// and `false`.
     pub fn visit_along(self, route: &[RouteStep], visit: &mut impl FnMut(Self, bool)) {
         match (route.split_first(), self.kind()) {
             (None, _) => visit(self, true),

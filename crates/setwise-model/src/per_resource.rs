@@ -10,16 +10,17 @@ use crate::{Result, Shape, View};
 
 /// The rules with `only` of one type. `setwise-rules` implements it.
 pub trait PerResource: Send + Sync + RefUnwindSafe {
-    /// The positions, in order, of the rules that hold for the resource that `sides` are versions of.
+    /// The positions, in order, of the rules whose `only` matches a resource. `sides` are its versions,
+    /// such as its prior and planned states.
     fn matching(&self, sides: &[View<'_>]) -> Vec<usize>;
 
-    /// The rules that plan unknowns, and that may hold once the unknowns in `config` are known.
+    /// The `computed` and `unknown` rules whose `only` tests a value that is still unknown in `config`.
     fn undecided(&self, config: View<'_>) -> Vec<usize>;
 
     /// The type's shape with these rules too. It fails if they contradict each other.
     fn shape_with(&self, rules: &[usize]) -> Result<&Shape>;
 
-    /// What is risky in the rules, or has no effect.
+    /// Warnings about rules that are risky or have no effect.
     fn warnings(&self) -> &[String];
 }
 
@@ -40,8 +41,9 @@ impl Shape {
         self.with_rules_at(&self.rules_for_resource(sides))
     }
 
-    /// As [`Self::rules_for_resource`], for a create. Where an unknown keeps an `only` from being decided,
-    /// `computed` and `unknown` hold: the final plan may make an unknown known, but not the reverse.
+    /// As [`Self::rules_for_resource`], for a create. If an `only` tests a value that is still unknown,
+    /// its `computed` and `unknown` rules are included, because a final plan may make an unknown known
+    /// but not the reverse.
     pub fn rules_for_new_resource(&self, config: View<'_>) -> Vec<usize> {
         let mut rules = self.rules_for_resource(&[config]);
         rules.extend(self.rules().per_resource.iter().flat_map(|table| table.undecided(config)));
@@ -56,7 +58,7 @@ impl Shape {
         self.rules().per_resource.as_ref().map_or_else(Vec::new, |table| table.matching(sides))
     }
 
-    /// The shape with the rules with `only` at these positions.
+    /// This shape with more rules merged in. `rules` are the positions of rules that have `only`.
     #[inline]
     pub fn with_rules_at(&self, rules: &[usize]) -> Result<&Self> {
         let table = self.rules().per_resource.as_ref().filter(|_| !rules.is_empty());

@@ -13,9 +13,8 @@ const FEWEST_NODES: usize = 1 << 15;
 const BATCH: usize = 64;
 
 impl View<'_> {
-    /// For a loop that has `steps` still to take, and visits `member_at(step)` in each: now and
-    /// then loads the next few members in one go, so that their cache misses overlap. It
-    /// changes nothing but the time.
+    /// Prefetches for a loop that visits the member `member_at(step)` for each of the remaining `steps`.
+    /// Call it on every iteration: it loads one batch of members whenever a new batch begins.
     #[inline]
     pub fn read_ahead(self, steps: Range<usize>, member_at: impl Fn(usize) -> Option<usize>) {
         if !steps.start.is_multiple_of(BATCH) || self.arena().nodes().len() < FEWEST_NODES {
@@ -33,7 +32,7 @@ impl View<'_> {
 /// Each level is loaded for all members before the next, whose addresses depend on it.
 #[inline(never)]
 fn read_members(arena: &Arena, members: &[Node; BATCH]) {
-    // What is loaded matters only for where it lies, so a node's kind is not asked.
+    // Only the memory access matters, so there is no need to check a node's kind.
     let text_start = |index: usize| arena.nodes().get(index).map_or(0, |field| field.start());
     let starts = members.map(|member| {
         [0, member.len() / 2, member.len().saturating_sub(1)]

@@ -14,7 +14,7 @@ use crate::{Arena, Route, Shape, Spelling, View};
 
 type ByText = HashMap<Box<str>, Vec<usize>, ahash::RandomState>;
 
-/// With no more entries than this, trying each is as fast.
+/// Up to this many entries, trying each is as fast as an index.
 const FEW: usize = 8;
 
 /// What one entry requires of a member.
@@ -43,13 +43,14 @@ struct Attribute {
     by_text: ByText,
 }
 
-/// Whether two scalars of this shape are the same only if their canonical texts are, zeros aside.
+/// Whether comparing canonical texts is enough to compare two non-zero scalars of this shape.
 fn is_decided_by_text(shape: &Shape) -> bool {
     shape.rules().implied.is_none() && shape.rules().document.is_none()
 }
 
 impl RuleIndex {
-    /// Files `entries`, which describe members of the shape `member`. `None` if they are few.
+    /// Indexes `entries`, which describe members of the shape `member`. `None` if they are too few to
+    /// need it.
     pub fn new(member: &Shape, entries: &[Requirements<'_>]) -> Option<Self> {
         if entries.len() <= FEW {
             return None;
@@ -90,7 +91,8 @@ impl RuleIndex {
         Some(index)
     }
 
-    /// `None` if the member holds something that texts do not decide, such as an unknown.
+    /// The positions of the candidate entries. `None` if the index cannot narrow them, as when the member
+    /// holds an unknown.
     fn lookup(&self, key: &str, member: View<'_>) -> Option<Vec<usize>> {
         let mut found = self.unfiled.clone();
         found.extend(self.by_key.get(key).into_iter().flatten());

@@ -16,7 +16,7 @@ pub type Route = Vec<RouteStep>;
 /// Values that an element must all hold in order to match.
 pub type Pattern = Vec<(Route, Arena)>;
 
-/// The rules of one place that carry data.
+/// The rules of one attribute or block that need more than a flag.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     /// The positions, in their file, of the rules that name this place, or that go on into it as
@@ -50,7 +50,8 @@ pub struct Rules {
     pub case_index: Option<Box<RuleIndex>>,
     /// On the root of a resource type: its rules with `only`.
     pub per_resource: Option<Arc<dyn PerResource>>,
-    /// In a dynamic value: a place's content, or the shape of a content's other entries.
+    /// For a dynamic attribute, the shape of its content. For that content, the shape of the entries that
+    /// no case selects. See `member_rules`.
     pub inner: Option<Shape>,
     /// Shared by the copies of this place that have other rules, so that they can be told from other places.
     pub(crate) place: Option<Arc<()>>,

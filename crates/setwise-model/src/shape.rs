@@ -39,7 +39,7 @@ pub enum Type {
 pub struct Field {
     /// The attribute's or block's name.
     pub name: Box<str>,
-    /// What the name suggests.
+    /// How strongly the name suggests that the field identifies its element.
     pub naming: NameHint,
     /// Whether the name needs no quotes and no escapes.
     pub is_identifier: bool,
@@ -64,9 +64,9 @@ impl Field {
 pub struct Shape {
     /// What it holds.
     pub ty: Type,
-    /// What is said about it.
+    /// The flags from the schema and the rules.
     pub flags: Flags,
-    /// The rules that carry data, which few places have.
+    /// The rules that need more than a flag. Most shapes have none.
     pub rules: Option<Arc<Rules>>,
 }
 
@@ -208,13 +208,13 @@ impl Shape {
         }
     }
 
-    /// The rules that carry data.
+    /// The rules that need more than a flag.
     #[inline]
     pub fn rules(&self) -> &Rules {
         self.rules.as_deref().unwrap_or(&crate::rules::NO_RULES)
     }
 
-    /// The rules that carry data, to be changed.
+    /// As [`Self::rules`], for changing them.
     pub fn rules_mut(&mut self) -> &mut Rules {
         Arc::make_mut(self.rules.get_or_insert_default())
     }

@@ -1,4 +1,4 @@
-//! What a `compare` rule is to the engine.
+//! The interfaces through which a `compare` rule is applied.
 //!
 //! A [`Spelling`] maps text to a canonical form: `duration` gives `1h` and `60m` the same one. A
 //! [`Notation`] reads a string as a whole value, a *document*, so that rules can name its parts.
@@ -85,8 +85,8 @@ impl<'a> View<'a> {
         Some(ParsedDocument { arena, document, is_sensitive: self.is_sensitive() })
     }
 
-    /// A scalar as its `compare` rule has it. Where the schema leaves the type open, a numeric
-    /// spelling makes `"500m"` the number 0.5.
+    /// The scalar in the canonical form of its `compare` rule. Where the schema leaves the type open, a
+    /// numeric spelling makes `"500m"` the number 0.5.
     pub fn spelled(self) -> CanonicalScalar<'a> {
         let kind = if self.kind() == Kind::Int { Kind::Decimal } else { self.kind() };
         let Some(spelling) = &self.shape().rules().spelling else { return (kind, self.text().into()) };
@@ -100,8 +100,8 @@ impl<'a> View<'a> {
         (if is_number { Kind::Decimal } else { kind }, form.into())
     }
 
-    /// What a scalar or a null means under its rules: `None` for null and all that is the same
-    /// as null, else its canonical form. A document in it is taken as text.
+    /// The canonical form of a scalar under its rules, or `None` if it is null or equivalent to null. A
+    /// document, such as JSON in a string, is treated as plain text.
     pub fn scalar_meaning(self) -> Option<CanonicalScalar<'a>> {
         if self.is_null() {
             return None;

@@ -1,4 +1,4 @@
-//! What lies in or below a place of a schema, known without a walk.
+//! Records which flags and rules occur in or below each attribute of a schema.
 //!
 //! An operation asks "is there a `stable` attribute in here?" for every element. Walking the schema
 //! each time would cost elements times attributes, so the answers are stored when a schema is compiled
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::Shape;
 
 bitflags::bitflags! {
-    /// Kinds of place, for [`Shape::has`].
+    /// The flags and rules that [`Shape::has`] can look for.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Has: u32 {
         /// A computed attribute.
@@ -30,7 +30,8 @@ bitflags::bitflags! {
         const IGNORE_CHANGES = 1 << 7;
         /// A `compare` or `ordered` rule.
         const RESPELLED = 1 << 8;
-        /// An `extra` rule, or a `mask` inside a dynamic value: keys that differ in every element.
+        /// An `extra` rule, or a `mask` inside a dynamic value. Such keys may differ in every element
+        /// that the API returns.
         const SERVER_KEYS = 1 << 9;
         /// A `computed` rule.
         const FILLED_BY_API = 1 << 10;
@@ -48,7 +49,8 @@ bitflags::bitflags! {
         const EXTRA = 1 << 16;
         /// A `drop_phantoms` rule.
         const DROP_PHANTOMS = 1 << 17;
-        /// A place where `refresh` keeps null against a zero. Around a provider, that takes `zero = "same"`.
+        /// A place where `refresh` keeps a prior null although the API returned a zero. When setwise
+        /// wraps a provider, only a `zero = "same"` rule allows that.
         const ZERO_IS_NULL = 1 << 18;
 
         /// Any rule under which `refresh` may keep the prior value although the API returned another.
@@ -57,13 +59,13 @@ bitflags::bitflags! {
 }
 
 impl Shape {
-    /// Whether this place, or any inside it, is of one of these kinds.
+    /// Whether any of these flags or rules occurs here or anywhere below.
     #[inline]
     pub fn has(&self, kinds: Has) -> bool {
         self.flags.summary.intersects(kinds)
     }
 
-    /// The kinds that this place itself is of.
+    /// The flags and rules of this shape itself, without those below it.
     pub fn own_kinds(&self) -> Has {
         let (flags, rules) = (&self.flags, self.rules());
         let kinds = [

@@ -1,4 +1,4 @@
-//! A place in a value, together with its shape.
+//! [`View`], which reads a value or any part of it together with its [`Shape`].
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -161,7 +161,7 @@ impl<'a> View<'a> {
         Self::new(self.arena, shape, node.marked(self.is_sensitive()))
     }
 
-    /// Apart, so that [`Self::child`] is short enough to be inlined.
+    /// This is a separate function so that [`Self::child`] stays short enough to be inlined.
     #[cold]
     #[inline(never)]
     fn member_shape_at(self, index: usize, child: Node) -> &'a Shape {
@@ -192,7 +192,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// What the name at `index` suggests. The keys of a map that is known to be one are data.
+    /// How strongly the name at `index` suggests an identity. The keys of a declared map are data, and
+    /// suggest nothing.
     #[inline]
     pub fn naming(self, index: usize) -> NameHint {
         match &self.shape.ty {

@@ -1,5 +1,7 @@
-//! One call of Terraform that gets rules: make the checks that Terraform skips for a provider that
-//! it did not start, start the named providers, check the rules, run it, and end every process.
+//! Runs Terraform once, with rules.
+//!
+//! It makes the checks that Terraform skips for a provider that it did not start, starts the providers
+//! that the rules name, checks the rules against their schemas, runs Terraform, and ends every process.
 
 use std::process::Stdio;
 use std::sync::Arc;
@@ -25,7 +27,7 @@ use crate::run::{Outcome, Terraform, private_directory};
 use crate::serve::Server;
 use crate::{Finished, RulesFile};
 
-/// What is asked of a call.
+/// The rules for one run of Terraform, and the watcher if it runs under `setwise learn`.
 pub(crate) struct Job {
     pub(crate) rules: RulesFile,
     pub(crate) watcher: Option<Watcher>,
@@ -33,7 +35,8 @@ pub(crate) struct Job {
 
 struct Call<'a> {
     terraform: &'a Terraform,
-    /// That of Terraform, unless a shim changes it.
+    /// The environment and directory that Terraform will have, unless a version manager's shim changes
+    /// them.
     context: Context,
     report: Arc<Report>,
     processes: Arc<Processes>,
@@ -109,8 +112,9 @@ impl Call<'_> {
         targets(&self.report.file.rules).any(|target| may_name(target.resource, type_of(&package.address)))
     }
 
-    /// Terraform does not test the version of a reattached provider against the configuration. If one
-    /// may be forbidden, a call with nothing reattached decides. Returns how it ended, if it failed.
+    /// Terraform does not check a reattached provider's version against the configuration's constraints.
+    /// If a constraint may forbid a locked version, this runs Terraform without reattaching, to let it
+    /// decide. Returns that run's exit if it failed.
     async fn test_versions(
         &self,
         packages: &[Package],

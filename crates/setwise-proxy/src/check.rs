@@ -9,8 +9,8 @@ use crate::note::{Note, Result};
 use crate::provider::Provider;
 use crate::report::Report;
 
-/// A rule must fit the type that it names. One with a `*` must fit some type; where it misfits
-/// another, that is an error only in a call for that type.
+/// A rule must fit the type that it names. A rule with a `*` must fit at least one type. If it is invalid
+/// for another, that is an error only when Terraform makes a request for that type.
 pub(crate) fn check_rules(providers: &[&Provider], report: &Report) -> Result<()> {
     for (rule, target) in targets(&report.file.rules).enumerate() {
         let types: Vec<(&Provider, &str)> = providers
@@ -31,7 +31,8 @@ pub(crate) fn check_rules(providers: &[&Provider], report: &Report) -> Result<()
     Ok(())
 }
 
-/// A rule with no type is another provider's, unless it begins with the name of one of these.
+/// Checks a rule that matches no resource type. It is taken to be for another provider, unless its
+/// `resource` begins with the name of one of `providers`.
 fn check_name(providers: &[&Provider], rule: usize, target: Target<'_>, report: &Report) -> Result<()> {
     let data_sources = || providers.iter().flat_map(|provider| provider.schema.data_sources());
     if data_sources().any(|name| target.is_for(name)) {

@@ -26,7 +26,8 @@ impl Context {
         self.environment.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
     }
 
-    /// Fails also if the process sees another network or file system than our children would.
+    /// Reads the context of another process. It also fails if that process sees a different network or
+    /// file system than our children would.
     #[cfg(target_os = "linux")]
     pub(crate) fn of(process: Pid) -> io::Result<Self> {
         use std::fs::{read, read_link};
@@ -49,7 +50,8 @@ impl Context {
         let (mut system, wanted) = (System::new(), ProcessRefreshKind::nothing());
         let wanted = wanted.with_environ(Always).with_cwd(Always);
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), true, wanted);
-        // One that has connected has at least the variable with our address.
+        // A process that has connected has at least the variable with our address, so an empty
+        // environment means that it could not be read.
         let found = system.process(id).filter(|process| !process.environ().is_empty());
         let (found, directory) = found
             .and_then(|found| Some((found, found.cwd()?)))

@@ -54,7 +54,8 @@ impl Invocation {
         Path::new(OsStr::from_bytes(named.unwrap_or_default()))
     }
 
-    /// Whether rules have any bearing on it. `init` would install nothing if it were proxied.
+    /// Whether the subcommand handles resources, so that rules can apply. Others are not proxied: `init`,
+    /// for example, would install nothing.
     pub(crate) fn has_resources(&self) -> bool {
         WITH_RESOURCES.contains(&&*self.subcommand())
             && !self.arguments.iter().any(|word| ONLY_PRINTS.iter().any(|option| word == option))
@@ -81,12 +82,13 @@ impl Invocation {
         !matches!(&*self.subcommand(), "validate" | "test") && !self.applies_saved_plan()
     }
 
-    /// The arguments of a call that makes the same test, and changes nothing.
+    /// The arguments of a command that checks the locked versions in the same way, and changes nothing.
     pub(crate) fn version_test(&self) -> Vec<OsString> {
         self.with_subcommand(&["providers", "schema", "-json"])
     }
 
-    /// The arguments of a call that prints the state which this one wrote. `None` if it chose another file.
+    /// The arguments of a command that prints the state that this one wrote. `None` if this one names its
+    /// own state file.
     pub(crate) fn state_pull(&self) -> Option<Vec<OsString>> {
         let names_state = |word: &OsString| {
             word.as_bytes().starts_with(b"-")

@@ -57,7 +57,7 @@ pub struct RulesFile {
     pub rules: setwise::Rules,
 }
 
-/// What there is to tell when one call of Terraform has ended.
+/// The messages for the user when one call of Terraform has ended.
 #[derive(Debug)]
 pub struct Finished {
     /// What went wrong on the way.
@@ -77,6 +77,6 @@ pub trait Host {
     /// Terraform has ended, and `learn` is still watching some resources.
     fn note_waiting(&self, at_most: Duration);
 
-    /// Takes what one call has to tell, once its Terraform and its providers have ended.
+    /// Receives the messages of one call, once Terraform and its providers have ended.
     fn conclude(&self, finished: Finished);
 }

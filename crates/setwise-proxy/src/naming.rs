@@ -1,4 +1,4 @@
-//! Which providers a rule may be for, told from names alone so that no other is started.
+//! Decides from names alone which providers a rule may be for, so that no other provider is started.
 
 /// Whether a resource type that fits `pattern` could be of the provider `type_name`. Types begin
 /// with their provider's name, or its first word: `google-beta` has `google_storage_bucket`.

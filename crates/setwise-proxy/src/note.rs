@@ -1,4 +1,4 @@
-//! Something to tell the user.
+//! A message for the user.
 
 use std::fmt;
 

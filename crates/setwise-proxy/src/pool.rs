@@ -8,8 +8,9 @@
 //!   No later request names its configuration, so aliases that shared a process would share an account.
 //! - An apply configures again what its plan did. The new process then replaces the idle one that got
 //!   the same configuration, and answers for both connections.
-//! - Each `run` block of a test begins by validating, which ends all idle processes. If one's connection
-//!   is used after all, as in a parallel test, a process is started and configured for it again.
+//! - Each `run` block of a test begins by validating, which ends all idle processes. If the connection of
+//!   an ended process is used after all, as in a parallel test, a process is started and configured for
+//!   it again.
 //!
 //! # Guarantees
 //!
@@ -88,7 +89,8 @@ struct Configured {
     /// Whether it has had a request since it was configured, and when it had the last of any kind.
     is_used: AtomicBool,
     last_request: Mutex<Instant>,
-    /// How many things that Terraform will come back for live only in the process.
+    /// How many things, such as open ephemeral resources, live only in this process and will be needed
+    /// again.
     holds: AtomicIsize,
 }
 
@@ -277,7 +279,8 @@ impl Pool {
         slot.clone().ok_or_else(|| Note::new(&self.launcher.program.address, "could not be configured again"))
     }
 
-    /// One that was used later is of the same walk: a mocked provider validates there, and is never configured.
+    /// Ends the idle processes that have had no request since `time`. One that was used later belongs to
+    /// the current walk, in which a mocked provider is validated but never configured.
     async fn end_processes_idle_since(&self, time: Instant) {
         let if_idle = |old: &Arc<Configured>| old.if_idle().filter(|_| *locked(&old.last_request) < time);
         let idle: Vec<Slot> = locked(&self.configurations).iter().filter_map(if_idle).collect();

@@ -24,7 +24,7 @@ pub(crate) struct Provider {
 }
 
 impl Provider {
-    /// `answer` is that to the schema call.
+    /// `answer` is the provider's response to the schema request.
     pub(crate) fn new(
         program: Program,
         protocol: Protocol,

@@ -13,7 +13,7 @@ use crate::wire::Protocol;
 
 pub(crate) const VARIABLE: &str = "TF_REATTACH_PROVIDERS";
 pub(crate) const HAS_RULES: &str = "TF_VAR_setwise";
-/// A key that tells our entries from the user's. Terraform passes over it.
+/// A key that marks the entries which setwise added. Terraform ignores it.
 const OURS: &str = "Setwise";
 
 pub(crate) struct Reattached(Map<String, Value>);
@@ -37,7 +37,7 @@ impl Reattached {
             "Protocol": "grpc",
             "ProtocolVersion": protocol as u8,
             "Pid": std::process::id(),
-            // Or Terraform kills that process when it is done with its first instance.
+            // Without this, Terraform kills the process when it is done with its first instance.
             "Test": true,
             "Addr": {"Network": "unix", "String": socket.to_string_lossy()},
             OURS: true,

@@ -12,7 +12,7 @@ use crate::learn::Watcher;
 use crate::run::{Outcome, RuleStatus};
 use crate::{Note, RulesFile};
 
-/// Nothing here is left half changed by a panic.
+/// Locks a mutex even if it is poisoned. A panic leaves none of this crate's data half changed.
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

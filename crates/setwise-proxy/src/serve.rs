@@ -1,7 +1,8 @@
 //! Serves Terraform's connections to one provider.
 //!
-//! The process that connects is looked at before anything is answered. Its providers get its own
-//! environment and directory, and it is refused if those cannot be had.
+//! Before it answers anything, the server reads the environment and directory of the process that
+//! connected, and gives them to that process's providers. It refuses the connection if they cannot be
+//! read.
 
 use std::future::pending;
 use std::sync::{Arc, Mutex};
@@ -86,7 +87,8 @@ impl Server {
             Err(reason) => return self.report.refuse(reason),
         };
         self.report.note_connected();
-        // gRPC allows 20 s for this, and a provider has a minute to start. So calls wait, and this does not.
+        // gRPC allows 20 s for the handshake, but a provider has a minute to start. So the handshake
+        // completes at once, and the requests wait for the provider.
         let mut builder = h2::server::Builder::new();
         builder.initial_window_size(WINDOW).initial_connection_window_size(4 * WINDOW);
         let Ok(mut connection) = builder.handshake(socket).await else { return };
@@ -99,8 +101,9 @@ impl Server {
         }
     }
 
-    /// `None` for a second Terraform while the first runs. A provisioner that goes past the stand-ins
-    /// inherits our address, and would get a provider in the outer configuration's version.
+    /// Identifies the Terraform that connected. `None` for a second Terraform while the first still runs:
+    /// one that a provisioner starts without a stand-in inherits our address, and would get the provider
+    /// version of the outer configuration.
     fn admit(&self, socket: &UnixStream) -> Result<Option<Arc<Client>>> {
         let unsure = |cause: &dyn std::fmt::Display| {
             let text = format!("cannot be given the environment and directory of Terraform: {cause}");

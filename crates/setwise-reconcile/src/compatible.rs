@@ -19,7 +19,7 @@ pub(crate) const APPLIED: usize = 1;
 /// A group with no more combinations than this is simply tried.
 const FEW_COMBINATIONS: usize = 16;
 
-/// The shapes at which some element accepts anything, sorted by address.
+/// The addresses, sorted, of the shapes at which some element accepts any value, as an unknown does.
 type Mask = SmallVec<[usize; 4]>;
 
 /// Positions in the planned and the applied set.
@@ -97,7 +97,8 @@ fn set_length(set: View<'_>) -> usize {
     with_unknowns + signatures.len()
 }
 
-/// Equal for compatible values, provided that `mask` holds every shape they leave unchecked.
+/// A hash that is equal for compatible values, provided that `mask` holds every shape that Terraform
+/// leaves unchecked in them.
 fn signature(value: View<'_>, mask: &Mask, steps: &mut usize) -> u64 {
     *steps += 1;
     match value.kind() {
@@ -196,7 +197,8 @@ impl<'a> Compatibility<'a> {
         Ok(covered)
     }
 
-    /// Groups again, for each combination of where the two sides' elements go unchecked.
+    /// Splits a large group by which attributes each element leaves unchecked, and groups again for each
+    /// combination of a planned and an applied such layout.
     fn cover_by_layout(&mut self, sets: [View<'a>; 2], group: &Group, covered: &mut Covered) -> Result<()> {
         let layouts = [PLANNED, APPLIED].map(|side| {
             let mut layouts = std::collections::BTreeMap::<Mask, Vec<usize>>::new();

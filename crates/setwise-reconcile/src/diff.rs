@@ -99,14 +99,15 @@ pub struct Diff<'a> {
     pub entries: Vec<Entry<'a>>,
     /// The places that they refer to.
     pub trail: Trail<'a>,
-    /// Collections where pairing reached a bound on work.
+    /// Collections where pairing reached its work limit, and may have missed pairs.
     pub bounded: Vec<Place>,
-    /// Arrays without a schema whose order changed, if they are lists.
+    /// Arrays that were reordered and have no schema. That is a change if they are lists, and none if
+    /// they are sets.
     pub maybe_reordered: Vec<Place>,
 }
 
 impl<'a> Diff<'a> {
-    /// One update of a whole value, of which nothing more may be said.
+    /// A diff that says only that a whole sensitive value was updated.
     pub fn of_secret(shape: &'a Shape, becomes_unknown: bool) -> Self {
         let before = View::empty(shape, Kind::Absent).marked(true);
         let after = if becomes_unknown { View::new(before.arena(), shape, Node::UNKNOWN) } else { before };
@@ -119,7 +120,8 @@ impl<'a> Diff<'a> {
         limits::check_path_size(self.path_bytes(limits::PATH_BYTES))
     }
 
-    /// The size of all its paths, or more than that but at most `enough`.
+    /// The total bytes of its paths. While the total is within `enough`, the result may be an
+    /// overestimate that is also within it.
     pub fn path_bytes(&self, enough: usize) -> usize {
         let remarks = self.bounded.iter().chain(&self.maybe_reordered).copied();
         self.trail.path_bytes(self.entries.iter().map(|entry| entry.place).chain(remarks), enough)
@@ -246,7 +248,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Removing every member leaves an empty collection, one step short of null.
+    /// Records the last step from an emptied collection to null, which removing its members does not
+    /// cover.
     fn note_emptied(&mut self, place: Place, before: View<'a>, after: View<'a>, scope: Scope) {
         if after.is_null() {
             let emptied = View::empty(before.shape(), before.kind()).marked(before.is_sensitive());
@@ -340,7 +343,8 @@ impl<'a> Walk<'a> {
                 ((Some(old), None), (Some(from), _))
                     if before.kind() == Kind::List && from < after.count() =>
                 {
-                    // What takes its place may be its new, secret version, too changed to pair.
+                    // The element that takes its position may be its new version, with the same text
+                    // marked sensitive.
                     let is_replaced = walk.diff.trail.is_added(collection, from);
                     let old = old.marked(is_replaced && shows_what_is_hidden_in(old, after.child(from)));
                     walk.one_sided(place, Some(old), None, true, scope);

@@ -12,7 +12,8 @@ pub(crate) struct Rewritten<'a> {
     pub(crate) later: (View<'a>, &'a ParsedDocument<'a>),
 }
 
-/// Either side's own text if the value is that side's, since a layout is worth keeping.
+/// Writes the merged document as text. If it is equivalent to either input, that input's text is reused,
+/// to keep its layout.
 pub(crate) fn write_back(out: &mut Builder, rewritten: &Rewritten<'_>) -> Result<Node> {
     let Rewritten { value, prior, later } = rewritten;
     let value = View::root(value, later.1.root().shape());

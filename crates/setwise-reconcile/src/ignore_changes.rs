@@ -1,4 +1,5 @@
-//! A configuration in which each `ignore_changes` place holds its own element's prior value.
+//! Applies `ignore_changes`: gives each ignored attribute of a configuration the prior value of its own
+//! element.
 //!
 //! # Guarantees
 //!
@@ -16,8 +17,9 @@ use crate::partners::{Partner, counterpart, has_elements};
 use crate::valid_plan::{is_nested, is_valid};
 use crate::withheld::{Carried, Cause, WithheldLog};
 
-/// `None` if there is nothing to keep: no such rule, or no prior or configured object.
-/// `is_legacy`: the provider is SDKv2's, whose plans Terraform accepts whatever they hold.
+/// Returns the configuration with the prior value of each ignored attribute. `None` if there is no such
+/// rule, or no prior or configured object. `is_legacy` means that the provider is built on SDKv2, whose
+/// plans Terraform accepts whatever they hold.
 pub fn keep_ignored(prior: View<'_>, config: View<'_>, is_legacy: bool) -> Result<Option<Carried>> {
     if prior.is_null() || config.is_null() || !holds_ignored(config) {
         return Ok(None);
@@ -166,7 +168,8 @@ impl<'a> Walk<'a> {
         let lasting = LastingPartners::new(&mut self.comparer, Some(prior), config);
         let mut partners: Vec<Earlier<'a>> = (0..config.count())
             .map(|index| {
-                // Only a value shows that a document has an array here, so no rule could be refused for it.
+                // Only the value shows that a document has an array here, so a missing `key` could not be
+                // refused when the rules were loaded.
                 let is_sure = !is_keyless || prior.value.count().max(config.count()) == 1;
                 lasting.of(index).map_or(Earlier::None, |found| {
                     Earlier::Known(Partner { carries: found.carries && is_sure, ..found })

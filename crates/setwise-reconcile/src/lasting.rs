@@ -12,8 +12,8 @@ use setwise_zero::Comparer;
 
 use crate::partners::{Partner, Partners};
 
-/// The prior partners of a configured value's children. Only a pair that will be the same at apply
-/// carries: one that changed then would be an "inconsistent final plan".
+/// The prior partners of a configured value's children. Values are copied only across a pair that will be
+/// the same at apply, since one that changed then would cause an "inconsistent final plan".
 pub(crate) struct LastingPartners<'a> {
     partners: Partners<'a>,
     /// Which pairs will last, unless all will.

@@ -13,7 +13,7 @@ use setwise_zero::Comparer;
 pub struct Partner<'a> {
     /// The earlier value.
     pub value: View<'a>,
-    /// Every pair on the way here is certain or strong, so a value may be taken from it.
+    /// Whether values may be copied from it, because every pair on the way here is certain or strong.
     pub carries: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The extra elements that SDKv2 invents during an update: removing them, and foreseeing them.
+//! Removes and predicts *phantoms*, the extra set elements that SDKv2 invents during an update.
 //!
 //! A removed or changed set element that held a map leaves the map's size entry behind, and
 //! the SDK reads that as an element. It need not be all zeros, and a user may write an element

@@ -81,7 +81,7 @@ impl<'a> Walk<'a> {
         })
     }
 
-    /// Pairing is spared where nothing would cross.
+    /// Skips pairing for a collection that has no `stable` value to copy.
     fn partners(&mut self, prior: Option<Partner<'a>>, config: View<'a>) -> LastingPartners<'a> {
         let prior = prior.filter(|_| !config.is_sequence() || holds_stable(config.shape()));
         LastingPartners::new(&mut self.comparer, prior, config)
@@ -100,7 +100,8 @@ impl<'a> Walk<'a> {
         Ok(node.marked(unset.is_sensitive()))
     }
 
-    /// Whether a planned value is a `stable` one of any prior element, as SDKv2 leaves at its index.
+    /// Whether a planned value equals a `stable` value of any prior element, as happens when SDKv2 copies
+    /// by index.
     fn is_inherited(&mut self, planned: View<'a>) -> bool {
         fn collect<'a>(comparer: &mut Comparer<'a>, value: View<'a>, found: &mut Vec<u64>) {
             if value.shape().flags.stable {
@@ -129,14 +130,16 @@ impl<'a> Walk<'a> {
         let shape = config.shape();
         if is_unset(config) && shape.flags.stable && shape.rules().default.is_none() {
             let node = self.lasting(out, prior, planned)?;
-            // Across a weak pair the provider's plan stays, unless it hands on a prior value itself.
+            // If the pair is weak, the provider's planned value stays, unless the provider copied it from
+            // a prior element.
             let stays = lasts && prior.is_some_and(|prior| !prior.carries) && !self.is_inherited(planned);
             return if stays { out.copy(planned) } else { Ok(node) };
         } else if config.count() == 0 || planned.count() == 0 || !holds_stable(shape) {
             return out.copy(planned);
         } else if prior.is_some_and(|prior| (prior.carries || !lasts) && identical(prior.value, planned)) {
-            // Pairing could swap the values of elements that look alike: an update on every plan. But
-            // across a weak pair, the same values only show that the provider went by position.
+            // The plan equals the prior value, so it is kept: pairing could swap the values of elements
+            // that look alike, and cause an update on every plan. Under a weak pair this does not apply,
+            // since equal values show only that the provider went by position.
             return out.copy(planned);
         }
         let partners = self.partners(prior, config);

@@ -13,8 +13,8 @@ use crate::partners::counterpart;
 /// Elements that differ only in computed attributes are tried against each other, up to this
 /// many. Beyond it, each is tried against its partner only.
 const MOST_LOOKALIKES: usize = 64;
-/// The same holds once so many values have been visited, beyond [`STEPS_PER_NODE`]. In nested
-/// sets the tries multiply.
+/// Each element is also tried only against its partner once this many values have been visited, beyond
+/// [`STEPS_PER_NODE`] for each node. In nested sets the tries multiply.
 const STEPS: usize = 1 << 22;
 const STEPS_PER_NODE: usize = 256;
 

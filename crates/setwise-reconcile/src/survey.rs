@@ -1,4 +1,4 @@
-//! The SDK's view of every set in a value, and the different elements that it would merge.
+//! Hashes every set in a value as SDKv2 does, and finds the different elements that it would merge.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -40,7 +40,7 @@ pub struct Collision {
     pub elements: Vec<usize>,
 }
 
-/// What the SDK makes of one element.
+/// The result of hashing one element as SDKv2 does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hashed {
     /// Its text and code.

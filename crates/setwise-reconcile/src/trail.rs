@@ -167,8 +167,8 @@ impl<'a> Trail<'a> {
             .as_ref()
     }
 
-    /// The size of the paths of these places, or more than that but at most `enough`: labels are
-    /// worked out only if their length matters.
+    /// The total bytes of the paths of these places. Labels are costly, so an overestimate is returned
+    /// instead if that is within `enough`.
     pub(crate) fn path_bytes(&self, places: impl Iterator<Item = Place> + Clone, enough: usize) -> usize {
         let total = |label_size: &dyn Fn(u32, u32) -> usize| {
             let mut sizes: Vec<usize> = Vec::with_capacity(self.branches.len());

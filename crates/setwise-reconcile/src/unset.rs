@@ -6,7 +6,8 @@
 //! # Guarantees
 //!
 //! - A configured value is never replaced.
-//! - A prior value goes only to its own element: one that is otherwise the same, or a pair that carries.
+//! - A prior value goes only to its own element: one that is otherwise the same, or one whose pair is
+//!   certain or strong.
 //! - Where an unknown could change that pair, the attribute is planned unknown, so a plan agrees with its
 //!   final plan.
 //! - Outside SDKv2, only an attribute that the schema calls computed is touched, as Terraform demands.
@@ -31,7 +32,8 @@ fn build(like: View<'_>, root: impl FnOnce(&mut Builder) -> Result<Node>) -> Res
 }
 
 /// The configuration, with the prior value of each attribute that it leaves to a `computed` rule. `None`
-/// if there is no such rule. `legacy`: Terraform will accept any plan from this provider.
+/// if there is no such rule. `legacy` means that Terraform accepts any plan from this provider, as it
+/// does from SDKv2.
 pub fn with_api_values(prior: View<'_>, config: View<'_>, legacy: bool) -> Result<Option<Arena>> {
     let has_rule = config.shape().has(Has::FILLED_BY_API);
     has_rule.then(|| build(config, |out| fill(out, Some(prior), config, legacy))).transpose()
@@ -73,7 +75,8 @@ fn own_partners<'a>(prior: View<'a>, config: View<'_>) -> Result<Vec<Option<View
     Ok(from.into_iter().map(|before| Some(prior.child(before?))).collect())
 }
 
-/// For each element of `own`, the one element of `other` that is the same but for what the API may set.
+/// For each element of `own`, the position of the one element of `other` that equals it, apart from
+/// values that the API may set.
 pub fn twins(other: View<'_>, own: View<'_>) -> Result<Vec<Option<usize>>> {
     let [earlier, later] = [other, own].map(|side| build(side, |out| without_api_values(out, side)));
     let (earlier, later) = (earlier?, later?);

@@ -20,12 +20,14 @@ const MOST_KEYS_NAMED: usize = 3;
 pub struct Carried {
     /// The result itself.
     pub value: Arena,
-    /// The collections in which a value did not cross a weak pair, in the order of their paths.
+    /// The collections in which a value was not copied because its pair was weak, in the order of their
+    /// paths.
     pub withheld: Vec<Withheld>,
 }
 
-/// A collection in which a `local`, masked or `stable` value was not carried, because it may
-/// belong to another element; or a place where `ignore_changes` was skipped. `Display` says so in a sentence, which holds no value.
+/// A collection in which a `local`, masked or `stable` value was not copied, because it may belong to
+/// another element, or a place where `ignore_changes` was skipped. `Display` says so in a sentence that
+/// holds no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Withheld {
     collection: String,

@@ -13,9 +13,11 @@ pub struct Differences {
     pub listed: Vec<Change>,
     /// The noise that is only counted.
     pub counted: NoiseCount,
-    /// The path and attribute of each array without a schema whose order changed, if it is a list.
+    /// The path and attribute of each array that was reordered and has no schema. That is a change if it
+    /// is a list, and none if it is a set.
     pub maybe_reordered: Vec<(Vec<Step>, String)>,
-    /// The path and attribute of each collection where pairing reached a bound on work.
+    /// The path and attribute of each collection where pairing reached its work limit, and may have
+    /// missed pairs.
     pub pairing_bounded: Vec<(Vec<Step>, String)>,
 }
 
@@ -56,11 +58,11 @@ pub struct NoiseCount {
 pub struct Change {
     /// What happened.
     pub op: Op,
-    /// Why it is no real change, if it is not.
+    /// The kind of noise, or `None` for a real change.
     pub noise: Option<Noise>,
-    /// Where, saying which element. Empty for the whole value.
+    /// The path, with the labels of elements: `probe[name="http"].timeout`. Empty for the whole value.
     pub path: Vec<Step>,
-    /// Where, with names only: `probe.timeout`.
+    /// The path with attribute names only: `probe.timeout`.
     pub attribute: String,
     /// The earlier value. Absent for an addition or a move.
     pub before: Value,
@@ -72,9 +74,9 @@ pub struct Change {
     pub forces_replacement: bool,
     /// Unchanged attributes of the element that it is in, if a reader needs them.
     pub context: Vec<Attribute>,
-    /// A closer look at two strings.
+    /// For two strings, their differences as documents or line by line.
     pub inside: Option<Box<Inside>>,
-    /// Why a reader can do without it, if another change says the same.
+    /// Why it needs no line of its own, if another change says the same.
     pub folded: Option<Folded>,
 }
 
@@ -122,7 +124,7 @@ pub fn is_hidden(entry: &Entry<'_>, verbosity: Verbosity) -> bool {
     entry.is_sensitive() && !verbosity.secrets
 }
 
-/// One of the entries that `diff` shows with this verbosity.
+/// Converts one entry of `diff`, hiding its secrets unless `verbosity` reveals them.
 pub fn change(diff: &Diff<'_>, entry: &Entry<'_>, verbosity: Verbosity) -> Change {
     let side = |view: View<'_>, is_there: bool| match () {
         () if !is_there => Value::Absent,
@@ -144,7 +146,8 @@ pub fn change(diff: &Diff<'_>, entry: &Entry<'_>, verbosity: Verbosity) -> Chang
     }
 }
 
-/// Only the places where the diff is less sure. The caller adds the entries.
+/// Converts only the caveats of `diff`: `maybe_reordered` and `pairing_bounded`. The caller adds the
+/// entries.
 pub fn without_entries(diff: &Diff<'_>, reveal: bool) -> Differences {
     let name =
         |&place: &Place| (diff.trail.path(place, reveal).into_steps(), diff.trail.attribute(place, reveal));
@@ -155,7 +158,7 @@ pub fn without_entries(diff: &Diff<'_>, reveal: bool) -> Differences {
     }
 }
 
-/// Every entry, as it is.
+/// Converts the whole of `diff`, and lists all of its noise.
 pub fn differences(diff: &Diff<'_>, reveal: bool) -> Differences {
     let verbosity = Verbosity { secrets: reveal, noise: true };
     let listed = diff.shown(reveal).map(|entry| change(diff, &entry, verbosity)).collect();

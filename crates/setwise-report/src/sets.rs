@@ -1,9 +1,9 @@
-//! What SDKv2 makes of the sets in a value or a state.
+//! The hash codes that SDKv2 gives the elements of each set in a value or a state.
 
 use setwise_model::{Result, Step, View};
 use setwise_reconcile::{Cause, Hashed, SetReport};
 
-/// What SDKv2 makes of one set.
+/// The hash codes, order and collisions of one set under SDKv2.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SetCodes {
@@ -19,7 +19,7 @@ pub struct SetCodes {
     pub collisions: Vec<Collision>,
 }
 
-/// What SDKv2 makes of one element.
+/// The result of hashing one element as SDKv2 does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ElementCode {
@@ -29,7 +29,7 @@ pub enum ElementCode {
     Dropped,
     /// It holds an unknown, so it has no code yet.
     Unknown,
-    /// Its text would show a secret, and its code let one be guessed.
+    /// It is hidden, because its hash text would show a secret and its code would let someone guess it.
     Sensitive,
 }
 
@@ -70,7 +70,8 @@ pub struct Skipped {
     pub reason: String,
 }
 
-/// One set of a survey, or why the SDK could not hash it.
+/// Converts the report on one set, hiding secrets unless `reveal`. It fails if the SDK could not hash the
+/// set.
 pub fn set_codes(report: SetReport<'_>, reveal: bool) -> Result<SetCodes> {
     let holds_secret = |part: View<'_>| part.is_sensitive() && !part.is_null();
     let masked: Vec<bool> =

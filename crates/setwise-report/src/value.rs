@@ -71,7 +71,7 @@ pub enum Role {
     RepeatsTags,
 }
 
-/// What a report holds beyond what a reader needs first.
+/// Which optional details a report includes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Verbosity {
     /// Sensitive values stay in.
@@ -122,7 +122,8 @@ impl Value {
     }
 }
 
-/// A copy of the value. Without a schema, the whole and the objects in an array count as blocks.
+/// Copies a value for a report, replacing secrets unless `verbosity` reveals them. Without a schema, an
+/// object counts as a block if `is_block` or if it is in an array, and otherwise as a map.
 pub fn value(view: View<'_>, is_block: bool, verbosity: Verbosity) -> Value {
     let is_block = is_block && std::ptr::eq(view.shape(), Shape::untyped(false));
     match view.kind() {
@@ -137,7 +138,8 @@ pub fn value(view: View<'_>, is_block: bool, verbosity: Verbosity) -> Value {
         Kind::Set => {
             let mut members: Vec<Value> =
                 view.children().map(|member| value(member, true, verbosity)).collect();
-            // Two secrets have the same JSON, but only one of them may count as set.
+            // Two members may have the same JSON because their secrets are hidden, so their inline text
+            // breaks the tie.
             members.sort_by_cached_key(|member| {
                 (
                     json::without_nulls(member),

@@ -9,9 +9,9 @@ use crate::{Value, Verbosity, value};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Violation {
-    /// Where, saying which element.
+    /// The path, with the labels of elements: `probe[name="http"].timeout`.
     pub path: Vec<Step>,
-    /// Where, with names only.
+    /// The path with attribute names only: `probe.timeout`.
     pub attribute: String,
     /// What the plan promised.
     pub planned: Value,
@@ -21,7 +21,7 @@ pub struct Violation {
     pub sensitive: bool,
 }
 
-/// What a check found.
+/// Converts the violations that `check` found, hiding secrets unless `reveal`.
 pub fn violations(check: &Check<'_>, reveal: bool) -> Vec<Violation> {
     let violation = |found: setwise_reconcile::Violation<'_>| {
         let sensitive = found.planned.is_sensitive() || found.applied.is_sensitive();

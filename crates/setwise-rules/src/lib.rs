@@ -1,4 +1,5 @@
-//! Rules: what a schema cannot say. Internal to setwise: depend on the `setwise` crate instead.
+//! Reads, writes and merges rules, which say what a schema cannot. Internal to setwise: depend on the
+//! `setwise` crate instead.
 //!
 //! A [`Rule`] says where it holds (`resource`, `only`, `path` and `where`) and has a [`Setting`] for each of
 //! its other keys, which `keys` defines. [`merge`] is the only way that a rule reaches a shape.
@@ -35,11 +36,11 @@ pub struct Rule {
     pub path: String,
     /// `where`: the attributes of the elements in which it holds.
     pub condition: Option<String>,
-    /// What it says.
+    /// Its other keys, with their values.
     pub settings: Vec<Setting>,
 }
 
-/// Without its values, which may be secrets.
+/// Leaves out the values, which may be secrets.
 impl std::fmt::Debug for Rule {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { resource, path, settings, .. } = self;
@@ -69,7 +70,7 @@ fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Rule, message)
 }
 
-/// Places an error in the rule at `index`.
+/// Prefixes the error's path with `rule[index]`.
 fn in_rule(error: Error, index: usize) -> Error {
     error.of_kind(ErrorKind::Rule).within(Step::Index(index)).in_field("rule")
 }

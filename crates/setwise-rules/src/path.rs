@@ -31,7 +31,8 @@ pub(crate) fn steps(path: &str) -> Result<Vec<Step<'_>>> {
     Ok(steps)
 }
 
-/// A map's key as a step of a path, unless no step names just that key.
+/// Writes a map key as a step of a rule's path. `None` if no step can name exactly that key, as when it
+/// holds a `*`.
 pub fn key_step(key: &str) -> Option<String> {
     let is_writable = !key.contains('*') && !key.contains("\".");
     is_writable.then(|| if is_identifier(key) { key.into() } else { format!("\"{key}\"") })
@@ -48,7 +49,8 @@ pub(crate) fn names_key(map: &Shape, steps: &[Step<'_>]) -> bool {
         || (!is_field(&steps[0]) && steps.get(1).is_some_and(|next| is_field(next) || is_plainly_key(next)))
 }
 
-/// Refuses as a key what is more likely an index or a slip, either of which would match nothing.
+/// Refuses an unquoted map key that looks like an index or a typo, such as `0` or `a[0]`, because the
+/// rule would match nothing.
 pub(crate) fn check_key_step(path: &str, step: Step<'_>) -> Result<()> {
     if !step.is_quoted && (step.text.is_empty() || step.text.contains('[') || is_index(step.text)) {
         return Err(invalid(format!(

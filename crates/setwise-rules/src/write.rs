@@ -22,7 +22,7 @@ pub(crate) fn entries(rule: &Rule) -> Result<Entries> {
     entries.extend((!rule.path.is_empty()).then(|| ("path", quoted(&rule.path))));
     entries.extend(rule.condition.clone().map(|json| ("where", json)));
     entries.extend(Setting::write(&rule.settings)?);
-    // The builder takes values as text.
+    // Rules that were built in code hold their values as unchecked JSON text.
     entries.iter().try_for_each(|(key, json)| check_syntax(json).map_err(|error| error.in_field(key)))?;
     Ok(entries)
 }
@@ -41,7 +41,8 @@ pub(crate) fn array(members: impl IntoIterator<Item = String>) -> String {
     format!("[{}]", members.into_iter().collect::<Vec<_>>().join(","))
 }
 
-/// An array by itself would be read as its members.
+/// Writes a single member without brackets, unless it is an array itself, which would be read back as
+/// several members.
 pub(crate) fn one_or_array(members: Vec<String>) -> String {
     match &members[..] {
         [only] if !only.starts_with('[') => only.clone(),

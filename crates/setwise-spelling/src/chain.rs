@@ -1,4 +1,4 @@
-//! The spellings that a rule chooses, and how several become one.
+//! The spellings that a `compare` rule can list, and how a list of them is combined into one.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::split::Split;
 /// One spelling of a `compare` rule.
 #[derive(Clone, Debug)]
 pub enum Choice {
-    /// One by its name.
+    /// A built-in spelling, such as `duration`.
     Named(Name),
     /// An unordered list with this separator. Later spellings apply to each member.
     Split(String),
@@ -25,7 +25,7 @@ pub enum Choice {
     },
     /// The texts in each group are one value.
     Same(Vec<Vec<String>>),
-    /// A caller's own.
+    /// A spelling that the caller implements.
     Custom(Arc<dyn Spelling>),
 }
 

@@ -1,12 +1,13 @@
-//! `duration` and `seconds`: as Go writes one, with days and weeks too, or as ISO 8601 does.
+//! `duration` and `seconds`: durations in Go's form (`1h30m`, also with days and weeks) or in ISO 8601's
+//! (`PT90M`).
 //!
-//! The date libraries round below a nanosecond, and refuse a fraction of a day.
+//! No date library is used, because they round below a nanosecond and refuse a fraction of a day.
 
 use setwise_model::Spelling;
 
 use crate::number::{digits, split_amount, split_sign};
 
-/// Amounts are whole numbers of this many decimal places.
+/// Amounts are fixed-point numbers with this many decimal places.
 const PLACES: u32 = 18;
 const ONE: u128 = 10_u128.pow(PLACES);
 const DAY: u128 = 86_400 * ONE;

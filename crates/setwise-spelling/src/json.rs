@@ -3,7 +3,7 @@
 use setwise_model::{Arena, Notation, Shape, View};
 use setwise_wire::json::{self, Reading, Span, Style};
 
-/// JSON. Text that repeats a key has several readings, and so none.
+/// JSON. Text that repeats a key is ambiguous, so it is not parsed, and compares as plain text.
 pub const JSON: Notation = Notation { parse, write };
 
 fn parse(text: &str) -> Option<Arena> {

@@ -7,10 +7,10 @@ use crate::chain::invalid;
 
 /// Bytes in a compiled expression, which bound the work for each byte of text.
 const PROGRAM_BYTES: usize = 1 << 16;
-/// A search may read to the end of the text and still match early. So the matches that are
-/// allowed fall as the text grows: their number times its length stays below this...
+/// Each search may read to the end of the text, even if it matches early. To bound that work, the number
+/// of matches times the length of the text may not exceed this.
 const REREAD_BYTES: usize = 1 << 24;
-/// ...but so many are always allowed.
+/// This many matches are allowed however long the text is.
 const FEWEST_MATCHES: usize = 64;
 
 pub(crate) struct Replace {

@@ -13,7 +13,8 @@ pub(crate) struct Same {
 }
 
 impl Same {
-    /// `earlier` are the spellings that a text passes before this one, so the listed texts do too.
+    /// `earlier` are the spellings that come before this one in the rule. They are applied to the listed
+    /// texts too.
     pub(crate) fn new(listed: &[Vec<String>], earlier: &Chain) -> Result<Self> {
         if listed.is_empty() || listed.iter().any(|group| group.len() < 2) {
             return Err(invalid(r#"`same` needs groups of two or more texts, such as [["utf-8", "UTF8"]]"#));
@@ -22,7 +23,8 @@ impl Same {
         for (position, group) in listed.iter().enumerate() {
             let texts = group.iter().map(|text| earlier.canonical(text).unwrap_or_else(|| text.clone()));
             let texts: Vec<String> = texts.collect();
-            // The empty text wins, so that a group that holds it is the same as null wherever it is.
+            // The smallest text is the canonical form. So a group that lists `""` is equivalent to null
+            // wherever `""` is.
             same.forms.extend(texts.iter().min().cloned());
             for text in texts {
                 if let Some(other) = same.groups.insert(text, position).filter(|&other| other != position) {

@@ -35,7 +35,7 @@ pub(crate) fn is_nothing(lens: Lens, view: View<'_>) -> bool {
     (is_empty && !view.shape().flags.zero_distinct) || view.implied().is_some_and(is_implied)
 }
 
-/// The entries of a map that take part.
+/// The entries of a map that count in a comparison through `lens`.
 pub(crate) fn shown(lens: Lens, map: View<'_>) -> impl Iterator<Item = (&str, View<'_>)> {
     let is_by_rule = map.shape().flags.compared_by_rule && !lens.spelling;
     map.named().filter(move |&(_, entry)| {
@@ -69,8 +69,8 @@ impl<'a> Comparer<'a> {
         self.same(Lens::MEANING, value, given) || self.fits_as_sets(value, given)
     }
 
-    /// Where no schema gives a type, a rule has no way to write a set, such as a policy's actions.
-    /// It gives the members in a list, or the only one by itself.
+    /// As [`Self::fits`], for a set that has no schema, such as a policy's actions. A rule cannot write a
+    /// set, so it gives the members as a list, or a single member by itself.
     fn fits_as_sets(&mut self, value: View<'a>, given: View<'a>) -> bool {
         match (value.kind(), given.kind()) {
             _ if !value.shape().is_schemaless() => false,

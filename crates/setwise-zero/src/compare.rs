@@ -34,7 +34,8 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Where a `where` gives two values different rules, they are the same only if they are under both.
+    /// A `where` may give two values different rules. They are then the same only if both sets of rules
+    /// say so.
     #[cold]
     #[inline(never)]
     fn same_under_both(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
@@ -55,8 +56,8 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Lines members up by fingerprint. Were two different members of one set to share all
-    /// 64 bits, the answer could be a wrong "different", never a wrong "same".
+    /// Compares two sets by sorting their members by fingerprint. If two different members had the same
+    /// fingerprint, the answer could be a wrong "different", but never a wrong "same".
     fn same_members(&mut self, lens: Lens, a: View<'a>, b: View<'a>) -> bool {
         // Sets mostly arrive in one order, so a common start needs no fingerprints.
         let settled = a.children().zip(b.children()).take_while(|&(x, y)| identical(x, y)).count();

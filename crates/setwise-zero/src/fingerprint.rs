@@ -32,7 +32,8 @@ pub fn scalar_fingerprint(lens: Lens, view: View<'_>) -> u64 {
     }
 }
 
-/// Whether the node says more than its value.
+/// Whether the node has details that equality ignores, such as an unknown's refinements or the sign of
+/// `-0`.
 #[inline]
 fn has_notes(view: View<'_>) -> bool {
     matches!(view.kind(), Kind::Unknown | Kind::Absent)

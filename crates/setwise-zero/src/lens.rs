@@ -9,7 +9,8 @@ use setwise_model::{Kind, Shape, View};
 /// always the same as an unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lens {
-    /// Whether null against zero counts, and what a `compare` or `ordered` rule excuses.
+    /// Whether differences of spelling count: null against zero, and those that a `compare` or `ordered`
+    /// rule would ignore.
     pub spelling: bool,
     /// Which computed-only attributes count.
     pub outputs: Outputs,
@@ -25,19 +26,20 @@ pub struct Lens {
 pub enum Outputs {
     /// None of them.
     None,
-    /// Those that last as long as their element.
+    /// Those with a `stable` rule.
     Stable,
     /// All of them.
     All,
 }
 
 impl Lens {
-    /// Equivalence.
+    /// Equivalence: differences of spelling and computed-only attributes do not count.
     pub const MEANING: Self =
         Self { spelling: false, outputs: Outputs::None, local_and_masked: true, notes: false };
     /// Every difference, as Terraform compares.
     pub const EXACT: Self = Self { spelling: true, outputs: Outputs::All, ..Self::MEANING };
-    /// For breaking ties.
+    /// As [`Self::EXACT`], with fingerprints that also tell equal values apart, to break ties when
+    /// sorting.
     pub const RANK: Self = Self { notes: true, ..Self::EXACT };
 
     /// Whether a field of this shape takes part.

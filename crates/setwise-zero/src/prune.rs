@@ -1,4 +1,4 @@
-//! Leaves out the attributes that say nothing.
+//! Removes null and zero attributes from a value.
 
 use setwise_model::{Arena, Builder, Kind, Node, Result, View};
 

@@ -17,7 +17,8 @@ struct Received {
 }
 
 impl Connection {
-    /// What Terraform is to get for a request. `head` is that of its call.
+    /// Runs one request through the lifecycle, and returns the answer for Terraform. `head` is the
+    /// request's HTTP head.
     pub(crate) async fn drive(
         &self,
         lifecycle: &Lifecycle,
@@ -57,7 +58,8 @@ impl Connection {
     }
 }
 
-/// The head of Terraform's call, with the method of another if that is what is sent.
+/// The HTTP head for sending `call`: that of Terraform's request, with the gRPC method changed if `call`
+/// is not the one `asked`.
 pub(crate) fn head_of(call: Call, asked: Call, head: &Parts) -> Parts {
     let mut head = head.clone();
     if call != asked {

@@ -23,7 +23,7 @@ use crate::wire::call::{APPLY, Layout, PLAN, READ, TYPE_NAME, VALIDATE, Value};
 use crate::wire::frame::unframe;
 use crate::wire::message::Message;
 
-/// A call that is read on its way.
+/// A gRPC call that the proxy decodes, instead of only forwarding it.
 #[derive(Clone, Copy)]
 pub(crate) enum Call {
     Mended(&'static Layout),
@@ -117,7 +117,8 @@ impl Connection {
         Ok(answer)
     }
 
-    /// Whatever goes wrong here, the call goes on: an answer to Apply is the only record of a create.
+    /// Runs `work`, and turns an error or a panic into a warning. The call must go on, because the answer
+    /// to Apply is the only record of a create.
     fn attempt<T>(&self, head: &Parts, work: impl FnOnce() -> Result<T, Malformed>) -> Option<T> {
         let cause = match catch_unwind(AssertUnwindSafe(work)) {
             Ok(Ok(done)) => return Some(done),

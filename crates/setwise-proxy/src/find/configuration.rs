@@ -1,8 +1,9 @@
-//! A cautious look at the configuration's text, for two questions about a provider.
+//! Scans the configuration's text to see whether it mentions a provider, and whether a version constraint
+//! may forbid the locked version.
 //!
-//! It decides nothing: a version that *may* be forbidden is put to Terraform, which knows. So it
-//! errs towards doubt, for example where an override file lifts a constraint. The common case, in
-//! which every constraint is plainly met, costs no second start of Terraform.
+//! The scan never refuses a version itself: when in doubt, as where an override file lifts a constraint,
+//! the proxy runs Terraform to find out. In the common case every constraint is plainly met, and
+//! Terraform is started only once.
 
 use std::fs;
 use std::path::PathBuf;
@@ -25,7 +26,7 @@ struct Requirement {
 }
 
 impl Configuration {
-    /// What cannot be read here stops Terraform too.
+    /// Skips the files that cannot be read, since Terraform will report those itself.
     pub(crate) fn read(context: &Context) -> Self {
         let manifest = fs::read(data_directory(context).join("modules/modules.json")).unwrap_or_default();
         let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
@@ -72,7 +73,7 @@ impl Configuration {
     }
 }
 
-/// `None` if one cannot be read.
+/// The provider requirements in one file. `None` if any of them cannot be parsed.
 fn requirements(text: &str) -> Option<Vec<Requirement>> {
     let mut found = Vec::new();
     for (start, keyword) in text.match_indices("required_providers") {
@@ -132,7 +133,8 @@ fn in_provider_blocks(text: &str) -> Vec<Requirement> {
     found
 }
 
-/// False for all but plain numbers, unless the constraint is that very version.
+/// Whether `version` surely meets `constraint`. A version that is not plain numbers, such as a
+/// pre-release, meets only a constraint that names it exactly.
 fn meets(version: &str, constraint: &str) -> bool {
     let constraint = constraint.trim();
     let bound = constraint.trim_start_matches(['=', '!', '<', '>', '~']);
@@ -153,7 +155,8 @@ fn meets(version: &str, constraint: &str) -> bool {
         ">=" => version >= bound,
         "<" => version < bound,
         "<=" => version <= bound,
-        // Past the last number that is written, so that no reading of `> 1.2` can forbid it.
+        // Only the components that the bound writes are compared, so `> 1.2` is surely met by 1.3 but not
+        // by 1.2.1.
         ">" => version[..written] > bound[..written],
         "~>" => version >= bound && version[..fixed] == bound[..fixed],
         _ => false,

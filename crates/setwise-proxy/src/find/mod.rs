@@ -21,7 +21,7 @@ const DEFAULT_HOSTS: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.o
 pub(crate) struct Package {
     /// `HOST/NAMESPACE/TYPE`; an override may leave out the host.
     pub(crate) address: String,
-    /// That of the lock file. An override has none.
+    /// The version in the lock file. A `dev_overrides` entry has none.
     version: Option<String>,
     directory: PathBuf,
     /// If there are any, the package must have one of them.
@@ -41,7 +41,7 @@ impl Program {
     }
 }
 
-/// The overridden providers, and the locked ones that are not.
+/// The providers in `dev_overrides`, and those in the lock file that are not overridden.
 pub(crate) fn packages(context: &Context, is_opentofu: bool) -> Result<Vec<Package>> {
     let root = &context.directory;
     let mut packages: Vec<Package> = overrides::overrides(context, is_opentofu)?

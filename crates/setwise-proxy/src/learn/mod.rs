@@ -34,8 +34,8 @@ use crate::report::locked;
 use crate::wire::call::{Answered, Asked, Layout, TYPE_NAME};
 use crate::wire::frame::frame;
 
-/// Until Terraform has the answer, nothing that depends on the resource can change it. But until then the
-/// answer is also the only record of a create.
+/// How long the answer to Apply is held back for the first Read. While it is held, no dependent resource
+/// can change the object. The wait is short because that answer is also the only record of a create.
 const LONGEST_HOLD: Duration = Duration::from_secs(2);
 const LONGEST_CALL: Duration = Duration::from_secs(60);
 /// As many as Terraform makes at once by default.
@@ -75,7 +75,8 @@ impl Watcher {
         Ok(answer)
     }
 
-    /// After an Apply, returns what ends when the resource has been read.
+    /// Shows one request and its answer to the learner. After an Apply, it returns a receiver that
+    /// completes once the resource has been read.
     fn observe(
         self: &Arc<Self>,
         worker: &Arc<Worker>,
@@ -151,8 +152,8 @@ fn reply(answered: &Answered<'_>) -> Reply {
     }
 }
 
-/// The way to ask about one resource: the process that handled it, which this keeps running, and the
-/// request from which to take its type, its identity and `provider_meta`.
+/// What the learner needs to read and plan one resource: the provider process that handled it, which this
+/// keeps running, and the request that gives its type, identity and `provider_meta`.
 struct Line {
     watcher: Arc<Watcher>,
     worker: Arc<Worker>,
@@ -173,7 +174,8 @@ impl setwise_learn::Provider for Line {
         let mut outgoing = Outgoing::new(call);
         [outgoing.prior, outgoing.planned, outgoing.config, outgoing.private] =
             fields.map(|bytes| bytes.map(<[u8]>::to_vec));
-        // Terraform is waiting for the first, and so limits how many of those are made at once.
+        // The first Read needs no permit. Terraform is waiting for it, so Terraform's parallelism already
+        // limits those.
         let first_read = locked(&self.first_read).take();
         let _turn = if first_read.is_none() { self.watcher.calls.acquire().await.ok() } else { None };
         let head = head_of(call, self.asked.request().call, &self.head);

@@ -9,9 +9,9 @@ use tokio::net::UnixStream;
 
 use crate::wire::frame::{frame, take_message};
 
-/// Large enough that a schema crosses in a few turns.
+/// The HTTP/2 flow-control window, large enough that a schema takes only a few round trips.
 pub(crate) const WINDOW: u32 = 4 << 20;
-/// What providers accept, and the frame's header.
+/// The largest message that providers accept, plus gRPC's frame header.
 const MAX_BODY: usize = (256 << 20) + 5;
 
 #[derive(Clone)]
@@ -32,7 +32,7 @@ impl Link {
             .initial_connection_window_size(4 * WINDOW)
             .handshake(socket)
             .await?;
-        // Its failure shows in every call.
+        // If the connection fails, every call on it returns an error.
         tokio::spawn(connection);
         Ok(Self(sender))
     }
@@ -99,7 +99,7 @@ impl Answer {
         Self { head: grpc_head(), body: frame(message), trailers: Some(status("0")) }
     }
 
-    /// What Terraform sees of a provider that it started itself, once that is gone.
+    /// The gRPC error that Terraform would get from a provider process that has ended.
     pub(crate) fn unavailable() -> Self {
         let mut head = grpc_head();
         head.headers.extend(unavailable());

@@ -26,7 +26,7 @@ pub(super) struct Log {
     threshold: usize,
     is_json: bool,
     module: String,
-    /// Standard error, if there is none.
+    /// The file of `TF_LOG_PATH`. Without one, the log goes to standard error.
     file: Option<Arc<File>>,
 }
 
@@ -102,7 +102,7 @@ impl Log {
                 ("@timestamp", format!("{second}.{:06}Z", time.timestamp_subsec_micros())),
             ];
             for (name, value) in own {
-                // A provider's own module is the more exact.
+                // The provider's own value is kept, since its module name is more exact than ours.
                 fields.entry(name).or_insert(value.into());
             }
             return format!("{}\n", Value::Object(fields));

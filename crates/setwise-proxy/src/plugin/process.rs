@@ -29,7 +29,7 @@ use crate::wire::message::Message;
 
 /// It tells a plugin that it was not started by hand, and is no secret.
 const MAGIC_COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
-/// These two are Terraform's own.
+/// These two timeouts are the same as Terraform's.
 const TIME_TO_START: Duration = Duration::from_secs(60);
 const TIME_TO_END: Duration = Duration::from_secs(2);
 
@@ -42,7 +42,7 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    /// Returns once its memory is free.
+    /// Ends the process, and returns once it has exited.
     pub(crate) async fn end(self) {
         drop(self.in_use);
         _ = self.gone.await;
@@ -141,8 +141,8 @@ impl Launcher {
             read_handshake(&String::from_utf8_lossy(&line)).map_err(|error| error.to_string())?;
         let unreachable = |error: &dyn std::error::Error| format!("{}: {error}", path.display());
         let socket = UnixStream::connect(&path).await.map_err(|error| unreachable(&error))?;
-        // An old provider listens in the shared temporary directory. Without a name, its socket
-        // takes no other connection, and it has no credentials yet.
+        // An old provider listens in the shared temporary directory. Removing the socket's file keeps
+        // other connections out, and the provider has no credentials yet.
         if !path.starts_with(&self.processes.sockets) {
             std::fs::remove_file(&path).map_err(|error| unreachable(&error))?;
         }

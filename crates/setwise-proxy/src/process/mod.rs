@@ -81,7 +81,8 @@ impl Signals {
         signal
     }
 
-    /// A sender that addresses both a process and its group, as `timeout` does, means it once.
+    /// Discards a second delivery of `signal`. `timeout`, for example, signals both a process and its
+    /// group, but means one signal.
     async fn forget_repeat(&mut self, signal: Signal) {
         for (_, stream) in self.caught.iter_mut().filter(|(caught, _)| *caught == signal) {
             _ = poll_fn(|context| Poll::Ready(stream.poll_recv(context))).await;

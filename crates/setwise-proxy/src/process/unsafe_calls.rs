@@ -1,4 +1,4 @@
-//! The calls about signals that have no safe form.
+//! The signal-handling system calls that have no safe wrapper.
 
 #![expect(unsafe_code, reason = "dispositions are set through libc, some between fork and exec")]
 
@@ -24,7 +24,8 @@ pub(super) fn ignore_in_child(command: &mut Command, signals: Vec<Signal>) {
     };
 }
 
-/// Returns only in the first process of a container, which its own signals do not end.
+/// Ends this process with `signal`. It returns only in a container's first process, which its own signals
+/// cannot end.
 pub(super) fn die_of(signal: Signal) {
     // SAFETY: the default action runs none of our code.
     unsafe { libc::signal(signal.as_raw(), libc::SIG_DFL) };

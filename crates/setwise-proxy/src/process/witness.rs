@@ -19,7 +19,7 @@ pub(crate) const NAME: &str = "setwise-signal-witness";
 const TIME_TO_REACH_ALL: Duration = Duration::from_millis(100);
 const TIME_TO_ANSWER: Duration = Duration::from_secs(5);
 
-/// Without a process, it takes each signal to be for setwise alone.
+/// The idle process. If it could not be started, every signal is taken to be for setwise alone.
 pub(super) struct Witness(Option<Child>);
 
 impl Witness {
@@ -60,7 +60,7 @@ impl Witness {
 
 /// The witness's own program. It echoes each byte until its input ends.
 pub(crate) fn echo() {
-    // SIGQUIT would leave one.
+    // SIGQUIT would otherwise leave a core dump.
     _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     let mut stdout = io::stdout();
     for byte in io::stdin().lock().bytes().map_while(Result::ok) {

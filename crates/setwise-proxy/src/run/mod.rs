@@ -1,4 +1,5 @@
-//! The two ways into a run: the command that the user typed, and a stand-in that it calls.
+//! The entry points of `setwise run`: [`run`] for the command that the user typed, and [`stand_in`] for
+//! each call of `tofu` or `terraform` that the command makes.
 
 mod program;
 mod session;
@@ -36,7 +37,8 @@ pub struct Options {
 pub struct Ended {
     /// As the command did.
     pub exit: Exit,
-    /// The last lines: what became of each rule, and which calls were met.
+    /// The closing lines for the user: what became of each rule, and which calls of Terraform were
+    /// intercepted.
     pub summary: Vec<String>,
 }
 
@@ -134,7 +136,8 @@ async fn meet<H: Host>(
     Ok(exit)
 }
 
-/// If no rule can bear on the call, this process becomes it, so that nothing differs from running it directly.
+/// If no rule can apply to the call, this `exec`s the real program, so that nothing differs from running
+/// it directly.
 fn hand_over_unless_needed(terraform: &Terraform, session: Option<&Session>) -> Result<(), Note> {
     let call = &terraform.invocation;
     if call.has_resources() {

@@ -30,7 +30,7 @@ const CHAIN_VARIABLE: &str = "SETWISE_CALL";
 /// Only a loop gets this deep: a shim that changes its arguments each time that it calls a stand-in.
 const MAX_DEPTH: usize = 16;
 
-/// What a stand-in hands down to those that its program may call.
+/// What a stand-in passes, in `SETWISE_CALL`, to any stand-in that its program calls in turn.
 #[derive(Default, Serialize, Deserialize)]
 struct Chain {
     /// How many stand-ins are above.
@@ -92,7 +92,7 @@ impl Terraform {
         Self { invocation, is_script: is_script(&path), path, chain }
     }
 
-    /// Ours, without what was meant for an enclosing call.
+    /// This process's environment, without the variables that were meant for an enclosing call.
     pub(super) fn environment(&self) -> Environment {
         let mut environment: Environment = std::env::vars_os().collect();
         if self.chain.depth > 1 {

@@ -30,7 +30,8 @@ const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
 /// A socket's path has room for about 100 bytes.
 const LONGEST_TEMPORARY_DIRECTORY: usize = 64;
 
-/// Paths are absolute. Only an `OsString` can be stored whatever its bytes.
+/// The settings that all calls of a run share. Paths are absolute, and are `OsString`s because serde
+/// cannot store a path that is not UTF-8.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Settings {
     pub(super) rules: Option<OsString>,
@@ -60,7 +61,8 @@ impl Settings {
         self.directories.first().map_or(Path::new(""), Path::new)
     }
 
-    /// Each call reads its rules anew, which a pipe or a file descriptor does not allow.
+    /// Copies the rules into `directory` if they came from a pipe or a file descriptor, because each call
+    /// reads them again.
     pub(super) fn keep_if_read_once(&mut self, file: &RulesFile, directory: &Path) -> Result<()> {
         if file.path.starts_with("/dev/fd")
             || file.path == *"/dev/stdin"
@@ -105,7 +107,8 @@ pub(super) struct Session {
 }
 
 impl Session {
-    /// A program that is not installed gets no stand-in: Terragrunt and scripts choose by that.
+    /// Creates the settings file and the stand-ins. A program that is not installed gets no stand-in,
+    /// because Terragrunt and scripts choose between the two by what is on `PATH`.
     pub(super) fn create(directory: &Path, settings: Settings) -> Result<Self> {
         let fill = || -> io::Result<()> {
             fs::write(directory.join(SETTINGS), serde_json::to_vec(&settings)?)?;

@@ -1,7 +1,7 @@
-//! The last lines of a run: what became of each rule, and which calls were met.
+//! The closing lines of a run: what became of each rule, and which calls of Terraform were intercepted.
 //!
-//! A rule is called idle only on the word of a call whose providers setwise served, because an idle
-//! rule may be deleted.
+//! A rule is reported as idle only if a call really went through its provider, because the user may
+//! delete an idle rule.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,7 +16,7 @@ const NOTHING_APPLIED: &str = "no rule was applied";
 const WAYS_PAST: &str =
     "a call by a full path, or through `env -i`, `sudo` or a container, goes past setwise";
 
-/// Of what several calls say about a rule, the first in this order holds.
+/// What became of a rule. If several calls disagree, the earliest variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum RuleStatus {
     Fired,
@@ -79,7 +79,8 @@ pub(super) fn shorten(path: &Path, root: &Path) -> String {
     path.strip_prefix(root).unwrap_or(path).display().to_string()
 }
 
-/// A line for each rules file. The calls end the only line, or follow several.
+/// One line for each rules file. The list of calls is appended to that line if there is only one, and
+/// otherwise follows the lines.
 pub(super) fn summary(records: &[Record], root: &Path) -> Vec<String> {
     let mut files: BTreeMap<&str, BTreeMap<(usize, &str), RuleStatus>> = BTreeMap::new();
     for record in records {

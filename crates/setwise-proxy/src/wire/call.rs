@@ -1,4 +1,5 @@
-//! Where the calls that the lifecycle sees keep their fields. Protocols 5 and 6 agree on them.
+//! The protobuf field numbers of Validate, Read, Plan and Apply, and the decoding of their messages.
+//! Protocols 5 and 6 use the same numbers.
 
 use bytes::Bytes;
 use setwise::Step;
@@ -8,7 +9,7 @@ use super::Malformed;
 use super::diagnostic::{Severity, diagnostic, errors, first_error};
 use super::message::Message;
 
-/// In each request.
+/// The field of the resource type's name, which is the same in every request.
 pub(crate) const TYPE_NAME: u32 = 1;
 /// No message has a field with this number.
 const NONE: u32 = 0;
@@ -16,7 +17,8 @@ const NONE: u32 = 0;
 /// The field numbers of one call's request and answer.
 pub struct Layout {
     pub(crate) call: Call,
-    /// Its name in protocol 6. Only Validate, which is never a call of our own, has another in 5.
+    /// The gRPC method's name in protocol 6. Only Validate has another name in protocol 5, and setwise
+    /// never starts a Validate itself.
     pub(crate) method: &'static str,
     prior: u32,
     planned: u32,
@@ -121,7 +123,7 @@ impl Value {
     }
 }
 
-/// A request, read.
+/// A decoded request from Terraform.
 pub struct Asked<'a> {
     layout: &'a Layout,
     message: Message,
@@ -129,7 +131,7 @@ pub struct Asked<'a> {
     private: Bytes,
 }
 
-/// An answer, read.
+/// A decoded answer from the provider.
 pub struct Answered<'a> {
     layout: &'a Layout,
     message: Message,
@@ -186,7 +188,7 @@ impl Layout {
 }
 
 impl Asked<'_> {
-    /// As the lifecycle takes it.
+    /// The request in the form that the lifecycle takes.
     pub fn request(&self) -> Request<'_> {
         let mut request = Request::new(self.layout.call);
         [request.prior, request.planned, request.config] = self.values.each_ref().map(Value::encoded);
@@ -194,8 +196,8 @@ impl Asked<'_> {
         request
     }
 
-    /// The request with the outgoing fields in place of its own, or one of another call for the
-    /// same resource.
+    /// The message to send for `outgoing`. It is this request with the outgoing fields replaced or, if
+    /// `outgoing` is a different call, a new request for the same resource.
     pub fn sending(&self, outgoing: &Outgoing) -> Message {
         let (own, layout) = (self.layout, Layout::of(outgoing.call));
         let mut message = if own.call == layout.call {
@@ -226,7 +228,8 @@ impl Asked<'_> {
         }
     }
 
-    /// The answer where none of the provider's fits. `last` is the provider's last.
+    /// Builds the answer for Terraform when none of the provider's can be used. `last` is the provider's
+    /// last answer, whose errors are passed on.
     pub(crate) fn own_answer(&self, outcome: &Outcome, last: Option<&Answered<'_>>) -> Message {
         let layout = self.layout;
         let mut message =
@@ -252,7 +255,7 @@ impl Asked<'_> {
 }
 
 impl Answered<'_> {
-    /// As the lifecycle takes it.
+    /// The answer in the form that the lifecycle takes.
     pub fn answer(&self) -> Answer<'_> {
         let mut answer = Answer::new(self.state.encoded());
         answer.failed = self.failed;

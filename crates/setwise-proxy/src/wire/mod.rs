@@ -22,9 +22,9 @@ impl fmt::Display for Malformed {
 /// The major version of Terraform's plugin protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
-    /// That of SDKv2, and of providers that mux it.
+    /// The protocol of SDKv2, and of providers that mux with it.
     Five = 5,
-    /// That of nested attributes.
+    /// The protocol that added nested attributes.
     Six = 6,
 }
 

@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use super::message::Message;
 use super::{Malformed, Protocol};
 
-/// Beyond what the engine accepts, so that it is the one to name the limit.
+/// This is deeper than the engine accepts, so that the user sees the engine's error, which names the
+/// limit.
 const MAX_DEPTH: usize = 256;
 
 /// The answer to the schema call. A type is decoded only when it is asked for.

@@ -77,14 +77,14 @@ pub fn pair_with_remote<'a>(
     Ok((pairing, is_hidden))
 }
 
-/// Whether an ordered array is wholly masked and as long as before. Its members then have nothing
-/// but their positions.
+/// Whether an ordered array is wholly masked and as long as before. Its members can then be paired only
+/// by position.
 fn is_masked_row(prior: View<'_>, remote: View<'_>) -> bool {
     !remote.is_unordered() && prior.count() == remote.count() && remote.children().all(View::is_masked)
 }
 
-/// Pairs the elements by what both sides can hold. A key that the server adds, or masks, differs
-/// in every element and would count against each pair.
+/// Pairs prior and remote elements, leaving out the keys that the server adds or masks. Those differ in
+/// every element, and would count against each pair.
 pub fn pair_returned<'a>(
     comparer: &mut Comparer<'a>,
     prior: View<'a>,

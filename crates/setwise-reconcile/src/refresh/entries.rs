@@ -12,7 +12,8 @@ use super::local::is_local_entry;
 use crate::partners::Partner;
 
 impl<'a> Walk<'a> {
-    /// The result is absent if prior is, and remote holds only what the server adds.
+    /// Refreshes one map. The result is absent if the prior map is absent and the remote one holds only
+    /// keys that the server adds.
     pub(super) fn entries(
         &mut self,
         out: &mut Builder,

@@ -1,12 +1,13 @@
-//! The state to store after a read: remote wins every real difference, prior wins on spelling.
+//! Computes the state to store after a read. It takes the API's value (*remote*) wherever that really
+//! differs from the prior state, and keeps the prior value where the two are only spelled differently.
 //!
 //! # Guarantees
 //!
 //! - `refresh(x, x)` is `x`.
-//! - The result is equivalent to remote, except where a `local`, `mask`, `ignore`, `extra` or `computed` rule
-//!   applies.
-//! - A `local` or masked value crosses only a certain or strong pair. A spelling crosses any,
-//!   since it cannot change what the result means.
+//! - The result is equivalent to remote, except where a `local`, `mask`, `ignore`, `extra` or `computed`
+//!   rule applies.
+//! - A `local` or masked value is copied only between elements whose pair is certain or strong. A prior
+//!   spelling is kept for any pair, since it cannot change what the result means.
 
 pub(crate) mod added;
 pub(crate) mod elements;
@@ -32,8 +33,9 @@ pub fn refresh(prior: View<'_>, remote: View<'_>) -> Result<Carried> {
     Ok(walk.withheld.close(out.finish(root)))
 }
 
-/// Makes [`refresh`] keep remote's choice between null and zero, as it must around a provider, which
-/// plans from the zeros that it reads. Call it before rules are merged, so that `zero` can overrule it.
+/// Makes [`refresh`] keep the API's choice between null and zero. That is needed when setwise wraps a
+/// provider, because providers plan from the zeros that they read. Call it before rules are merged, so
+/// that a `zero` rule can override it.
 pub fn prefer_remote_zeros(shape: &mut Shape) {
     fn mark(shape: &mut Shape) {
         shape.flags.remote_zero_wins = true;
@@ -50,8 +52,8 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// `prior` is `None` in an element that has no partner. `in_output`: a computed-only attribute
-    /// is around, so that prior gives nothing but what a rule asks for.
+    /// Refreshes one value. `prior` is `None` in an element that has no partner. `in_output` is true
+    /// inside a computed-only attribute, where nothing is taken from `prior` unless a rule asks for it.
     fn merge(
         &mut self,
         out: &mut Builder,

@@ -1,4 +1,5 @@
-//! What defines a key, and the macro that makes [`Setting`](super::Setting) from the table of them.
+//! The definition of a rule key, and the macro that builds [`Setting`](super::Setting) from the table of
+//! definitions.
 
 use setwise_model::{Result, Shape};
 
@@ -17,7 +18,7 @@ pub(super) struct Key<T> {
     pub(super) place: Place<T>,
     /// Records the value in the shape.
     pub(super) effect: Effect<T>,
-    /// Why the key does nothing in a merged shape, if the shape has it and it does nothing.
+    /// Returns a reason if a merged shape has this key and the key can have no effect there.
     pub(super) idle: Idle,
 }
 

@@ -73,7 +73,8 @@ pub(super) fn compare(target: &mut Shape, choices: &impl AsRef<[Choice]>, site: 
 
 pub(super) fn zero(target: &mut Shape, &distinct: &bool, site: Site<'_>) -> Result<()> {
     target.set_zero_distinct(distinct);
-    // A dynamic value takes only a rule that names it.
+    // `set_zero_distinct` always makes null and zero differ in a dynamic value. A rule that names the
+    // value itself overrides that.
     target.flags.zero_distinct = distinct;
     let inside =
         &mut |part: &mut Shape| (part.flags.zero_distinct, part.flags.absent_is_null) = (distinct, !distinct);
@@ -151,8 +152,9 @@ fn is_map_of_lists(shape: &Shape) -> bool {
     matches!(&shape.ty, Type::Map(entry) if entry.member().is_some() || entry.is_schemaless())
 }
 
-/// Calls `merge` on each collection that a key stands for: the one that a string holds, the members of
-/// a place that only `wraps` them, or else the place itself.
+/// Calls `merge` on each collection that a rule's path means. That is the document inside a string, or
+/// the members of `target` if `wraps` says that it only wraps them (as a map of lists does), or else
+/// `target` itself.
 fn for_each_collection(
     target: &mut Shape,
     wraps: fn(&Shape) -> bool,
@@ -223,7 +225,7 @@ pub(super) fn key(target: &mut Shape, names: &impl AsRef<[String]>, site: Site<'
     })
 }
 
-/// What identifies an element counts, even if only the provider sets it.
+/// Makes a key's attribute count in comparisons, even if only the provider sets it.
 fn count_in_equivalence(shape: &mut Shape, route: &[RouteStep]) {
     if std::mem::take(&mut shape.flags.output) {
         shape.for_each_child(mark_outputs);
@@ -239,7 +241,7 @@ fn count_in_equivalence(shape: &mut Shape, route: &[RouteStep]) {
     }
 }
 
-/// A single block is its own element, and a dynamic value's are dynamic too.
+/// The shape of an element. For a single block or a dynamic value, that is the shape itself.
 fn element_of(collection: &Shape) -> &Shape {
     collection.member().unwrap_or(collection)
 }

@@ -11,7 +11,7 @@ use crate::write::{array, no_form, object, one_or_array, quoted};
 
 /// The syntax of a key whose value is a `T`.
 pub(super) struct Form<T> {
-    /// Most keys give one value.
+    /// Reads the key's JSON. Most keys give one value, but `ignore` may give several.
     pub(super) read: fn(&mut Cursor<'_>) -> Result<Vec<T>>,
     /// Takes the last value that a rule has for the key, and the earlier ones, which most keys override.
     pub(super) write: fn(&T, &[&T]) -> Result<String>,
@@ -32,13 +32,13 @@ pub(super) const NAMES: Form<Vec<String>> =
 pub(super) const JSON: Form<String> =
     Form { read: |json| Ok(vec![raw(json)?]), write: |json, _| Ok(json.clone()) };
 
-/// Values that add up.
+/// The element descriptions of `ignore`, which accumulate instead of replacing each other.
 pub(super) const DESCRIPTIONS: Form<String> = Form {
     read: |json| one_or_many(json, raw),
     write: |last, earlier| Ok(one_or_array(earlier.iter().copied().chain([last]).cloned().collect())),
 };
 
-/// Patterns that add up, until a `false` clears them.
+/// The key patterns of `extra`, which accumulate until a `false` clears them.
 pub(super) const KEY_PATTERNS: Form<Vec<String>> = Form {
     read: |json| match json.peek()? {
         Peek::True | Peek::False => Ok(vec![json.bool()?.then(|| "*".into()).into_iter().collect()]),

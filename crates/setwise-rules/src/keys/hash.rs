@@ -1,4 +1,5 @@
-//! The key `hash`: a set's custom hash function, as a file has it and with its names resolved.
+//! The rule key `hash`: reads and writes a set's custom hash function, and resolves its field names
+//! against the schema.
 
 use jiter::Peek;
 use setwise_model::limits::RECIPE_DEPTH;

@@ -60,7 +60,7 @@ keys! {
     Implied(String) = Key::new("implied", form::JSON, place::optional, effects::implied)
         .idle(|shape, around| around.unstored().filter(|_| shape.rules().implied.is_some()));
 
-    /// Left unset, the attribute has whatever value the API gives it.
+    /// If the configuration leaves the attribute unset, any value from the API is accepted.
     Computed(bool) = Key::new("computed", form::FLAG, place::may_be_unset, |shape, on, site| {
         shape.flags.stays_unset = *on && site.plans_strictly && !shape.flags.computed;
         effects::flag(&mut shape.flags.filled_by_api, on)
@@ -101,12 +101,12 @@ keys! {
         effects::flag(&mut shape.flags.drops_phantoms, on)
     });
 
-    /// Validate and Plan may be handed the set in batches.
+    /// The provider may validate and plan the set in batches.
     Independent(bool) = Key::new("independent", form::FLAG, place::outermost_set, |shape, on, _| {
         effects::flag(&mut shape.flags.independent, on)
     });
 
-    /// Read need not be handed the set's prior elements.
+    /// The set's prior elements may be left out of the provider's Read request.
     ReadIgnoresPrior(bool) = Key::new("read_ignores_prior", form::FLAG, place::outermost_set, |shape, on, _| {
         effects::flag(&mut shape.flags.read_ignores_prior, on)
     });

@@ -4,7 +4,7 @@ use setwise_model::{Result, Shape, Syntax, Type};
 
 use crate::invalid;
 
-/// How a rule's path came to a shape.
+/// What a rule's path passed through on its way to a shape. Some keys are allowed only on certain paths.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Site<'r> {
     pub(crate) path: &'r str,
@@ -21,7 +21,8 @@ pub(crate) struct Site<'r> {
 }
 
 impl Site<'_> {
-    /// Refuses a setting that applies only to what is `wanted`, unless the target is that.
+    /// Fails unless `holds`, with a message that the key applies to `wanted` and that `target` is
+    /// something else.
     pub(super) fn needs(self, holds: bool, wanted: &str, target: &Shape) -> Result<()> {
         if holds {
             return Ok(());
@@ -44,7 +45,7 @@ impl Site<'_> {
     }
 }
 
-/// What holds at or around a place, and can leave a rule there with nothing to do.
+/// The flags of a place and of those around it that can make a rule there have no effect.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Surroundings {
     pub(crate) is_local: bool,

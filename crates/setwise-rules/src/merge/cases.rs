@@ -30,7 +30,7 @@ pub(super) fn narrow<'s>(
     };
     let (mut narrowed, mut others, mut is_covered) = (Vec::new(), Vec::new(), false);
     for mut case in std::mem::take(&mut holder.rules_mut().cases) {
-        // Later cases never get a member that satisfies `wanted`.
+        // Once a case takes every member that satisfies `wanted`, the later cases get none.
         let is_reached = !is_covered && !case.conditions.iter().any(|held| exclude(held, wanted));
         is_covered |= case.conditions.iter().all(|held| implies(wanted, held));
         if is_reached && case.conditions.iter().any(|held| implies(held, wanted)) {

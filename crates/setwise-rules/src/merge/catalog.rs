@@ -33,7 +33,8 @@ pub fn check_against(catalog: &Catalog<'_>, rules: &[Rule], applied: &[bool]) ->
             continue;
         }
         let Some(mut shape) = catalog.compile(name, mode, "")? else { continue };
-        // Those that have applied too, since one may open the document that another's path goes into.
+        // Rules that have already applied are merged too, since a `compare` may make a string a document
+        // that another rule's path enters.
         let offered = by_type.offer(name, &shape);
         for index in merge_type(&mut shape, offered, true)? {
             let pattern = resource(&rules[index]);
@@ -114,7 +115,8 @@ impl<'r> ByType<'r> {
         offered
     }
 
-    /// Fails as the rule at `index` does on the type that comes nearest to fitting it, if it is for any.
+    /// Returns the error of the rule at `index` on the type that it comes closest to fitting. It succeeds
+    /// if the rule is for no type.
     fn refuse(&self, catalog: &Catalog<'_>, types: &[(&str, Mode)], index: usize) -> Result<()> {
         let refused = Loaded { index, rule: &self.rules[index], must_fit: true };
         let first = refused.first_step().unwrap_or_default();

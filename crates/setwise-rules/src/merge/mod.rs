@@ -1,8 +1,8 @@
 //! Merges rules into a compiled schema, refusing those that cannot apply.
 //!
-//! `reach` follows a path, `cases` singles out members on the way, the key's definition changes the place
-//! at its end, and `seal` checks what only all rules together decide. A rule with `only` waits in
-//! `per_resource` for a resource that it holds for.
+//! `reach` follows each rule's path and applies its settings at the end. `cases` gives separate shapes to
+//! the members that a map key or a `where` selects on the way. `seal` then makes the checks that involve
+//! several rules. A rule with `only` is kept in `per_resource`, and merged when a resource matches it.
 
 mod cases;
 mod catalog;
@@ -24,12 +24,13 @@ pub use warnings::warnings;
 
 use crate::{Rule, Setting, in_rule, invalid, path};
 
-/// Which rules must find their path. One whose `resource` has a `*` never must.
+/// Decides for which rules a path that is not in the schema is an error. It never is for a rule whose
+/// `resource` has a `*`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fit {
-    /// The rules are for this one type, so those without a `resource` must.
+    /// The rules are all for this type, so it is an error also for a rule without a `resource`.
     OneType,
-    /// The rules are for many types, so only those that name this one must.
+    /// The rules are for many types, so it is an error only for a rule that names this type.
     ManyTypes,
 }
 
@@ -46,8 +47,9 @@ struct Loaded<'r> {
 /// Whether each rule that was tried applied, by its position.
 type Outcomes = BTreeMap<usize, bool>;
 
-/// Merges the rules that are for `type_name`. Returns, for each rule, whether it applied, which one with
-/// `only` does if it can. A rule for a longer path wins over one for a shorter, and a later over an earlier.
+/// Merges the rules that are for `type_name`, and returns whether each rule applied. A rule with `only`
+/// counts as applied if it fits the schema. A rule for a longer path wins over one for a shorter path,
+/// and a later rule over an earlier one.
 pub fn merge(shape: &mut Shape, rules: &[Rule], type_name: Option<&str>, fit: Fit) -> Result<Vec<bool>> {
     let mut own = Vec::new();
     for (index, rule) in rules.iter().enumerate() {
@@ -93,7 +95,7 @@ fn merge_type(
 
 /// Merges every one of `rules`, with or without `only`.
 fn merge_all(shape: &mut Shape, rules: &[Loaded<'_>], outcomes: &mut Outcomes) -> Result<()> {
-    // `compare` goes first, since it decides whether a path's string has an inside.
+    // `compare` is merged first, because it decides whether a path may continue inside a string.
     let mut settings = Vec::new();
     for loaded in rules {
         let steps =

@@ -2,8 +2,9 @@
 //!
 //! # Guarantees
 //!
-//! - A rule holds only if some side of the resource has the values that it asks for, and no side has
-//!   others. Values compare under the `compare` rules that hold for the whole type.
+//! - A rule holds only if some version of the resource, such as its prior or planned state, has the
+//!   values that it asks for, and no version has others. Values compare under the `compare` rules that
+//!   hold for the whole type.
 //! - Finding a resource's rules takes one hash for each set of attributes that rules test, however many
 //!   rules there are.
 
@@ -53,7 +54,7 @@ impl Selector {
     pub(super) fn matching(&self, sides: &[View<'_>]) -> Vec<usize> {
         let sides: Vec<View<'_>> = sides.iter().copied().filter(|side| side.has_names()).collect();
         let rules_of = |side: &View<'_>| {
-            // Where this side does not tell, another may.
+            // If this version lacks a usable value, as when it is unknown, another version's is taken.
             let value =
                 |&slot: &usize| [side].into_iter().chain(&sides).find_map(|side| told(side.child(slot)));
             let found = self.0.iter().filter_map(|(slots, by_values)| {
@@ -72,7 +73,8 @@ impl Selector {
     }
 }
 
-/// `None` if the value says nothing about which resource this is.
+/// The value to match `only` against. `None` if it cannot identify the resource, as when it is unknown or
+/// masked.
 fn told(value: View<'_>) -> Option<Meaning> {
     let is_untold = value.is_unknown()
         || (value.is_null() && value.shape().flags.computed)

@@ -1,4 +1,4 @@
-//! The values that rules hold, read for the shape that they describe.
+//! Parses the values in a rule, such as those of `default`, `ignore` and `where`, against the schema.
 
 use setwise_model::{Arena, Condition, Pattern, Result, Route, Shape, Type, View};
 use setwise_wire::json::{self, Cursor, Reading, Span};

@@ -25,9 +25,10 @@ struct Table {
     /// Those without `only`, by the top-level attribute that they name; `None` for the whole resource.
     general_rules: HashMap<Option<usize>, Vec<usize>, ahash::RandomState>,
     selector: Selector,
-    /// By each attribute that `only` tests: one of each kind of rule that plans unknowns.
+    /// For each attribute that some `only` tests, the `computed` and `unknown` rules that depend on it.
+    /// Rules with the same `twin` are listed once.
     plan_unknowns: BTreeMap<usize, BTreeSet<usize>>,
-    /// By the `twin` of each rule that was added.
+    /// The merged shapes, cached by the `twin` of each rule that was added.
     shapes: FrozenMap<Vec<usize>, Box<Result<Shape>>>,
     warnings: Vec<String>,
 }
@@ -37,11 +38,12 @@ struct Entry {
     must_fit: bool,
     /// The top-level attribute that its path starts at, if it has a path and the type has that.
     slot: Option<usize>,
-    /// The position of the first rule whose merging has the same result.
+    /// The position of the first rule that differs from this one only in its `only`, and so merges to the
+    /// same shape.
     twin: usize,
 }
 
-/// Checks the rules that have `only`, and hangs them on `general`, into which the others are merged.
+/// Checks the rules that have `only`, and stores them on `general`, the shape that holds the other rules.
 pub(super) fn attach(
     general: &mut Shape,
     bare: Shape,

@@ -1,4 +1,8 @@
-//! Follows a rule's path to every shape that it names.
+//! Follows a rule's path through a schema, and merges one setting into every shape at its end.
+//!
+//! A path can end at several shapes, because members that earlier rules selected have shapes of their
+//! own. The walk also attaches the rule's `where` to the innermost collection on the path whose elements
+//! have the attributes that it tests. A [`Miss`] says why the rule did not apply.
 
 use setwise_model::{Condition, Error, Shape, Type};
 
@@ -19,9 +23,10 @@ pub(super) enum Miss {
 /// How far a rule got. A `where` belongs to the nearest collection that has its attributes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reached {
-    /// Nowhere yet: its `where` needs a collection further out.
+    /// The setting was not merged, because the `where` belongs to a collection further out.
     WhereUnplaced,
-    /// Into arrays of a dynamic value. A value may have none, and then the `where` is further out.
+    /// The `where` was attached to the arrays of a dynamic value. The value may have none, so collections
+    /// further out are tried too.
     InArrays,
     Done,
 }
@@ -86,7 +91,8 @@ impl Walk<'_> {
             }
             Type::List(_) | Type::Set(_) | Type::Map(_) => self.collection(shape, steps, condition, site),
             _ => {
-                // Nobody reads why a rule that need not fit did not, so no nearest name is looked for.
+                // The error is discarded unless the rule must fit, so only then is a "did you mean"
+                // worked out.
                 let slot = match self.must_fit {
                     true => path::field(shape, site.path, step.text),
                     false => shape.slot(step.text).ok_or_else(|| invalid("is not in the schema")),
@@ -219,7 +225,8 @@ fn in_path(error: Error) -> Miss {
     Miss::Unfit(error.in_field("path"))
 }
 
-/// A rule applies if it does to any kind of member: only some entries may hold a document.
+/// Combines the outcomes for a collection's member shapes. The rule applies if it applies to any of them,
+/// since only some entries may hold a document.
 fn best(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
     let mut best: Option<Outcome> = None;
     for outcome in outcomes {

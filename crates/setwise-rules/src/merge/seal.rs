@@ -1,4 +1,5 @@
-//! What follows from all rules together: checks across them, and the flags and indexes that hot loops ask.
+//! The last step of merging: checks the rules against each other, and computes the flags and indexes that
+//! hot loops read.
 
 use setwise_model::{Condition, Requirements, Result, Route, RuleIndex, Shape, Type, View};
 

@@ -1,4 +1,4 @@
-//! YAML's events as a value.
+//! Builds a value from the YAML parser's events.
 
 use std::collections::BTreeMap;
 
@@ -8,9 +8,10 @@ use setwise_model::{Arena, Builder, Kind, Node, Shape, View, limits};
 use super::scalar::{Plain, is_unsure_key, resolve};
 use super::{STREAM, UNSURE, UNSURE_KEY};
 
-/// With its aliases written out, a document may weigh so much for each byte of its text...
+/// The weight that a document may reach for each byte of its text, once its aliases are expanded. A value
+/// weighs one, plus one for each byte of its own.
 const WEIGHT_PER_BYTE: usize = 32;
-/// ...and so much more. A value weighs one, and one for each byte of its own.
+/// The weight that every document is allowed in addition.
 const FREE_WEIGHT: usize = 1 << 12;
 const CORE_TAGS: &str = "tag:yaml.org,2002:";
 
@@ -31,7 +32,7 @@ pub(super) fn parse(text: &str) -> Option<Arena> {
         match reader.next()? {
             Event::StreamEnd => break,
             Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
-            // Two levels are kept for a stream.
+            // Two levels of depth are reserved for wrapping a stream of several documents.
             event => documents.push(reader.value(event, 2)?),
         }
     }
@@ -112,7 +113,8 @@ impl<'a> Reader<'a> {
             {
                 return None;
             }
-            // Only an escape gives a local tag these, and written plainly it would be another.
+            // A local tag can hold these characters only through an escape. Written back unescaped, it
+            // would be a different tag.
             Some(tag) if tag.strip_prefix('!').is_some_and(|name| name.contains(['!', ',', '[', ']'])) => {
                 return None;
             }
