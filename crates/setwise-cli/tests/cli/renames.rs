@@ -309,3 +309,44 @@ fn every_object_of_a_real_renamed_module_is_found() {
     }
     assert_eq!(blocks(&sandbox), ["module.old module.new", "module.old_untagged module.new_untagged"]);
 }
+
+#[test]
+fn a_range_that_passes_to_another_tenant_does_not_take_its_key_along() {
+    let tenants = |[from, to]: [&str; 2], descriptions: [&str; 2]| {
+        let plan = Wired::default()
+            .destroy(&format!("{from}.vpc.this"), json!({"id": "vpc-1", "cidr": "10.0.0.0/16"}))
+            .create(&format!("{to}.vpc.this"), json!({"cidr": "10.0.0.0/16"}))
+            .destroy(&format!("{from}.key.this"), json!({"id": "key-1"}))
+            .create(&format!("{to}.key.this"), json!({}))
+            .destroy(&format!("{from}.alarm.this"), json!({"id": "alarm-1", "note": descriptions[0]}))
+            .create(&format!("{to}.alarm.this"), json!({"note": descriptions[1]}));
+        renames(&plan.sandbox()).iter().any(|rename| rename.contains("key.this"))
+    };
+    assert!(tenants(["module.south", "module.west"], ["full", "full"]));
+    assert!(!tenants(["module.south", "module.west"], ["south is full", "west is full"]));
+    assert!(!tenants([r#"module.t["south"]"#, r#"module.t["west"]"#], ["full", "full"]));
+}
+
+#[test]
+fn a_module_without_any_name_is_renamed_only_if_nothing_else_explains_it() {
+    let module = |size: u32| {
+        Wired::default()
+            .destroy("module.a.key.this", json!({"id": "key-1"}))
+            .create("module.b.key.this", json!({}))
+            .destroy("module.a.disk.this", json!({"id": "disk-1", "size": 1, "net_id": "net-1"}))
+            .create("module.b.disk.this", json!({"size": size, "net_id": "net-1"}))
+    };
+    assert_eq!(blocks(&module(1).sandbox()), ["module.a module.b"]);
+    assert_eq!(blocks(&module(2).sandbox()), [""; 0], "a value differs");
+    let stays = |plan: Wired, name: &str| {
+        plan.change(&format!("module.c.{name}.this"), "no-op", json!({}), json!({}))
+    };
+    assert_eq!(blocks(&stays(stays(module(1), "key"), "disk").sandbox()), [""; 0], "a third call");
+
+    let disk = json!({"address": "disk.this", "expressions": {"net_id": {"references": ["var.net"]}}});
+    let call =
+        json!({"expressions": {"net": {"references": ["net.new.id"]}}, "module": {"resources": [disk]}});
+    let elsewhere =
+        module(1).with(&["change", "after_unknown", "net_id"], json!(true)).create("net.new", json!({}));
+    assert_eq!(blocks(&elsewhere.module("b", call).sandbox()), [""; 0], "it is in a new network");
+}

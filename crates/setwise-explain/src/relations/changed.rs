@@ -122,8 +122,8 @@ impl Instance<'_> {
         self.scanned.plan.configuration.has_references(self.address)
     }
 
-    /// The attributes that hold an unknown: the one that is `named`, or else any.
-    pub(super) fn pending<'s>(&'s self, named: Option<&'s str>) -> impl Iterator<Item = &'s str> {
+    /// The attributes whose planned value holds an unknown. With `named`, only that one is looked at.
+    pub(super) fn unknown_attributes<'s>(&'s self, named: Option<&'s str>) -> impl Iterator<Item = &'s str> {
         let wanted = self.after().named().filter(move |(name, _)| named.is_none_or(|named| named == *name));
         wanted.filter(|(_, value)| value.holds_unknown()).map(|(name, _)| name)
     }

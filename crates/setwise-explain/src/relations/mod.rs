@@ -1,7 +1,8 @@
-//! How the changes of a plan bear on each other: which are one object, and which causes which.
+//! Relates the changes of a plan to each other: [`renames`] finds the destroy and the create that are
+//! one object, and [`causes`] finds the change that brings about another.
 //!
-//! Both look at the whole plan, whatever was selected. Both only advise, so what cannot be read
-//! here is left without advice.
+//! Both look at the whole plan, whatever `--address` selects. Both only advise, so a resource that
+//! cannot be read here gets no advice and causes no error.
 
 mod causes;
 mod changed;

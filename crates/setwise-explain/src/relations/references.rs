@@ -1,7 +1,8 @@
 //! Follows an expression through variables and outputs to the changed resources that it reads.
 //!
-//! A plan lists what an expression refers to, but not how: `a[count.index].id` is `a` and
-//! `count.index`. It leaves out locals and `dynamic` blocks altogether.
+//! A plan lists what an expression refers to, but not how: for `a[count.index].id` it lists `a` and
+//! `count.index`. It leaves out locals and `dynamic` blocks altogether. So the result, [`Targets`], says
+//! what the expression may read, and whether it may read less or more than that.
 //!
 //! Each reference is followed once for each module instance, and the instances of a resource are
 //! shared as one [`Group`], so that time is near linear.
@@ -16,9 +17,9 @@ use super::Map;
 use super::changed::Changed;
 use crate::address::{modules, name_ends, names, scope, split_key};
 
-/// Through more variables and outputs in a row than this, a value counts as a local does.
+/// A chain of more variables and outputs than this is not followed, as a local is not.
 const DEEPEST: usize = 48;
-/// So does the rest of an expression that reads more resources, or has more references.
+/// Nor is the rest of an expression that reads more resources, or has more references.
 const MOST_REFERENCES: usize = 256;
 /// Steps through the instances of module calls, for each changed instance. A step follows one reference
 /// or copies one member of a group.
@@ -27,22 +28,22 @@ const STEPS_FOR_ANY_PLAN: usize = 1 << 17;
 
 /// What an expression may read.
 #[derive(Clone, Default)]
-pub(super) struct Reach {
+pub(super) struct Targets {
     /// Numbers for [`References::group`].
     pub(super) groups: Vec<usize>,
     /// The key of the instance whose `count.index` or `each` it uses.
     pub(super) key: Option<Rc<str>>,
     /// It may read only a part of this, such as one field of a variable.
-    pub(super) is_loose: bool,
+    pub(super) may_read_less: bool,
     /// It may read more, through a local.
-    pub(super) is_opaque: bool,
+    pub(super) may_read_more: bool,
 }
 
 /// The changed instances that one reference may mean.
 pub(super) struct Group<'c> {
     pub(super) members: Vec<Member<'c>>,
-    /// The positions of the members in which it finds an unknown.
-    pub(super) pending: Vec<usize>,
+    /// The positions of the members in which the attribute that is read holds an unknown.
+    pub(super) with_unknowns: Vec<usize>,
     by_key: Map<&'c str, Vec<usize>>,
     by_instance: OnceCell<Map<usize, Vec<usize>>>,
 }
@@ -56,15 +57,17 @@ pub(super) struct Member<'c> {
 
 impl<'c> Group<'c> {
     /// The positions of the members that have the key which an expression uses, if any has.
-    pub(super) fn keyed(&self, reach: &Reach) -> Option<&[usize]> {
-        self.by_key.get(reach.key.as_deref()?).map(Vec::as_slice)
+    pub(super) fn keyed(&self, targets: &Targets) -> Option<&[usize]> {
+        self.by_key.get(targets.key.as_deref()?).map(Vec::as_slice)
     }
 
     /// The members that are this instance: one for each attribute of it that is read.
     pub(super) fn members_for(&self, instance: usize) -> impl Iterator<Item = Member<'c>> {
         let by_instance = self.by_instance.get_or_init(|| {
             let mut found: Map<usize, Vec<usize>> = Map::default();
-            self.pending.iter().for_each(|&at| found.entry(self.members[at].instance).or_default().push(at));
+            self.with_unknowns
+                .iter()
+                .for_each(|&at| found.entry(self.members[at].instance).or_default().push(at));
             found
         });
         by_instance.get(&instance).into_iter().flatten().map(|&at| self.members[at])
@@ -76,7 +79,7 @@ pub(super) struct References<'c> {
     /// Made on demand.
     index: Option<Index<'c>>,
     groups: Vec<Rc<Group<'c>>>,
-    followed: Map<String, Reach>,
+    followed: Map<String, Targets>,
     steps_left: usize,
 }
 
@@ -130,11 +133,11 @@ impl<'c> Index<'c> {
     }
 }
 
-impl Reach {
+impl Targets {
     fn absorb(&mut self, other: Self) {
         let room = MOST_REFERENCES.saturating_sub(self.groups.len());
-        self.is_opaque |= other.is_opaque || other.groups.len() > room;
-        self.is_loose |= other.is_loose;
+        self.may_read_more |= other.may_read_more || other.groups.len() > room;
+        self.may_read_less |= other.may_read_less;
         self.groups.extend(other.groups.into_iter().take(room));
         self.groups.sort_unstable();
         self.groups.dedup();
@@ -164,12 +167,16 @@ impl<'c> References<'c> {
     }
 
     fn add_group(&mut self, members: Vec<Member<'c>>) -> usize {
-        let mut group =
-            Group { members, pending: Vec::new(), by_key: Map::default(), by_instance: OnceCell::new() };
+        let mut group = Group {
+            members,
+            with_unknowns: Vec::new(),
+            by_key: Map::default(),
+            by_instance: OnceCell::new(),
+        };
         for (position, member) in group.members.iter().enumerate() {
-            let is_pending =
-                self.changed.instances[member.instance].pending(member.attribute).next().is_some();
-            group.pending.extend(is_pending.then_some(position));
+            let has_unknown =
+                self.changed.instances[member.instance].unknown_attributes(member.attribute).next().is_some();
+            group.with_unknowns.extend(has_unknown.then_some(position));
             group.by_key.entry(member.key).or_default().push(position);
         }
         self.groups.push(Rc::new(group));
@@ -177,32 +184,32 @@ impl<'c> References<'c> {
     }
 
     /// What an attribute or block of a changed instance reads.
-    pub(super) fn of_attribute(&mut self, instance: usize, name: &str) -> Reach {
+    pub(super) fn of_attribute(&mut self, instance: usize, name: &str) -> Targets {
         let instance = &self.changed.instances[instance];
         let Some(written) = instance.expression(name) else {
-            return Reach { is_opaque: true, ..Reach::default() };
+            return Targets { may_read_more: true, ..Targets::default() };
         };
-        let mut reach = self.of_expression(instance.address, written, 0);
+        let mut targets = self.of_expression(instance.address, written, 0);
         // Beside the blocks that are written out, there may be `dynamic` ones.
-        reach.is_opaque |= written.is_sequence();
-        reach
+        targets.may_read_more |= written.is_sequence();
+        targets
     }
 
     /// `holder` is the resource or module instance that the expression is written for.
-    fn of_expression(&mut self, holder: &str, expression: View<'c>, depth: usize) -> Reach {
+    fn of_expression(&mut self, holder: &str, expression: View<'c>, depth: usize) -> Targets {
         self.of_references(scope(holder), holder, &listed(expression), depth)
     }
 
-    fn of_references(&mut self, scope: &str, holder: &str, references: &[&'c str], depth: usize) -> Reach {
+    fn of_references(&mut self, scope: &str, holder: &str, references: &[&'c str], depth: usize) -> Targets {
         let is_too_much = depth > DEEPEST || references.len() > MOST_REFERENCES;
-        let mut reach = Reach { is_opaque: is_too_much, ..Reach::default() };
+        let mut targets = Targets { may_read_more: is_too_much, ..Targets::default() };
         for &reference in references.iter().filter(|_| !is_too_much) {
             let mut names = names(reference);
             match (names.next(), names.next()) {
                 (Some("path" | "terraform" | "tofu" | "self"), _) => {}
-                (Some("local" | "ephemeral"), _) => reach.is_opaque = true,
+                (Some("local" | "ephemeral"), _) => targets.may_read_more = true,
                 (Some("count" | "each"), second) => {
-                    reach.key = Some(split_key(holder).1.into());
+                    targets.key = Some(split_key(holder).1.into());
                     if second.is_some_and(|name| name.starts_with("value"))
                         && let Some(each) = self.wiring(holder, ConfigPart::ForEach)
                     {
@@ -212,85 +219,92 @@ impl<'c> References<'c> {
                             references.retain(|reference| !reference.starts_with("each"));
                         }
                         let each = self.of_references(scope, holder, &references, depth);
-                        reach.absorb(Reach { is_loose: each.is_loose || each.groups.len() > 1, ..each });
+                        targets.absorb(Targets {
+                            may_read_less: each.may_read_less || each.groups.len() > 1,
+                            ..each
+                        });
                     }
                 }
-                _ => reach.absorb(self.follow(scope, reference, depth + 1)),
+                _ => targets.absorb(self.follow(scope, reference, depth + 1)),
             }
         }
-        reach
+        targets
     }
 
     fn wiring(&self, address: &str, part: ConfigPart) -> Option<View<'c>> {
         self.changed.scanned().plan.configuration.part(address, part)
     }
 
-    fn follow(&mut self, scope: &str, reference: &'c str, depth: usize) -> Reach {
+    fn follow(&mut self, scope: &str, reference: &'c str, depth: usize) -> Targets {
         let place = [scope, reference].concat();
         if let Some(known) = self.followed.get(&place) {
             return known.clone();
         }
-        // A way back to here finds nothing more.
-        self.followed.insert(place.clone(), Reach::default());
+        // This ends a cycle of references.
+        self.followed.insert(place.clone(), Targets::default());
         let names: Vec<&'c str> = names(reference).collect();
-        let reach = match names[..] {
+        let targets = match names[..] {
             ["var", name, ref path @ ..] => {
                 let call = scope.trim_end_matches('.');
                 let argument = self.wiring(call, ConfigPart::Arguments).and_then(|all| all.get(bare(name)));
-                let reach = argument.map(|given| self.of_expression(call, given, depth)).unwrap_or_default();
-                Reach { is_loose: reach.is_loose || !path.is_empty() || name.ends_with(']'), ..reach }
+                let targets =
+                    argument.map(|given| self.of_expression(call, given, depth)).unwrap_or_default();
+                Targets {
+                    may_read_less: targets.may_read_less || !path.is_empty() || name.ends_with(']'),
+                    ..targets
+                }
             }
             ["module", call, ref path @ ..] => self.outputs(&format!("{scope}module.{call}"), path, depth),
             ["data", kind, name, ref path @ ..] => self.resource(&format!("{scope}data.{kind}.{name}"), path),
             [kind, name, ref path @ ..] => self.resource(&format!("{scope}{kind}.{name}"), path),
-            _ => Reach::default(),
+            _ => Targets::default(),
         };
-        self.followed.insert(place, reach.clone());
-        reach
+        self.followed.insert(place, targets.clone());
+        targets
     }
 
     fn index(&mut self) -> &Index<'c> {
         self.index.get_or_insert_with(|| Index::new(self.changed))
     }
 
-    fn resource(&mut self, address: &str, path: &[&'c str]) -> Reach {
+    fn resource(&mut self, address: &str, path: &[&'c str]) -> Targets {
         let attribute = path.first().map(|name| bare(name));
         let instances = self.index().instances.get(address).cloned();
         let group = instances.map(|all| self.group_of(all.into_iter().map(|instance| (instance, attribute))));
-        Reach { groups: Vec::from_iter(group), ..Reach::default() }
+        Targets { groups: Vec::from_iter(group), ..Targets::default() }
     }
 
-    /// Whether so many steps are left, which it then takes.
+    /// Takes so many steps from the budget. Returns false if they are not left.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps_left.checked_sub(steps).map(|left| self.steps_left = left).is_some()
     }
 
     /// One output, or all, of one instance of a module, or of all.
-    fn outputs(&mut self, call: &str, path: &[&'c str], depth: usize) -> Reach {
+    fn outputs(&mut self, call: &str, path: &[&'c str], depth: usize) -> Targets {
         let outputs = self.wiring(call, ConfigPart::Outputs);
         let wanted = path.first().map_or(outputs, |name| outputs?.get(bare(name)));
         let references = wanted.map(listed).unwrap_or_default();
-        let is_loose = !matches!(path, [name] if !name.ends_with(']'));
+        let may_read_less = !matches!(path, [name] if !name.ends_with(']'));
         let Some(instances) = self.index().instances_to_search(call, &references) else {
-            let reach = self.of_references(&format!("{call}."), call, &references, depth);
-            return Reach { is_loose: is_loose || reach.is_loose, ..reach };
+            let targets = self.of_references(&format!("{call}."), call, &references, depth);
+            return Targets { may_read_less: may_read_less || targets.may_read_less, ..targets };
         };
         if !self.spend(instances.len() * references.len().max(1)) {
-            return Reach { is_opaque: true, ..Reach::default() };
+            return Targets { may_read_more: true, ..Targets::default() };
         }
-        let (mut members, mut is_opaque) = (Vec::new(), false);
+        let (mut members, mut may_read_more) = (Vec::new(), false);
         for instance in instances {
-            let reach = self.of_references(&format!("{instance}."), instance, &references, depth);
-            is_opaque |= reach.is_opaque;
-            for group in reach.groups {
+            let targets = self.of_references(&format!("{instance}."), instance, &references, depth);
+            may_read_more |= targets.may_read_more;
+            for group in targets.groups {
                 if !self.spend(self.groups[group].members.len()) {
-                    return Reach { is_opaque: true, ..Reach::default() };
+                    return Targets { may_read_more: true, ..Targets::default() };
                 }
                 let own = self.groups[group].members.iter();
                 members.extend(own.map(|member| Member { key: split_key(instance).1, ..*member }));
             }
         }
-        Reach { groups: vec![self.add_group(members)], is_loose, is_opaque, ..Reach::default() }
+        Targets { groups: vec![self.add_group(members)], may_read_less, may_read_more, ..Targets::default() }
     }
 }
 

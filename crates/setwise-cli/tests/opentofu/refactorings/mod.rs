@@ -59,6 +59,9 @@ fn refactor(seed: u64, tally: &mut Tally) {
             );
             if was_kept.is_none() && truth.is_some() {
                 let class = if layout.is_named { object.1 } else { "nameless" };
+                if kept.is_none() && matches!(class, "store" | "link") {
+                    println!("seed {seed}: {address} is not moved to {truth:?}");
+                }
                 let [found, all] = tally.entry((kind, class)).or_default();
                 (*found, *all) = (*found + usize::from(kept.is_some()), *all + 1);
             }
@@ -83,7 +86,6 @@ fn pasted_blocks_keep_each_object_at_its_true_address() {
         println!("{kind}: {}", Vec::from_iter(cells).join(", "));
     }
     println!("in all: {:?}", sum(&|_, _| true));
-    let [found, all] =
-        sum(&|kind, class| class != "nameless" && (class != "spare" || kind == "module renamed"));
+    let [found, all] = sum(&|kind, class| matches!(class, "store" | "link") || kind == "module renamed");
     assert!(all > 0 && found == all, "only {found} of the {all} renames for which there is evidence");
 }

@@ -44,7 +44,7 @@ struct Readable {
     only_root: NodeId,
 }
 
-/// Of a resource that is read in more ways, any attribute may be.
+/// If more attributes of a resource than this are read, all of them count as read.
 const MOST_RELEVANT: usize = 8;
 
 impl<'c> Dependencies<'c> {
@@ -94,8 +94,8 @@ impl<'c> Search<'_, 'c> {
         listed
     }
 
-    /// The unknowns among its dependencies whose old value is in `old`. If there is none and
-    /// `may_guess`, their one root.
+    /// The nodes of the unknowns that an instance reads through a local: those of its dependencies whose
+    /// old value is in `old`. If there is none and `may_guess`, the root that they all share, if any.
     pub(super) fn hidden_unknowns(
         &mut self,
         number: usize,
@@ -202,9 +202,9 @@ impl<'c> Search<'_, 'c> {
                 let resources: Vec<String> =
                     named.filter_map(|reference| resource_of(instance.address, reference)).collect();
                 found.extend(resources.iter().map(|resource| self.any_change_of(resource)));
-            } else if instance.pending(Some(name)).next().is_some() {
-                let reach = self.references.of_attribute(number, name);
-                found.extend(self.unknowns(&reach, None));
+            } else if instance.unknown_attributes(Some(name)).next().is_some() {
+                let targets = self.references.of_attribute(number, name);
+                found.extend(self.unknowns(&targets, None));
             }
         }
         if waits_for_changes {

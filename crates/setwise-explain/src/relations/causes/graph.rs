@@ -1,4 +1,6 @@
-//! Changes and their sources, and the roots that each leads back to.
+//! A graph in which each change points to its sources, and which gives the roots that each leads back to.
+//!
+//! Time is linear in the number of edges, since a node keeps at most [`MOST_ROOTS`] roots.
 
 use std::sync::Arc;
 

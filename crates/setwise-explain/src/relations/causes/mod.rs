@@ -1,9 +1,14 @@
-//! Finds the root resources behind each change.
+//! Finds the *roots* of each change: the resources whose own change brings it about.
 //!
-//! A changed attribute has sources if it reads what another change makes unknown, or repeats an
-//! edit of what it reads. Without any, the change is its resource's own, and that is a root.
-//! What a provider computes anew follows from the attributes that force the replacement, or from
-//! all that an update changes.
+//! If a topic is replaced, a subscription that reads its ARN is replaced too, and so is whatever reads
+//! that. The topic is the root of them all.
+//!
+//! A changed attribute has a *source* if it reads a value that another change makes unknown, or repeats
+//! an edit of a value that it reads. An attribute without a source was edited by the user, which makes
+//! its resource a root. What a provider computes anew has as sources the attributes that force the
+//! replacement, or all that an update changes. The sources form a [`graph`], which gives the roots.
+//!
+//! Where the plan leaves a choice between roots, none is named. Time is near linear in the plan.
 
 mod dependencies;
 mod graph;
@@ -53,11 +58,11 @@ impl Causes {
 
 /// The nodes of one instance.
 struct Nodes<'c> {
-    /// What its provider computes anew.
+    /// Stands for the attributes that its provider computes anew.
     computed: NodeId,
-    /// That it changes at all.
+    /// Stands for any change of the instance.
     whole: NodeId,
-    /// Those that change, by name.
+    /// The attributes that change, in the order of their names.
     attributes: Vec<Attribute<'c>>,
 }
 

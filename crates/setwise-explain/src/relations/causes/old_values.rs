@@ -56,10 +56,10 @@ impl OldValues {
 /// The old texts that only one instance of the group has, each with the position of its member.
 fn identifying_texts<'c>(changed: &'c Changed<'_>, group: &Group<'_>) -> Vec<(&'c str, usize)> {
     let mut holders: Map<&str, Option<usize>> = Map::default();
-    for &position in &group.pending {
+    for &position in &group.with_unknowns {
         let Member { instance: number, attribute, .. } = group.members[position];
         let instance = &changed.instances[number];
-        let old = instance.pending(attribute).filter_map(|name| instance.before().get(name));
+        let old = instance.unknown_attributes(attribute).filter_map(|name| instance.before().get(name));
         for value in old.filter(|value| !value.is_null_or_zero() && value.kind() != Kind::Bool) {
             for_each_scalar(value, &mut |text| {
                 let holder = holders.entry(text).or_insert(Some(position));

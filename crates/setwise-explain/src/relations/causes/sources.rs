@@ -12,12 +12,12 @@ use super::old_values::OldValues;
 use crate::Action;
 use crate::relations::Set;
 use crate::relations::mentions::mentions;
-use crate::relations::references::{Member, Reach};
+use crate::relations::references::{Member, Targets};
 
 /// So many edits of what an attribute reads are compared with its own.
 const MOST_EDITS: usize = 64;
 
-/// The unknowns that a group offers.
+/// The graph's nodes for the unknown attributes of a group of instances.
 pub(super) struct Sources {
     /// By the position of a member.
     nodes: Vec<Option<NodeId>>,
@@ -30,18 +30,18 @@ pub(super) struct Sources {
 impl<'c> Search<'_, 'c> {
     pub(super) fn sources_of(&mut self, number: usize, name: &'c str, changes: &[&Change]) -> Vec<NodeId> {
         let instance = &self.changed.instances[number];
-        let is_pending = changes.iter().any(|change| change.after.any(&|part| *part == Value::Unknown))
+        let has_unknown = changes.iter().any(|change| change.after.any(&|part| *part == Value::Unknown))
             || (changes.iter().any(|change| change.sensitive)
-                && instance.pending(Some(name)).next().is_some());
-        if !is_pending && !instance.has_references() {
+                && instance.unknown_attributes(Some(name)).next().is_some());
+        if !has_unknown && !instance.has_references() {
             return Vec::new();
         }
-        let reach = self.references.of_attribute(number, name);
-        let mut found = self.repeated_edits(&reach, changes);
-        if is_pending {
+        let targets = self.references.of_attribute(number, name);
+        let mut found = self.repeated_edits(&targets, changes);
+        if has_unknown {
             let old = instance.before().get(name);
-            let mut unknowns = self.unknowns(&reach, old);
-            if reach.is_opaque {
+            let mut unknowns = self.unknowns(&targets, old);
+            if targets.may_read_more {
                 unknowns.extend(self.hidden_unknowns(number, old, unknowns.is_empty()));
             }
             found.extend(unknowns);
@@ -49,34 +49,34 @@ impl<'c> Search<'_, 'c> {
         found
     }
 
-    /// Where there is a choice of instances, those whose old values the attribute held. Else the
-    /// one with the same key, or else all.
-    pub(super) fn unknowns(&mut self, reach: &Reach, old: Option<View<'_>>) -> Vec<NodeId> {
-        let groups: Vec<usize> = reach
+    /// The nodes of the unknowns that an attribute reads. Of several instances, it reads those whose
+    /// old values it held, or else the one with its own key, or else all.
+    pub(super) fn unknowns(&mut self, targets: &Targets, old: Option<View<'_>>) -> Vec<NodeId> {
+        let groups: Vec<usize> = targets
             .groups
             .iter()
             .copied()
-            .filter(|&group| !self.references.group(group).pending.is_empty())
+            .filter(|&group| !self.references.group(group).with_unknowns.is_empty())
             .collect();
         let mut held: Vec<Vec<NodeId>> = Vec::new();
         for &group in &groups {
-            let has_choice =
-                self.references.group(group).pending.len() > 1 || (reach.is_loose && groups.len() > 1);
+            let has_choice = self.references.group(group).with_unknowns.len() > 1
+                || (targets.may_read_less && groups.len() > 1);
             held.push(self.held(group, old.filter(|_| has_choice)));
         }
         let holds_any = held.iter().any(|nodes| !nodes.is_empty());
         let mut found = Vec::new();
         for (number, held) in groups.into_iter().zip(held) {
             let (group, sources) = (self.references.group(number), &self.sources[&number]);
-            match group.keyed(reach) {
-                _ if held.is_empty() && holds_any && reach.is_loose => {}
+            match group.keyed(targets) {
+                _ if held.is_empty() && holds_any && targets.may_read_less => {}
                 _ if !held.is_empty() => {
-                    found.extend(held.into_iter().chain(reach.key.is_none().then_some(sources.new)))
+                    found.extend(held.into_iter().chain(targets.key.is_none().then_some(sources.new)))
                 }
                 Some(keyed) => {
                     found.extend(keyed.iter().take(MOST_EDITS).filter_map(|&at| sources.nodes[at]))
                 }
-                None if reach.key.is_some() => found.push(self.graph.guess([sources.all])),
+                None if targets.key.is_some() => found.push(self.graph.guess([sources.all])),
                 None => found.push(sources.all),
             }
         }
@@ -108,7 +108,7 @@ impl<'c> Search<'_, 'c> {
         self.sources.entry(number).or_insert_with(|| {
             let group = self.references.group(number);
             let (mut nodes, mut new) = (vec![None; group.members.len()], Vec::new());
-            for &at in &group.pending {
+            for &at in &group.with_unknowns {
                 let Member { instance, attribute, .. } = group.members[at];
                 let own = &self.nodes[instance];
                 nodes[at] = Some(attribute.map_or(own.computed, |name| own.of(name)));
@@ -120,7 +120,7 @@ impl<'c> Search<'_, 'c> {
     }
 
     /// The edits of known values that show again in these changes.
-    fn repeated_edits(&self, reach: &Reach, changes: &[&Change]) -> Vec<NodeId> {
+    fn repeated_edits(&self, targets: &Targets, changes: &[&Change]) -> Vec<NodeId> {
         let texts = OnceCell::new();
         let text_of = |side: fn(&Change) -> &Value| {
             let own = changes.iter().map(|change| side(change));
@@ -137,8 +137,8 @@ impl<'c> Search<'_, 'c> {
             })
         };
         let mut found = Vec::new();
-        for group in reach.groups.iter().map(|&group| self.references.group(group)) {
-            let candidates: Vec<usize> = match group.keyed(reach) {
+        for group in targets.groups.iter().map(|&group| self.references.group(group)) {
+            let candidates: Vec<usize> = match group.keyed(targets) {
                 Some(keyed) => keyed.iter().copied().take(MOST_EDITS).collect(),
                 None => (0..group.members.len().min(MOST_EDITS)).collect(),
             };

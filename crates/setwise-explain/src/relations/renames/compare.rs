@@ -7,7 +7,7 @@ use setwise_model::View;
 use super::RenameKind;
 use super::candidates::name_and_key;
 use super::edits::{Edits, KnownBy};
-use super::evidence::{Evidence, Judge, Link, Reach};
+use super::evidence::{Evidence, Extent, Judge, Link};
 use super::identity::{Identifier, lost_names};
 use super::likeness::fits;
 use super::modules::{ModuleMove, module_move};
@@ -103,10 +103,10 @@ impl Comparison<'_> {
     }
 
     /// `None` without evidence. `is_alone` if neither object agrees as well with any other.
-    pub(super) fn rank(&self, is_alone: bool) -> Option<(Rank, Reach)> {
+    pub(super) fn rank(&self, is_alone: bool) -> Option<(Rank, Extent)> {
         let value = self.evidence.value.filter(|_| is_alone);
-        let reach = value.max(self.evidence.other).filter(|_| self.kind.is_some())?;
-        Some((Rank { has_unique_value: value.is_some(), ..self.rank }, reach))
+        let extent = value.max(self.evidence.other).filter(|_| self.kind.is_some())?;
+        Some((Rank { has_unique_value: value.is_some(), ..self.rank }, extent))
     }
 }
 
@@ -157,15 +157,15 @@ impl<'o, 'c> Context<'_, 'o, 'c> {
         let (kind, mut evidence) = match () {
             () if is_itself => (
                 Some(RenameKind::Rename),
-                Evidence { value: Some(Reach::Object), other: Some(Reach::Object) },
+                Evidence { value: Some(Extent::Object), other: Some(Extent::Object) },
             ),
             () if is_rename => (Some(RenameKind::Rename), self.judge.weigh(pair, &shared, &links)),
             () if is_in_list && differ_in_one_index(old.address, new.address) => {
-                (Some(RenameKind::Shift), Evidence { value: Some(Reach::Object), other: None })
+                (Some(RenameKind::Shift), Evidence { value: Some(Extent::Object), other: None })
             }
             () => (None, Evidence::default()),
         };
-        evidence.other = evidence.other.max(is_in_renamed_module.then_some(Reach::Object));
+        evidence.other = evidence.other.max(is_in_renamed_module.then_some(Extent::Object));
         let rank = Rank {
             has_unique_value: false,
             is_in_renamed_module,
@@ -200,7 +200,7 @@ impl<'o, 'c> Context<'_, 'o, 'c> {
             edited: Vec::new(),
             guessed_types: self.links(progress, reads, [old, new], false, awaited)?.guessed_types,
             is_in_list: false,
-            evidence: Evidence { value: None, other: Some(Reach::Object) },
+            evidence: Evidence { value: None, other: Some(Extent::Object) },
             rank: Rank::default(),
         })
     }

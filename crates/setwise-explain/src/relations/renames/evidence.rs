@@ -30,14 +30,14 @@ pub(super) struct Link<'c> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Evidence {
     /// A value does, provided that no other object agrees with either of the two.
-    pub(super) value: Option<Reach>,
+    pub(super) value: Option<Extent>,
     /// A reference or the address does.
-    pub(super) other: Option<Reach>,
+    pub(super) other: Option<Extent>,
 }
 
 /// What a piece of evidence speaks for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum Extent {
     Object,
     /// Also for the other objects of its module.
     Module,
@@ -82,23 +82,25 @@ impl<'c> Judge<'_, '_, 'c> {
             return Evidence::default();
         }
         let disagree = modules.is_some_and(|modules| self.modules.disagree(modules));
-        let limit = |reach: Reach| if disagree { Reach::Object } else { reach };
+        let limit = |extent: Extent| if disagree { Extent::Object } else { extent };
 
         let by_value = |identifier: &Identifier<'_>| {
             let is_own = || {
                 self.is_per_instance(new, identifier, &change) && self.candidates.is_unique(old, identifier)
             };
             match (identifier.kind, change.gained.is_empty(), change.lost.is_empty()) {
-                (Kind::Id, ..) if disagree => Some(Reach::Object),
+                (Kind::Id, ..) if disagree => Some(Extent::Object),
                 (Kind::Address, ..) if disagree => None,
                 _ if disagree && self.is_constant(new, identifier.attribute) => None,
-                (_, true, _) | (Kind::Id, _, true) => Some(Reach::Module),
-                (Kind::Name, _, true) if self.candidates.is_unique(old, identifier) => Some(Reach::Module),
-                _ if is_own() => Some(Reach::Module),
+                (_, true, _) | (Kind::Id, _, true) => Some(Extent::Module),
+                (Kind::Name, _, true) if self.candidates.is_unique(old, identifier) => Some(Extent::Module),
+                // A tenant that comes may be given the range, or the setting, of one that leaves.
+                (Kind::Address | Kind::Argument, _, false) if is_own() => Some(Extent::Object),
+                _ if is_own() => Some(Extent::Module),
                 (Kind::Argument, ..) => {
-                    self.is_per_instance(new, identifier, &change).then_some(Reach::Object)
+                    self.is_per_instance(new, identifier, &change).then_some(Extent::Object)
                 }
-                (kind, ..) => (kind == Kind::Id).then_some(Reach::Object),
+                (kind, ..) => (kind == Kind::Id).then_some(Extent::Object),
             }
         };
         let by_link = |link: &Link<'c>| {
@@ -111,9 +113,9 @@ impl<'c> Judge<'_, '_, 'c> {
                 (false, true) => link.uses_key || has_same_change,
                 (false, false) => has_same_change,
             };
-            is_enough.then_some(Reach::Module)
+            is_enough.then_some(Extent::Module)
         };
-        let by_address = (is_moved_inward_or_out && !disagree).then_some(Reach::Object);
+        let by_address = (is_moved_inward_or_out && !disagree).then_some(Extent::Object);
         Evidence {
             value: shared.iter().filter_map(by_value).max().map(limit),
             other: links.iter().filter_map(by_link).chain(by_address).max().map(limit),
@@ -135,8 +137,8 @@ impl<'c> Judge<'_, '_, 'c> {
         } else if self.objects.changed.instances[new.number].expressions().is_none() {
             return identifier.kind != Kind::Argument && identifier.attribute != "tags";
         }
-        let reach = self.references.borrow_mut().of_attribute(new.number, identifier.attribute);
-        reach.key.is_some_and(|key| change.gained.contains(&&*key))
+        let targets = self.references.borrow_mut().of_attribute(new.number, identifier.attribute);
+        targets.key.is_some_and(|key| change.gained.contains(&&*key))
     }
 
     /// Whether the value is written out in the module, and so is the same in every call of it.

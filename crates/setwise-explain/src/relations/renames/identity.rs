@@ -129,7 +129,7 @@ pub(super) fn lost_names<'o>(old: Object<'o, '_>, new: Object<'o, '_>) -> impl I
         old.likeness.named().filter(|(name, value)| name.ends_with("_prefix") && value.is_scalar());
     let prefixes: Vec<&str> = prefixes.map(|(_, value)| value.text()).chain(["terraform-", "tf-"]).collect();
     let is_lost = move |&(name, value): &(&str, View<'_>)| {
-        is_name(old.type_name, name)
+        (is_name(old.type_name, name) || name == last_word(old.type_name))
             && new.likeness.get(name).is_some_and(View::is_unknown)
             && !prefixes.iter().any(|prefix| value.text().starts_with(prefix))
     };

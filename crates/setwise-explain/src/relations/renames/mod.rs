@@ -32,6 +32,7 @@ mod old_texts;
 mod reads;
 mod search;
 mod shifts;
+mod whole_modules;
 
 use super::changed::Changed;
 use super::references::References;

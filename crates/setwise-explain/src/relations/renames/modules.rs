@@ -7,14 +7,17 @@
 
 use std::cell::RefCell;
 
+use setwise_model::{View, zip_named};
+
 use super::candidates::MOST_CANDIDATES;
 use super::edits::retags;
 use super::identity::Identifier;
 use super::likeness::fits;
 use super::objects::{Object, Objects};
 use crate::Action;
-use crate::address::{modules, split_key};
+use crate::address::{modules, names, split_key};
 use crate::relations::Map;
+use crate::relations::mentions::mentions;
 
 /// A module call or instance in the state, and one in the configuration. The root module is empty.
 pub(super) type ModuleMove<'c> = (&'c str, &'c str);
@@ -97,6 +100,17 @@ impl<'o, 'c> Modules<'o, 'c> {
         found
     }
 
+    /// A created object, with the destroyed one that this move would put at its address.
+    pub(super) fn counterpart(
+        &self,
+        new: usize,
+        (from, to): ModuleMove<'_>,
+    ) -> Option<(Object<'o, 'c>, Object<'o, 'c>)> {
+        let new = self.objects.planned(new)?;
+        let old = self.at[0].get(&*relocated(new.address, (to, from)))?;
+        Some((self.objects.stored(*old)?, new))
+    }
+
     pub(super) fn disagree(&self, modules @ (from, to): ModuleMove<'c>) -> bool {
         *self.disagreements.borrow_mut().entry(modules).or_insert_with(|| {
             let [old, new] = [(0, from), (1, to)]
@@ -109,7 +123,7 @@ impl<'o, 'c> Modules<'o, 'c> {
             let differ = |old: Option<usize>, new: Option<usize>| {
                 let old = old.and_then(|old| self.objects.stored(old));
                 old.zip(new.and_then(|new| self.objects.planned(new)))
-                    .is_some_and(|(old, new)| self.differ(old, new))
+                    .is_some_and(|(old, new)| self.differ(old, new) || names_its_module(old, new, (from, to)))
             };
             match old.len() < new.len() {
                 true => old.iter().any(|&old| differ(Some(old), other(old, 1, (from, to)))),
@@ -130,4 +144,18 @@ impl<'o, 'c> Modules<'o, 'c> {
         planned().any(|(own, value)| !is_document(own) && !fits(Some(own.value), Some(value)))
             || (!keeps_name && ["tags", "labels"].iter().any(is_retagged))
     }
+}
+
+/// Whether an attribute has the old module's name or key before, and the new one's after.
+fn names_its_module(old: Object<'_, '_>, new: Object<'_, '_>, (from, to): ModuleMove<'_>) -> bool {
+    let label = |module| match split_key(module) {
+        (call, "") => names(call).last().unwrap_or_default(),
+        (_, key) => key.trim_matches(['[', '"', ']']),
+    };
+    let [from, to] = [from, to].map(label);
+    let has = |value: Option<View<'_>>, word| {
+        value.is_some_and(|value| value.any(&|own| mentions(own.text(), word)))
+    };
+    zip_named(old.likeness, new.likeness)
+        .any(|(_, before, after)| has(before, from) && has(after, to) && !has(before, to))
 }

@@ -67,10 +67,10 @@ impl<'c> Read<'c> {
         if !is_certain && instance.expression(attribute).is_none() {
             return None;
         }
-        let reach = references.of_attribute(number, attribute);
+        let targets = references.of_attribute(number, attribute);
         let (mut sources, mut is_indirect) = (Vec::new(), false);
-        for group in reach.groups.iter().map(|&group| references.group(group)) {
-            let Some(&first) = group.pending.first() else { continue };
+        for group in targets.groups.iter().map(|&group| references.group(group)) {
+            let Some(&first) = group.with_unknowns.first() else { continue };
             if matches!(
                 changed.instances[group.members[first].instance].action(),
                 Action::Read | Action::Update
@@ -78,18 +78,20 @@ impl<'c> Read<'c> {
                 is_indirect = true;
                 continue;
             }
-            let likely = match (&group.pending[..], group.keyed(&reach)) {
-                (&[only], _) | (_, Some(&[only])) => group.pending.binary_search(&only).ok().map(|_| only),
+            let likely = match (&group.with_unknowns[..], group.keyed(&targets)) {
+                (&[only], _) | (_, Some(&[only])) => {
+                    group.with_unknowns.binary_search(&only).ok().map(|_| only)
+                }
                 _ => None,
             };
             let likely = likely.map(|at| group.members[at]);
             sources.push((group, likely));
         }
-        let is_hidden = is_indirect || reach.is_loose || reach.is_opaque;
+        let is_hidden = is_indirect || targets.may_read_less || targets.may_read_more;
         (is_hidden || !sources.is_empty()).then_some(Self {
             attribute,
             sources,
-            key: reach.key,
+            key: targets.key,
             is_hidden,
             is_indirect,
             is_certain: is_certain && !is_indirect,
@@ -140,10 +142,10 @@ impl<'c> Checker<'_, 'c> {
         for (group, likely) in &read.sources {
             let before = found.len();
             found.extend(self.found_in(group, *likely, held));
-            is_exact &= group.pending.len() == 1;
+            is_exact &= group.with_unknowns.len() == 1;
             if found.len() == before {
                 missing.extend(*likely);
-            } else if let Some(likely) = likely.filter(|_| group.pending.len() > 1)
+            } else if let Some(likely) = likely.filter(|_| group.with_unknowns.len() > 1)
                 && !found[before..].iter().any(|own| self.follows_key(old, new, own.source, likely.instance))
             {
                 return Outcome::Differs;

@@ -11,13 +11,13 @@ use super::RenameKind;
 use super::candidates::{Candidates, MOST_CANDIDATES};
 use super::compare::{Comparison, Context, Doubts, Progress, Rank};
 use super::edits::Edits;
-use super::evidence::{Judge, Reach};
+use super::evidence::{Extent, Judge};
 use super::identity::identifiers;
-use super::modules::{Modules, module_move};
+use super::modules::{ModuleMove, Modules, module_move};
 use super::objects::{Object, Objects, forcing};
 use super::old_texts::OldTexts;
 use super::reads::{Event, Read};
-use super::shifts;
+use super::{shifts, whole_modules};
 use crate::Action;
 use crate::relations::references::References;
 use crate::relations::{Map, Set};
@@ -40,14 +40,15 @@ pub(super) struct Pair {
 
 /// The pair of each instance's new object.
 ///
-/// Two things show only at the end: that a list was reordered and did not shift, and that a local
-/// may lead to an object that is really new. The search is then made again with that doubt.
+/// Three things show only at the end: that a list was reordered and did not shift, that a local may
+/// lead to an object that is really new, and that a module which looked renamed as a whole reads
+/// something else than before. The search is then made again with that doubt.
 pub(super) fn pairs<'c>(objects: &Objects<'c>, references: &mut References<'c>) -> Vec<Option<Pair>> {
     let changed = objects.changed;
     let mut reads: Vec<Vec<Read<'c>>> = changed.instances.iter().map(|_| Vec::new()).collect();
     let mut reading = Set::default();
     for new in objects.all_planned() {
-        let names = changed.instances[new.number].pending(None);
+        let names = changed.instances[new.number].unknown_attributes(None);
         reads[new.number] =
             names.filter_map(|name| Read::new(changed, references, new.number, name)).collect();
         reading.extend(reads[new.number].iter().map(|read| (new.type_number, read.attribute)));
@@ -68,8 +69,11 @@ pub(super) fn pairs<'c>(objects: &Objects<'c>, references: &mut References<'c>) 
     };
 
     let mut doubts = Doubts::default();
+    let mut whole = whole_modules::renamed(objects, &modules, &context.edits);
     for searches in 1.. {
-        let (pairs, guessed) = Search::new(&context, &doubts).run();
+        let (pairs, guessed) = Search::new(&context, &doubts, &whole).run();
+        let assumed = whole.len();
+        whole.retain(|(_, to)| modules.created_in(to).iter().all(|&new| pairs[new].is_some()));
         let is_new = |new: &Object<'_, '_>| {
             objects.action(new.number) == Action::Create && pairs[new.number].is_none()
         };
@@ -79,7 +83,7 @@ pub(super) fn pairs<'c>(objects: &Objects<'c>, references: &mut References<'c>) 
             .clone()
             .filter(|&list| shifts::is_no_shift(changed, &objects.lists[list], &pairs))
             .collect();
-        if reordered.is_empty() && guessed.is_disjoint(&growing) {
+        if reordered.is_empty() && guessed.is_disjoint(&growing) && whole.len() == assumed {
             return pairs;
         }
         doubts.growing.extend(growing);
@@ -87,6 +91,7 @@ pub(super) fn pairs<'c>(objects: &Objects<'c>, references: &mut References<'c>) 
         if searches == MOST_SEARCHES {
             doubts.growing.extend(objects.all_planned().map(|new| new.type_number));
             doubts.reordered.extend(lists);
+            whole.clear();
         }
     }
     unreachable!("a search that doubts everything finds no new doubt")
@@ -122,11 +127,13 @@ fn note<S: Ord + Copy>(scores: &mut Map<usize, (S, Option<usize>)>, old: usize, 
 }
 
 impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
-    fn new(context: &'s Context<'j, 'o, 'c>, doubts: &'s Doubts) -> Self {
+    fn new(context: &'s Context<'j, 'o, 'c>, doubts: &'s Doubts, renamed: &[ModuleMove<'c>]) -> Self {
         let count = context.reads.len();
+        let mut progress = Progress::new(count, doubts);
+        renamed.iter().for_each(|&modules| _ = progress.add_module_move(modules));
         Self {
             context,
-            progress: Progress::new(count, doubts),
+            progress,
             closed: Set::default(),
             best_claim: Map::default(),
             closest: Map::default(),
@@ -174,33 +181,35 @@ impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
                 let is_alone = has_all
                     && !comparisons.iter().any(is_rival)
                     && self.closest.get(&own.old).is_some_and(|closest| closest.1 == Some(new.number));
-                if let Some((rank, reach)) = own.rank(is_alone) {
+                if let Some((rank, extent)) = own.rank(is_alone) {
                     note(&mut self.best_claim, own.old, rank, new.number);
-                    ranked.push((rank, reach, own));
+                    // A guess matters even if it only keeps another pair from being made.
+                    self.guessed.extend(&own.guessed_types);
+                    ranked.push((rank, extent, own));
                 }
             }
             ranked.sort_by_key(|(rank, ..)| Reverse(*rank));
-            if let [(rank, reach, best), ref rest @ ..] = ranked[..]
+            if let [(rank, extent, best), ref rest @ ..] = ranked[..]
                 && rest.first().is_none_or(|second| second.0 < rank)
             {
-                choices.push((new, rank, reach, best.clone()));
+                choices.push((new, rank, extent, best.clone()));
             }
         }
         let (mut concerned, mut renamed_modules) = (Vec::new(), Vec::new());
-        for (new, rank, reach, choice) in choices {
+        for (new, rank, extent, choice) in choices {
             let (Some(old), Some(kind)) = (objects.stored(choice.old), choice.kind) else { continue };
             if self.best_claim[&old.number] != (rank, Some(new.number)) {
                 continue;
             }
             self.closed.insert(old.number);
-            self.guessed.extend(choice.guessed_types);
             let edited = choice.edited.iter().map(|&name| name.into()).collect();
             self.progress.pairs[new.number] = Some(Pair { old: old.number, kind, edited });
             let kept = self.progress.kept.add(&self.context.texts, old, new);
             for event in kept.into_iter().map(Event::Kept).chain([Event::Paired(new.number)]) {
                 concerned.extend(self.waiting.remove(&event).into_iter().flatten());
             }
-            if let Some(modules) = module_move(old.address, new.address).filter(|_| reach == Reach::Module) {
+            if let Some(modules) = module_move(old.address, new.address).filter(|_| extent == Extent::Module)
+            {
                 renamed_modules.extend(self.progress.add_module_move(modules).then_some(modules.1));
             }
         }
