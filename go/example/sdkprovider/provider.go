@@ -29,9 +29,8 @@ var rules = func() []setwise.Rule {
 	return rules
 }()
 
-// Server returns the provider, with setwise or with its faults.
-func Server(useSetwise bool) tfprotov5.ProviderServer {
-	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{
+func provider(useSetwise bool) *schema.Provider {
+	return &schema.Provider{ResourcesMap: map[string]*schema.Resource{
 		"sdk_autoscaler": autoscaler(useSetwise),
 		"sdk_bucket":     bucket(),
 		"sdk_firewall":   firewall(),
@@ -39,10 +38,15 @@ func Server(useSetwise bool) tfprotov5.ProviderServer {
 		"sdk_table":      table(),
 		"sdk_volume":     volume(useSetwise),
 	}}
+}
+
+// Server returns the provider, with setwise or with its faults.
+func Server(useSetwise bool) tfprotov5.ProviderServer {
+	server := provider(useSetwise).GRPCProvider()
 	if !useSetwise {
-		return provider.GRPCProvider()
+		return server
 	}
-	return setwise5.Wrap(provider.GRPCProvider(), rules...)
+	return setwise5.Wrap(server, rules...)
 }
 
 // A mapping ties a resource to the API's documents of one kind.

@@ -4,18 +4,15 @@ use super::{Collection, Definition, Trouble, listed};
 
 pub(super) const DEFINITION: Definition = Definition {
     name: "recipe",
-    symptom: "The set's hash function leaves out a configurable attribute. Two elements that differ only there \
-        become one, and Set.Difference does not see an edit of it, so the edit may never reach the API.",
+    symptom: "The set's hash function leaves out a configurable attribute. After a user edits only that attribute, \
+        the plan says \"No changes\". Two elements that differ only there become one.",
     fix: "Hash the attribute, in the Set function and in the rule `hash`, or delete both and use the default hash.",
 };
 
 pub(super) fn check(set: &Collection<'_>) -> Option<Trouble> {
     let missing = setwise_hash::unhashed_fields(set.shape);
     (!missing.is_empty()).then(|| Trouble {
-        message: format!(
-            "its hash leaves out {}, so SDKv2 takes elements that differ only there for one",
-            listed(&missing)
-        ),
+        message: format!("its hash leaves out {}, so an edit of only that is not planned", listed(&missing)),
         attributes: missing,
         rules: Vec::new(),
     })
