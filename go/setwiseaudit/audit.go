@@ -90,7 +90,12 @@ func Findings(provider *schema.Provider, config Config) ([]Finding, error) {
 	return slices.DeleteFunc(findings, func(f Finding) bool { return accepted[f.ID()] }), nil
 }
 
-func auditResource(name string, resource *schema.Resource, config Config) ([]Finding, error) {
+func auditResource(name string, resource *schema.Resource, config Config) (_ []Finding, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the SDK cannot use its schema, which InternalValidate may explain: %v", cause)
+		}
+	}()
 	ruled := setwisesdk.NewSchema(name, resource, config.Rules...)
 	linted, err := setwisesdk.Lint(ruled)
 	if err != nil {

@@ -166,3 +166,9 @@ func TestAnAcceptedFindingIsLeftOut(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestABrokenSchemaIsAnErrorThatNamesItsType(t *testing.T) {
+	if _, err := setwiseaudit.Findings(provider(nil), setwiseaudit.Config{}); err == nil || !strings.HasPrefix(err.Error(), "acme_pool: ") {
+		t.Errorf("got %v", err)
+	}
+}
