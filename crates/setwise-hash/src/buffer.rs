@@ -1,14 +1,14 @@
-//! The bytes that the SDK's text is written to.
+//! The buffer into which an element's hash text is written.
 //!
-//! Each method takes the position to write at and returns the position after what it wrote, which
-//! keeps the cursor in a register. Short text goes in one move of a fixed size, whose excess the
-//! next write covers.
+//! Each method takes the position to write at and returns the position after what it wrote, which keeps
+//! the cursor in a register. Short text is written with one fixed-size copy, and the next write
+//! overwrites the excess.
 
 use std::ops::Range;
 
 use setwise_model::TEXT_PADDING;
 
-/// The size of that move, or half of it.
+/// The size of that fixed-size copy. Only half of it is made for very short text.
 const MOVE: usize = TEXT_PADDING;
 
 /// Part of a text that ends in [`TEXT_PADDING`].
@@ -27,7 +27,8 @@ impl<'t> Piece<'t> {
     }
 }
 
-/// Hashing waits for its stores, so the second half of a move is left out where it can be.
+/// Copies `from`, skipping its second half if `used` fits in the first. Stores are the bottleneck of
+/// hashing.
 #[inline(always)]
 fn move_used(to: &mut [u8], from: &[u8], used: usize) {
     let half = to.len() / 2;
@@ -61,7 +62,7 @@ impl Buffer {
         self.0.get_mut(at..at + size).map(|to| move_used(to, from, piece.len)).is_some()
     }
 
-    /// Two copies for one check of the room.
+    /// Copies two pieces with a single capacity check.
     #[inline(always)]
     pub(crate) fn copy_both(&mut self, at: usize, first: Piece<'_>, second: Piece<'_>) -> usize {
         if let Some(head) = first.padded(MOVE)

@@ -1,4 +1,4 @@
-//! Codes, and the order in which the SDK lists them.
+//! Hash codes, and the order in which the SDK lists them.
 
 /// The SDK's `HashString`: the CRC-32 of the text, without a semicolon.
 pub fn hash_string(text: &str) -> u32 {
@@ -16,7 +16,7 @@ pub fn narrow(crc: u32) -> u32 {
     (crc as i32).checked_abs().unwrap_or(0) as u32
 }
 
-/// What pads a code of so many digits, less one, to ten.
+/// For a code of `n` digits, entry `n - 1` is the factor that pads it to ten digits.
 const PADDING: [u64; 10] =
     [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
 

@@ -124,7 +124,7 @@ impl Diagnostic {
     }
 }
 
-/// All that is said of an error: its path may hold a map's key.
+/// A diagnostic gives only an error's kind, because its path may hold a secret map key.
 fn kind_of(error: &Error) -> String {
     format!("{:?}", error.kind()).to_lowercase()
 }

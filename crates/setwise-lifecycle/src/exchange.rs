@@ -1,8 +1,11 @@
-//! The loop that the host drives: send this, or done.
+//! Runs one of Terraform's calls step by step, without doing any I/O.
 //!
-//! The logic in `calls` is written as `async` functions, only so that it reads from top to bottom.
-//! There is no runtime. The future is polled until it waits for the provider, and again when the
-//! host brings the answer.
+//! The *host* (the proxy, the Go wrapper or a C program) gets a [`Next`] at each step. Either it sends a
+//! request to the provider and passes the answer to [`Exchange::resume`], or it answers Terraform.
+//!
+//! The logic in `calls` is written as `async` functions, only so that it reads from top to bottom. There
+//! is no runtime. The future is polled until it waits for the provider, and again when the host brings
+//! the answer.
 
 use std::fmt;
 use std::pin::Pin;

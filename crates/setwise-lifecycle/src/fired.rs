@@ -62,7 +62,7 @@ impl Record {
         others.sort_unstable();
         let others: Vec<_> =
             others.iter().map(|&rule| Rule { only: Vec::new(), ..file[rule].clone() }).collect();
-        // An error means that another rule rests on one of these.
+        // If the other rules do not compile, one of them depends on one of these.
         Compiled::new(Arc::clone(bare), Arc::clone(type_name), &others).is_ok_and(|fewer| {
             let mut provider = Provider::replaying(&fewer, &self.input, self.log.clone());
             let replayed = poll(pin!(calls::attempt(&mut provider)));

@@ -100,7 +100,7 @@ impl<'a> Provider<'a> {
         Ok(mailbox.send(self.encode(question)?).await)
     }
 
-    /// Only what the host cannot take from Terraform's own request.
+    /// Encodes only the fields that the host cannot take from Terraform's own request.
     fn encode(&self, question: &Question) -> Result<Outgoing> {
         let original = Some(&self.input.question).filter(|original| original.call == question.call);
         let encode = |side: fn(&Question) -> &Option<Value>| {

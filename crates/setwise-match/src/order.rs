@@ -6,12 +6,12 @@ use setwise_model::{Kind, Type, View, number};
 
 use crate::Pair;
 
-/// What position means.
+/// What an element's position means in a collection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// It is part of the value.
+    /// It is part of the value, as in a list.
     Ordered,
-    /// Nothing.
+    /// It means nothing, as in a set.
     Unordered,
     /// There is no schema, and the arrays could be lists or sets.
     Unsure,

@@ -1,5 +1,5 @@
-//! Terraform's formats. Internal to setwise: depend on the `setwise` crate
-//! instead.
+//! Reads and writes Terraform's formats: schemas, plans, states, and values in JSON or MessagePack.
+//! Internal to setwise: depend on the `setwise` crate instead.
 //!
 //! Readers turn bytes into arenas and shapes in one pass, and skip what nobody asked for.
 //! An error names the place and the cause, and never quotes a value.

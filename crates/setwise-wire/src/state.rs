@@ -54,7 +54,8 @@ pub fn scan(text: &str) -> Result<Vec<Instance<'_>>> {
     json.finish().map(|()| instances)
 }
 
-/// Each list is limited, but a state has a list of lists.
+/// Adds an instance and checks the total. The limit on each list is not enough, because a state nests its
+/// lists.
 fn add<'a>(instances: &mut Vec<impl From<Instance<'a>>>, instance: Instance<'a>) -> Result<()> {
     instances.push(instance.into());
     limits::check_entries(instances.len())
@@ -150,7 +151,8 @@ impl<'a> Instance<'a> {
         Ok(())
     }
 
-    /// Reads the value. A state file's sensitive path marks all of its top-level attribute.
+    /// Reads the value. A sensitive path in a state file marks the whole top-level attribute that it
+    /// starts at.
     pub fn value(&self, shape: &Shape) -> Result<Arena> {
         let mut reader =
             Reader::new(self.value, if self.is_stored { Reading::Stored } else { Reading::Terraform });

@@ -1,4 +1,4 @@
-//! Asks one question as several cheaper calls, under `independent` and `read_ignores_prior`.
+//! Sends one request as several cheaper ones, under the rules `independent` and `read_ignores_prior`.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::calls::{Question, Reply};
 use crate::lifecycle::Compiled;
 use crate::provider::Provider;
 
-/// Whether a rule lets some set of this type be cut for such a call.
+/// Whether a rule lets this kind of call be split or shortened for some set of this type.
 pub(crate) fn apply_to(call: Call, shape: &Shape) -> bool {
     match call {
         Call::Read => shape.any(&|shape| shape.flags.read_ignores_prior),

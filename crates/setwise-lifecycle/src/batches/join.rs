@@ -18,8 +18,9 @@ impl<'a> Batches<'a> {
         sets.collect::<Option<Vec<_>>>().map(|sets| with_elements(plans[0], &sets)).transpose()
     }
 
-    /// Whether they say the same of the rest of the resource, and of what has changed. A default can
-    /// change an element that Terraform proposed to leave, and only its batch would know.
+    /// Whether the batches' plans agree on the rest of the resource, and on what has changed. A default
+    /// can change an element that Terraform proposed to leave alone, and only that element's batch would
+    /// show it.
     fn agree(&self, plans: &[View<'a>]) -> Result<bool> {
         let shape = plans[0].shape();
         let routes = || self.sets.iter().map(|cut| &cut.route);
@@ -62,7 +63,8 @@ impl<'a> Batches<'a> {
             }
             joined.append(&mut own);
         }
-        // Two elements that became one are an error that only the whole set gets.
+        // If two elements became equal, the whole set must be sent, so that the provider reports the
+        // duplicate.
         let mut seen: HashSet<u64, ahash::RandomState> = HashSet::default();
         let mut known = joined.iter().filter(|element| !element.holds_unknown());
         known.all(|&element| seen.insert(comparer.fingerprint(Lens::EXACT, element))).then_some(joined)

@@ -21,7 +21,8 @@ use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
 pub(crate) use ask::{apply_to, ask};
 use rows::{Row, rows};
 
-/// Small enough that the square of it costs little, and large enough that the calls do.
+/// Elements in one batch: few enough that the quadratic cost is small, and enough that there are few
+/// calls.
 const BATCH: usize = 16;
 
 /// The values of a request, or an element's positions in them.
@@ -38,12 +39,12 @@ pub(crate) struct Sides<T> {
 /// The positions of the children that lead from a resource to a set.
 type Route = Vec<usize>;
 
-/// A request, cut into batches. The first holds only the elements that all of them hold.
+/// A request, cut into batches. The first batch holds only the elements that every batch shares.
 #[derive(Debug)]
 pub(crate) struct Batches<'a> {
     request: Sides<View<'a>>,
     sets: Vec<Cut<'a>>,
-    /// How many there are besides the first.
+    /// The number of batches besides the first.
     slices: usize,
 }
 
@@ -74,7 +75,7 @@ impl<'a> Batches<'a> {
         (slices > 1).then_some(Self { request, sets, slices })
     }
 
-    /// How many there are.
+    /// The number of batches.
     pub(crate) fn count(&self) -> usize {
         1 + self.slices
     }
@@ -115,7 +116,8 @@ impl<'a> Batches<'a> {
         with_elements(value, &sets).map(Some)
     }
 
-    /// Pairs come first, since the framework looks for an element's other versions at its position.
+    /// The elements of one batch. Those in both the prior state and the configuration come first, because
+    /// the framework looks up an element's other versions by position.
     fn rows(&self, cut: &Cut<'a>, batch: usize) -> Vec<Row> {
         let end = |batch: usize| cut.others.len() * batch / self.slices;
         let mut rows = [&cut.shared, &cut.others[end(batch.saturating_sub(1))..end(batch)]].concat();
@@ -128,7 +130,8 @@ impl<'a> Cut<'a> {
     fn at(request: Sides<View<'a>>, route: Route) -> Option<Self> {
         let config = at(request.config?, &route)?;
         let flags = &config.shape().flags;
-        // Outside its limits, the whole set goes to the provider, which then refuses it as ever.
+        // A set outside its size limits is sent whole, so that the provider refuses it as it normally
+        // would.
         let (fewest, most) = (flags.min_items as usize, flags.max_items as usize);
         if config.count() <= 2 * BATCH || config.count() < fewest || (most > 0 && config.count() > most) {
             return None;
@@ -149,7 +152,7 @@ impl<'a> Cut<'a> {
     }
 }
 
-/// The known sets with a rule, where every list on the way holds one element.
+/// The routes to the known sets that have the rule, and are reached only through lists of one element.
 fn routes(value: View<'_>, has_rule: &impl Fn(&Shape) -> bool) -> Vec<Route> {
     if value.kind() == Kind::Set {
         return has_rule(value.shape()).then(Route::new).into_iter().collect();

@@ -31,7 +31,8 @@ impl<'a> Unread<'a> {
         without_elements(self.prior, self.routes.iter())
     }
 
-    /// Whether Read has filled each of them. One that is still empty may only be what Read was handed.
+    /// Whether Read has filled each of those sets. One that is still empty may be just the empty set that
+    /// Read was given.
     pub(crate) fn is_filled_in(&self, state: View<'_>) -> bool {
         self.routes.iter().all(|route| has_elements(state, route))
     }

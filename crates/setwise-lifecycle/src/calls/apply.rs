@@ -1,8 +1,8 @@
-//! Apply: the update that the provider is handed, and the state that Terraform stores.
+//! Handles Apply: prepares the update for the provider, and the state for Terraform.
 //!
-//! An update is handed what the rules keep out of the state, in both its prior and its planned
-//! state. So an API that replaces the whole object gets those values back, and a provider that sends
-//! only differences sees none there. A create needs none of that, and a delete is sent as it is.
+//! The values that the rules keep out of the state are added to both the prior and the planned state of
+//! an update. An API that replaces the whole object therefore gets those values back, and a provider that
+//! sends only differences sees none there. A create needs none of that, and a delete is sent as it is.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -134,8 +134,8 @@ impl Update {
         Ok(())
     }
 
-    /// If the plan was spared a replacement for a removed `local` value, the provider must not see
-    /// that removal here either: it cannot make it in place.
+    /// If Plan avoided a replacement by hiding the removal of a `local` value, this hides the removal in
+    /// Apply too, because the provider cannot make it in place.
     async fn avoid_forced_change(&mut self, provider: &mut Provider<'_>) -> Result<()> {
         let rules = provider.rules;
         if !failed::drops_local_value(rules.view(&self.prior), rules.view(&self.planned)) {
@@ -193,7 +193,8 @@ fn after_success(provider: &Provider<'_>, planned: &Value, reply: Arc<Reply>) ->
     let (before, planned) = (prior.unwrap_or(View::empty(rules.ruled(), Kind::Null)), rules.view(planned));
     let state = applied::state(before, config, planned, rules.view(&answered), reply.legacy)?;
     let result = rules.view(&state.value);
-    // Only the prior state, null included, tells a lost write from SDKv2's habits.
+    // The prior state is needed to tell a lost write from the differences that SDKv2 results normally
+    // have.
     let departures = match prior {
         _ if !reply.legacy || input.lacks_prior => violations(rules, planned, result)?,
         Some(prior) => lost::edits(prior, config, planned, result, &rules.bare)?,

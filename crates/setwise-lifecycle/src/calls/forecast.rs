@@ -1,7 +1,9 @@
-//! Unknowns in place of what the provider forecasts, under `unknown` and `computed`.
+//! Plans an unknown in place of a value that the provider predicts, under the rules `unknown` and
+//! `computed`.
 //!
-//! Only Terraform is to see them. A provider that planned a value may read it back in Apply, and would
-//! send a zero for an unknown. So Apply asks for the plan once more, and hands the provider its own values.
+//! Only Terraform may see those unknowns. A provider that planned a value may read it back in Apply, and
+//! would send a zero for an unknown. So Apply asks for the plan once more, and gives the provider its own
+//! values.
 
 use std::sync::Arc;
 
@@ -16,7 +18,7 @@ use crate::{Call, Diagnostic};
 
 const RULES: Has = Has::FILLED_BY_API.union(Has::PLANNED_UNKNOWN);
 
-/// Terraform's Plan.
+/// Handles Terraform's Plan, and puts unknowns into the result where the rules ask for them.
 pub(super) async fn plan(provider: &mut Provider<'_>) -> Result<Decision> {
     let (rules, request) = (provider.rules, &provider.input.question);
     let mut decision = plan::plan(provider, request).await?;

@@ -25,7 +25,7 @@ use crate::{Call, Diagnostic, Outcome};
 
 type Result<T> = std::result::Result<T, Stop>;
 
-/// Why a call cannot take its course.
+/// Why a call cannot be handled normally.
 enum Stop {
     /// A value does not fit the schema, or is past a limit.
     Fault(Error),
@@ -50,7 +50,8 @@ pub(crate) struct Decision {
     error: Option<Diagnostic>,
 }
 
-/// Whatever goes wrong, the call goes on: an answer to Apply is the only record of a create.
+/// Handles one call. If a value cannot be processed, the call still goes on, because the answer to Apply
+/// is the only record of a create.
 pub(crate) async fn decide(provider: &mut Provider<'_>) -> Decision {
     let error = match attempt(provider).await {
         Ok(decision) => return decision,
@@ -104,7 +105,7 @@ fn warn_of(rules: &Compiled, withheld: &[Withheld]) -> Vec<Diagnostic> {
 }
 
 impl Decision {
-    /// The reply as it is.
+    /// The decision to pass the reply on unchanged.
     pub(crate) fn passing(reply: Arc<Reply>) -> Self {
         Self { state: reply.state.clone().ok().flatten(), reply: Some(reply), ..Self::default() }
     }

@@ -22,7 +22,7 @@ pub(super) async fn read(provider: &mut Provider<'_>) -> Result<Decision> {
     };
     let (prior, remote) = (rules.view(prior), rules.view(remote));
     let state = if input.follows_import {
-        // An empty attribute of an imported state is no spelling to keep.
+        // An empty attribute of an imported state has not been read yet, so the API's value replaces it.
         let filled = build(remote, |out| {
             out.rebuild(prior, |out, slot, field| {
                 out.copy(if field.is_null_or_zero() { remote.child(slot) } else { field })

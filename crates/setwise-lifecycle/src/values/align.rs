@@ -1,4 +1,4 @@
-//! The prior state, written as the plan writes it wherever a rule calls the two the same.
+//! Respells the prior state to match the plan, wherever a rule says that the two are the same.
 //!
 //! Under `implied = 30`, the state holds null while the API holds 30. If the user writes 30, the
 //! provider is handed a prior state with 30, and so sees no change. The same goes for a spelling, a
@@ -65,7 +65,8 @@ fn value<'a>(
     typed_like(out, collection, prior)
 }
 
-/// Null against zero is the provider's business, unless a rule speaks of it.
+/// Whether a rule makes the two values the same. Null against zero is left to the provider, unless a
+/// `zero` or `implied` rule covers it.
 fn is_same_by_rule<'a>(comparer: &mut Comparer<'a>, prior: View<'a>, planned: View<'a>) -> bool {
     let shape = prior.shape();
     let is_null_against_zero = prior.is_null_or_zero() && planned.is_null_or_zero();

@@ -91,7 +91,8 @@ impl<'a> Expected<'a> {
         prior.children().for_each(|child| self.note(child));
     }
 
-    /// A value of the prior state is not new, though it may have landed in another element.
+    /// Whether Apply returned a new value. One from anywhere in the prior state is not new, even if it is
+    /// now in another element.
     fn is_new(&mut self, applied: View<'a>) -> bool {
         let identity = self.identify(applied);
         !applied.is_null_or_zero() && !self.known.contains(&identity)

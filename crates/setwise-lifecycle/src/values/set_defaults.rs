@@ -36,8 +36,8 @@ enum Target {
     Proposed,
 }
 
-/// The configuration and the proposed new state to ask with. They are unchanged if nothing was reset, and
-/// `None` if nothing can be.
+/// The configuration and the proposed new state for a second Plan, in which the framework can find each
+/// set element. They are unchanged if no value was reset to its default, and `None` if none can be.
 pub(crate) fn findable([config, proposed, planned]: [View<'_>; 3]) -> Result<Option<[Arena; 2]>> {
     if !may_hold_defaults(config) {
         return Ok(None);
@@ -133,7 +133,8 @@ fn as_proposed(out: &mut Builder, sides: Sides<'_>) -> Result<Node> {
     })
 }
 
-/// For each element of the target's set, its sides. They agree in all that is not computed.
+/// For each element of the target's set, its configured, proposed and planned versions, which agree in
+/// all that is not computed.
 fn elements(sides: Sides<'_>, target: Target) -> Result<Vec<Option<Sides<'_>>>> {
     let Sides { config, proposed, planned } = sides;
     let mut groups: HashMap<u64, [Vec<usize>; 3], ahash::RandomState> = HashMap::default();

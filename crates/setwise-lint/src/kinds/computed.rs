@@ -1,5 +1,7 @@
-//! Terraform finds a set element's prior self only if everything configured in it is unchanged. After
-//! any edit it takes the element for a new one, which has no computed values yet.
+//! The finding `computed`: an edited element loses its computed values.
+//!
+//! Terraform matches a set element to its prior version only if everything configured in it is unchanged.
+//! After any edit it takes the element for a new one, which has no computed values yet.
 
 use super::{Collection, Definition, Trouble, listed};
 use crate::walk::{Visit, places};
@@ -29,7 +31,8 @@ pub(super) fn check(set: &Collection<'_>) -> Option<Trouble> {
         () if shape.flags.computed || shape.innermost().fields().is_empty() => Visit::Take,
         () => Visit::Enter,
     });
-    // An edit must leave something by which the element is still itself, unless there can be only one.
+    // Some configurable attribute must be left to identify the edited element, unless the set holds at
+    // most one.
     let needed = if set.shape.flags.at_most_one { 1 } else { 2 };
     let lost = if configurable.len() < needed { Vec::new() } else { lost(configurable.len() > needed) };
     (!lost.is_empty()).then(|| Trouble {

@@ -1,4 +1,7 @@
-//! Elements with one `key` are one element to setwise, so values pass from the old one to the new.
+//! The finding `key`: a declared key leaves out the attribute that names an element.
+//!
+//! setwise takes elements with the same key for one element, so values would pass from the old one to the
+//! new.
 
 use setwise_model::{NameHint, RouteStep, Shape};
 

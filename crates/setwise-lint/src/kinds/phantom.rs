@@ -1,5 +1,7 @@
-//! When an element that holds a map is edited or removed, SDKv2 leaves the map's size behind in its
-//! flat state, and reads that as an element. A computed map leaves nothing behind.
+//! The finding `phantom`: Update reads an extra, empty element.
+//!
+//! When an element that holds a map is edited or removed, SDKv2 leaves the map's size behind in its flat
+//! state, and reads that as an element. A computed map leaves nothing behind.
 
 use setwise_model::{Shape, Type};
 

@@ -1,4 +1,7 @@
-//! SDKv2 knows a set element only by its hash code, so what the hash leaves out cannot tell two apart.
+//! The finding `recipe`: a custom hash leaves out a configurable attribute.
+//!
+//! SDKv2 knows a set element only by its hash code, so it cannot tell apart two elements that differ only
+//! there.
 
 use super::{Collection, Definition, Trouble, listed};
 

@@ -1,3 +1,5 @@
+//! The finding `sensitive`: one sensitive attribute hides the diff of the whole set.
+//!
 //! Terraform cannot mark a part of a set element as sensitive, so it marks the whole set.
 
 use super::{Collection, Definition, Trouble, listed};

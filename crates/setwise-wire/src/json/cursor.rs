@@ -79,7 +79,7 @@ pub struct Cursor<'a> {
     json: Jiter<'a>,
 }
 
-/// Runs a step of the parser, and gives its error a place.
+/// Runs one step of the parser, and adds the line and column to its error.
 macro_rules! step {
     ($cursor:ident . $method:ident ( $($argument:expr),* )) => {{
         let span = $cursor.span;
@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// A flag of one of Terraform's formats, where null means unset.
+    /// A bool in one of Terraform's formats, where null means false.
     pub(crate) fn flag(&mut self) -> Result<bool> {
         Ok(!self.take_null()? && self.bool()?)
     }
@@ -285,7 +285,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Text from the parser lies in the document unless it had escapes.
+/// Borrows `text` from `document` if it lies there. It does not if the parser had to unescape it.
 #[inline]
 fn keep<'a>(document: &'a str, text: &str) -> Cow<'a, str> {
     let start = text.as_ptr().addr().wrapping_sub(document.as_ptr().addr());

@@ -9,9 +9,9 @@ use super::{Cursor, Span, entry_map, normalized_string};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mask {
-    /// One that does not fit its value is an error.
+    /// An `after_unknown` mask. It is an error if its structure does not match the value's.
     Unknown,
-    /// One that does not fit its value marks all of it.
+    /// A sensitivity mask. Where its structure does not match the value's, that whole value is marked.
     Sensitive,
 }
 
@@ -19,7 +19,8 @@ pub(crate) fn may_mark(mask: Span<'_>) -> bool {
     mask.text().contains("true")
 }
 
-/// Takes a mask. One that marks nothing, as most do, becomes null and is never read again.
+/// Reads past a mask and returns its span. A mask that marks nothing, as most do, is returned as null so
+/// that it is never parsed again.
 pub(crate) fn scan<'a>(json: &mut Cursor<'a>) -> Result<Span<'a>> {
     let mask = json.skip()?;
     let is_blank = mask.text().starts_with(['{', '[']) && !may_mark(mask);

@@ -17,13 +17,14 @@ pub enum Reading {
     /// A value file, as the SDK's direct API takes it: text is not normalized, keys that the
     /// schema lacks are ignored, and a number may be `"NaN"`.
     Direct,
-    /// A plan or state. What is sensitive is said later, so an error names no map key.
+    /// A plan or state. Its sensitivity masks are applied later, so an error must not name any map key.
     Terraform,
     /// A state file: as [`Self::Terraform`], but a dynamic value is `{"value": …, "type": …}`.
     Stored,
-    /// The document in a string: text is not normalized, and no object is a marker.
+    /// The document in a string. Text is not normalized, and `{"$unknown": true}` is an ordinary object.
     Document,
-    /// What an API returned: keys that the schema lacks are ignored, and no object is a marker.
+    /// What an API returned. Keys that the schema lacks are ignored, and `{"$unknown": true}` is an
+    /// ordinary object.
     Api,
 }
 
@@ -149,7 +150,8 @@ impl Reader {
         }
     }
 
-    /// The type is that of the whole value, so no part of it has one of its own.
+    /// Reads a state file's `{"value": …, "type": …}`. The type covers the whole value, so nothing inside
+    /// it is wrapped again.
     #[cold]
     fn with_type(&mut self, json: &mut Cursor<'_>, shape: &Shape, depth: usize) -> Result<Node> {
         let malformed = || Error::new(ErrorKind::Value, "expected a dynamic value with its type");

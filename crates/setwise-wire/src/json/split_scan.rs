@@ -14,7 +14,7 @@ use setwise_model::{Result, limits};
 
 use super::{Cursor, Span};
 
-/// A smaller document is scanned before a thread has started.
+/// Below this size, scanning the document takes less time than starting a thread.
 const SMALLEST: usize = 1 << 20;
 
 /// Reads one member of the object into what a thread has found so far.

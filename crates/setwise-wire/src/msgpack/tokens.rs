@@ -61,7 +61,8 @@ impl<'a> Tokens<'a> {
         })
     }
 
-    /// Each byte, member or entry takes at least one byte.
+    /// Refuses a declared length that exceeds the remaining bytes, since each member or entry takes at
+    /// least one.
     #[inline]
     fn believe(&self, length: usize) -> Result<usize> {
         if length > self.0.len() {

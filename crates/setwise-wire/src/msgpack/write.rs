@@ -115,7 +115,8 @@ fn write_structure(json: &mut String, value: View<'_>, child_type: impl Fn(&mut 
 }
 
 fn write_number(out: &mut ByteBuf, text: &str, from_float: bool) {
-    // A float is read as its shortest spelling, so it must be that as well as exact.
+    // A float is read back as its shortest decimal form, so the number must equal both that form and the
+    // float's exact value.
     let is_exact = |float: &f64| {
         let spells = |digits: String| number::canonical(&digits).is_ok_and(|digits| digits == text);
         float.fract() != 0.0 && spells(format!("{float:e}")) && spells(format!("{float:.800e}"))

@@ -115,7 +115,7 @@ impl<'a> Resource<'a> {
         super::string_at(&mut Cursor::new(self.related), &["triggering_resource_address"]).ok()?
     }
 
-    /// An action that applying will invoke, with its arguments as the later side of a change.
+    /// Scans an action invocation. Its arguments become the `after` value of the change.
     pub(super) fn scan_invocation(json: &mut Cursor<'a>) -> Result<Self> {
         let mut action = Self::default();
         json.record(|json, key| {
@@ -133,7 +133,7 @@ impl<'a> Resource<'a> {
     }
 }
 
-/// An instance of the prior state, as the earlier side of a change.
+/// Makes an instance of the prior state into a change that has only a `before` value.
 impl<'a> From<Instance<'a>> for Resource<'a> {
     fn from(instance: Instance<'a>) -> Self {
         let Instance { address, mode, type_name, provider, value, sensitive_values, depends_on, .. } =
@@ -201,8 +201,8 @@ impl<'a> Change<'a> {
         marks(self.before_sensitive) != marks(self.after_sensitive)
     }
 
-    /// The top-level attributes that are or hold an unknown. `None` if the mask is no object, so
-    /// that any may.
+    /// The top-level attributes that are or hold an unknown. `None` if the mask is not an object, in
+    /// which case any attribute may be unknown.
     pub fn unknown_attributes(&self) -> Option<Vec<Cow<'a, str>>> {
         let mut names = Vec::new();
         let read = Cursor::new(self.after_unknown).record(|json, name| {

@@ -38,7 +38,7 @@ pub struct Plan<'a> {
     pub outputs: Vec<(Cow<'a, str>, Change<'a>)>,
     /// The address of each change that must wait for a later plan, and why.
     pub deferred: Vec<(Cow<'a, str>, Cow<'a, str>)>,
-    /// The actions that applying will invoke. The later side of each is its arguments.
+    /// The actions that applying will invoke. The `after` value of each holds its arguments.
     pub invocations: Vec<Resource<'a>>,
     /// The checks and conditions that do not hold.
     pub failed_checks: Vec<FailedCheck<'a>>,
@@ -60,7 +60,7 @@ pub struct Plan<'a> {
     pub configuration: Configuration<'a>,
 }
 
-/// What one thread has found of a plan.
+/// The part of a plan that one thread has scanned.
 #[derive(Default)]
 struct Part<'a> {
     plan: Plan<'a>,

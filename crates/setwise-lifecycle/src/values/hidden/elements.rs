@@ -14,12 +14,13 @@ use crate::values::{build, typed_like};
 struct Found {
     prior: Option<usize>,
     planned: Option<usize>,
-    /// Both pairs identify it.
+    /// Its pairs with the prior element and with the planned one are both reliable.
     is_sure: bool,
     is_hidden: bool,
 }
 
-/// Look-alikes are interchangeable here, so it does not matter which goes with which.
+/// Whether a pair is reliable. Equivalent elements are interchangeable here, so it does not matter which
+/// goes with which.
 fn is_sure(pair: Pair) -> bool {
     pair.strength.carries() || pair.stage == Stage::Equivalent
 }
@@ -44,7 +45,8 @@ impl<'a> Walk<'a> {
                 kept[position] = Some(self.value(out, Sides { prior, planned, remote: element, doubt })?);
             }
         }
-        // Each element, by the position of the own one that it is or that it goes before.
+        // The elements of the result, each with its position in the target, or the position that it is
+        // inserted before.
         let mut placed = Vec::new();
         let mut room = room_in(own);
         let positions =
@@ -128,7 +130,8 @@ fn pair_visible<'a>(prior: View<'a>, remote: View<'a>) -> Result<(Pairing, Vec<b
     pair_with_remote(&mut Comparer::default(), View::root(&earlier, shape), View::root(&later, shape))
 }
 
-/// How many more elements the schema allows. A block of which it allows one takes the server's place.
+/// How many more elements the schema allows. Where it allows one block, the user's block displaces the
+/// server's.
 fn room_in(collection: View<'_>) -> usize {
     let flags = &collection.shape().flags;
     let most = if flags.at_most_one { 1 } else { flags.max_items as usize };
