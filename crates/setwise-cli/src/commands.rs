@@ -9,26 +9,26 @@ use crate::{Failure, Format, Outcome, OutputStyle, PatchForm, Source, wrong_inpu
 /// What to do with the values.
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
-    /// Of before and after.
+    /// `diff`: compares the values before and after.
     Diff,
-    /// Of a value or a state.
+    /// `hash`: hashes the sets of a value or a state.
     Hash {
         /// `--direct`
         direct: bool,
         /// `--32-bit`
         narrow: bool,
     },
-    /// Of a value.
+    /// `prune`: drops a value's null and zero attributes.
     Prune,
-    /// Of config and what the SDK read.
+    /// `drop-phantoms`: takes a configuration and what the SDK read.
     DropPhantoms,
-    /// Of prior and remote.
+    /// `refresh`: takes the prior state and the API's answer.
     Refresh,
-    /// Of prior and config.
+    /// `propose`: takes the prior state and a configuration.
     Propose,
-    /// Of prior and planned.
+    /// `patch`: takes the prior and the planned value.
     Patch(PatchForm),
-    /// Of planned and applied.
+    /// `check`: takes the planned and the applied value.
     Check,
 }
 
@@ -95,7 +95,7 @@ pub fn run(request: &ValueSources<'_>, style: OutputStyle) -> Result<Outcome, Fa
     Ok(outcome)
 }
 
-/// The output. What else there is to say goes into `outcome`.
+/// Runs the operation and returns its output. Warnings and the exit status go into `outcome`.
 fn operate(
     operation: Operation,
     [a, b]: [&Value; 2],

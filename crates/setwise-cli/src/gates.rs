@@ -61,7 +61,8 @@ impl Gates {
         self.allow.iter().fold(request, |request, pattern| request.allow(pattern))
     }
 
-    /// A mistyped address selects nothing, and nothing passes every gate.
+    /// Refuses an `--address` that matches nothing. A mistyped one would select no resource, and so pass
+    /// every gate.
     pub(crate) fn check_selection(&self, review: &Review) -> Result<(), Failure> {
         if self.fail_on.is_empty() || review.unmatched.is_empty() {
             return Ok(());

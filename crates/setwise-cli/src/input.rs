@@ -29,7 +29,8 @@ impl Source<'_> {
         Catalog::from_json(&self.text).map_err(|error| wrong_input::not_a_schema(self, &error))
     }
 
-    /// A TOML document cannot begin with a brace, so the name of the file does not matter.
+    /// Parses rules as JSON if the text begins with a brace, which TOML cannot, and otherwise as TOML.
+    /// The file's name does not matter.
     pub(crate) fn rules(&self) -> Result<Rules, Failure> {
         let read = if self.text.trim_start().starts_with('{') { Rules::from_json } else { Rules::from_toml };
         read(self.text.as_bytes()).map_err(|error| self.failure(error))

@@ -30,7 +30,7 @@ use args::Command;
 use clap::CommandFactory;
 use input::File;
 
-/// What a command has to say. Nothing is printed until all of it is known to be right.
+/// A command's result. Nothing is printed until the whole command has succeeded.
 #[derive(Debug, Default)]
 pub struct Outcome {
     /// For standard output.

@@ -19,7 +19,7 @@ fn main() -> ExitCode {
     let printed = setwise_cli::run(cli, color).map_err(|failure| failure.to_string()).and_then(|outcome| {
         outcome.warnings.iter().for_each(|warning| complain("warning", &setwise_render::printable(warning)));
         match print(&outcome, color) {
-            // The reader has seen all that it wants.
+            // A closed pipe is no error: the reader has seen all that it wants.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(format!("standard output: {error}"))
             }

@@ -15,7 +15,7 @@ use std::io::Write;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 
-/// It leaves a quarter of a GiB, of two, for the program, its stacks and gaps in the heap.
+/// The limit. Out of 2 GiB, it leaves 256 MiB for the program, its stacks and gaps in the heap.
 const MOST_BYTES: isize = 1792 << 20;
 const PAST_LIMIT: &str = "past the memory limit of 1792 MiB\n";
 const EXHAUSTED: &str = "past the memory limit that the system sets\n";
@@ -26,7 +26,7 @@ const OVERHEAD: isize = 24;
 static IS_ENFORCED: AtomicBool = AtomicBool::new(false);
 static IS_REFUSING: AtomicBool = AtomicBool::new(false);
 static TOTAL: AtomicIsize = AtomicIsize::new(0);
-/// The size and name of the largest input so far, which a refusal blames.
+/// The size and name of the largest input so far, which the error message names.
 static LARGEST_INPUT: Mutex<(usize, String)> = Mutex::new((0, String::new()));
 
 thread_local! {

@@ -6,7 +6,8 @@ use crate::args::MovedArgs;
 use crate::explain::{Files, warnings};
 use crate::{Failure, Outcome, OutputStyle};
 
-/// Standard output is usually appended to a file, so standard error says what is not in it.
+/// Runs `setwise moved`. Standard output is usually appended to a file, so any blocks that were left out
+/// are reported on standard error.
 pub(crate) fn from_files(args: &MovedArgs, style: OutputStyle) -> Result<Outcome, Failure> {
     let files = Files::read(&args.plan, args.rules.as_ref())?;
     let review = files.request(&args.plan)?.with(|request| request.show_sensitive(style.reveal).explain())?;

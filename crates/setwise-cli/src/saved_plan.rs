@@ -77,7 +77,8 @@ impl<'a> Program<'a> {
         self.output(command, &format!("show -json {}", plan.display()))
     }
 
-    /// There is no review without it, since a schema also says which values are secrets.
+    /// Asks the program for the providers' schemas. A failure here is an error, because a schema also
+    /// says which values are secrets.
     pub(crate) fn schema(&self) -> Result<File, Failure> {
         let schema = self
             .output(self.command(&["providers", "schema", "-json", "-no-color"]), "providers schema -json");

@@ -26,7 +26,7 @@ pub enum Action {
     Forget,
     /// A new object is created, and the old one is left as it is.
     CreateAndForget,
-    /// One that a later Terraform has added.
+    /// An action that this version of setwise does not know.
     Other,
 }
 
@@ -60,7 +60,8 @@ impl Action {
     }
 }
 
-/// Terraform also keeps quiet about dropping a data source from state.
+/// Whether a review lists the resource. Like Terraform, it leaves out no-ops, and data sources that are
+/// only dropped from state.
 pub(crate) fn is_worth_showing(resource: &Resource<'_>) -> bool {
     match Action::of(&resource.change) {
         Action::Nothing => resource.change.importing.is_some() || moved_from(resource).is_some(),

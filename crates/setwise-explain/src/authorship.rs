@@ -1,11 +1,13 @@
 //! Decides whether a value that becomes unknown is the user's change or only the provider's noise.
 //!
-//! For an optional and computed attribute the schema cannot tell. The plan's `configuration` can: if
-//! the attribute is set from another resource's unknown, the change is real, and if it is left unset,
-//! the provider is only computing it anew.
+//! For an optional and computed attribute the schema cannot tell. The plan's `configuration` can: if the
+//! attribute is set from another resource's unknown, the change is real, and if it is left unset, the
+//! provider is only computing it anew. [`Authorship::attribute`] corrects a finished diff in that way. It
+//! also makes a real change of any computed value that forces a replacement.
 //!
-//! A plan leaves `dynamic` blocks out of its configuration. An unknown there is decided by other
-//! signs, and is reported to the gates if those leave a doubt.
+//! A plan leaves `dynamic` blocks out of its configuration. An unknown there is judged by whether the
+//! resource may read any unknown at all, and by whether anything else explains the update. If it stays
+//! noise but is in doubt, it is reported so that `--fail-on update` can stop the plan.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};

@@ -1,7 +1,7 @@
-//! The limit on the size of a review.
+//! Limits the size of a review.
 //!
-//! A small plan can ask for a huge review: each of a million members may get a line with a long path.
-//! So each part is paid for, at roughly the memory that it takes, before it is built.
+//! A small plan can ask for a huge review: each of a million members may get a line with a long path. So
+//! each part is charged to a [`Budget`], at roughly the memory that it takes, before it is built.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -18,7 +18,8 @@ const PART_BYTES: usize = 64;
 const CHANGE_BYTES: usize = 256;
 /// What a resource counts for, beyond its differences.
 pub(crate) const RESOURCE_BYTES: usize = 1024;
-/// A resource with fewer attributes and members cannot make a large report, so it is paid for afterwards.
+/// A resource with fewer attributes and members than this cannot make a large report, so it is charged
+/// after it is built.
 const FEW_NODES: usize = 1 << 12;
 
 /// Whether the sum passes the limit does not depend on the order in which threads add to it.
@@ -40,8 +41,9 @@ impl Budget {
         Ok(())
     }
 
-    /// Paths that are only counted are still worked through in full. So what is out of all
-    /// proportion is spent beforehand, or every resource could take as long as the limit for one allows.
+    /// Charges for a diff's paths if they are out of all proportion to its values. Even paths that are
+    /// only counted take time, so without this each resource could take as long as the limit for one
+    /// allows.
     pub(crate) fn spend_on_paths(&self, diff: &Diff<'_>, values: &Values) -> Result<()> {
         let size: usize = [&values.before, &values.after]
             .iter()
@@ -53,7 +55,8 @@ impl Budget {
         self.spend(bytes.saturating_sub(ordinary))
     }
 
-    /// Pays for the differences that `describe` makes of the diff, and for a large one before they are made.
+    /// Charges for the differences that `describe` makes of the diff. A large diff is charged before they
+    /// are made.
     pub(crate) fn spend_on_differences(
         &self,
         diff: &Diff<'_>,

@@ -27,11 +27,11 @@ pub struct ReviewConfig<'a> {
     pub rules: Option<&'a [Rule]>,
     /// The patterns of the addresses to review; none for all.
     pub addresses: Patterns<'a>,
-    /// What to report as a breach.
+    /// The gates to check, as in `--fail-on`.
     pub gates: Vec<Gate>,
     /// The patterns of the attributes whose changes are no breach.
     pub allowed: Patterns<'a>,
-    /// The addresses that may trip a gate without a breach, each after that gate.
+    /// The exceptions of `--accept`: each is a gate, and an address that may trip it.
     pub accepted: Vec<(Gate, &'a str)>,
     /// What the review holds.
     pub verbosity: Verbosity,
@@ -60,9 +60,9 @@ pub enum Input {
 /// An error, and the input in which it was found.
 #[derive(Clone, Debug)]
 pub struct Failure {
-    /// Where.
+    /// The input that has the error.
     pub input: Input,
-    /// What.
+    /// The error.
     pub error: Error,
 }
 

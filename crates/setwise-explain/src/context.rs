@@ -15,12 +15,12 @@ use setwise_zero::{Comparer, Lens};
 
 use crate::describe::Describer;
 
-/// The most bytes beside an edit that can be read without them, which should fit its line.
+/// The most bytes of context for an edit that is clear without it. They should fit on the edit's line.
 const LITTLE_ROOM: usize = 42;
-/// The most beside any other edit of a block, and of a document, whose strings are longer.
+/// The most bytes of context for any other edit in a block, and in a document, whose strings are longer.
 const ROOM: usize = 90;
 const ROOM_IN_DOCUMENT: usize = 500;
-/// An edit that so many elements share is about the edit, and is said once without context.
+/// An edit that this many elements share is shown once, without context.
 const REPEATS: usize = 3;
 
 /// Gives context to the last change in each element that needs it. `changes` describe `entries`.
@@ -73,7 +73,8 @@ pub(crate) fn add(describer: Describer<'_>, diff: &Diff<'_>, entries: &[&Entry<'
     }
 }
 
-/// For a resource that is itself a rule: it has no name, or a range in it changes.
+/// The context for a resource that is itself something like a firewall rule: it has no name, or an
+/// address range in it changes.
 pub(crate) fn of_resource(
     sides: [View<'_>; 2],
     differences: &Differences,

@@ -93,7 +93,8 @@ fn count(counted: &mut NoiseCount, kind: Noise) {
     } += 1;
 }
 
-/// `tags_all` is `tags` and the provider's default tags, so it is news only where it says more.
+/// Folds the changes of `tags_all` that only repeat those of `tags`. The former is `tags` plus the
+/// provider's default tags.
 fn fold_repeated_tags(changes: &mut [Change]) {
     if let [Change { path, before, after, .. }] = changes
         && path.is_empty()

@@ -20,7 +20,8 @@ use crate::{Action, Bearing, Resource, Review, Verdict};
 
 type ByAddress<'a, T> = HashMap<(usize, &'a str), T, ahash::RandomState>;
 
-/// No plan says that it is refresh-only. Any other lists even the resources that do not change.
+/// Whether the plan is refresh-only. No plan says so, but any other kind lists even the resources that do
+/// not change.
 pub(crate) fn is_refresh_only(scanned: &ScannedPlan<'_>) -> bool {
     scanned.plan.resources.iter().all(|(section, _)| *section == Section::Drift)
 }
@@ -98,7 +99,7 @@ fn edits_of(resources: &[Resource]) -> HashSet<(String, String), ahash::RandomSt
         .collect()
 }
 
-/// Also whether the planned change undoes any of the drift.
+/// How the drift bears on the plan, and whether the planned change undoes any of it.
 fn bearing(
     drift: &Resource,
     planned: Option<&Resource>,
@@ -140,7 +141,8 @@ fn edit<'c>(change: &'c Change, from: &Value, to: &Value) -> Option<(&'c str, St
     is_comparable.then(|| (&*change.attribute, meaning(from), meaning(to)))
 }
 
-/// An API returns zeros that the configuration leaves null.
+/// The value as text for comparing. A block's zeros are left out, because an API returns zeros that the
+/// configuration leaves null.
 fn meaning(value: &Value) -> String {
     match value {
         Value::Block(_) => setwise_report::words::inline(value),

@@ -45,7 +45,8 @@ pub(crate) struct Examiner<'e> {
     config: &'e ReviewConfig<'e>,
     budget: &'e Budget,
     describer: Describer<'e>,
-    /// Those that no thread is using. Compiling one takes time in proportion to its schema.
+    /// The hashers that no thread is using. They are reused because compiling one takes time in
+    /// proportion to its schema.
     spare_hashers: Mutex<Vec<Hashers<'e>>>,
 }
 
@@ -62,7 +63,7 @@ impl<'e> Examiner<'e> {
     }
 
     pub(crate) fn resource(&self, entry: Entry<'_>) -> std::result::Result<Examined, Failure> {
-        // Another thread may have spent everything.
+        // Fail early if another thread has used up the budget.
         self.budget.spend(0).map_err(|error| self.inputs.plans[entry.plan].input.fails(error))?;
         self.compare(entry).map_err(|error| self.inputs.failure(entry, &error))
     }
@@ -215,7 +216,7 @@ impl<'e> Examiner<'e> {
         Ok(found)
     }
 
-    /// Each ends where a secret's keys begin.
+    /// The paths that force a replacement, each cut off where a sensitive map's keys begin.
     fn replace_paths(&self, change: &Change<'_>, sides: [View<'_>; 2]) -> Vec<Vec<Step>> {
         let hides_keys = |holder: &View<'_>| {
             !self.describer.verbosity.secrets && holder.is_sensitive() && holder.kind() != Kind::Object

@@ -22,7 +22,8 @@ enum Origin<'a> {
     Unseen,
 }
 
-/// Gives the attributes of an added value the role of what is set, where the author set them.
+/// Gives `Role::Set` to the zero and unknown attributes of an added value that the configuration sets, so
+/// that they are shown.
 pub(crate) fn mark(change: &mut Change, written: &Expressions<'_>) {
     let root = written.body.map_or(Origin::Unseen, |body| Origin::Body(View::root(body, Shape::dynamic())));
     let origins = change.path.iter().fold(vec![root], |origins, step| match step {
@@ -101,7 +102,7 @@ fn sets(origin: Origin<'_>, value: &Value) -> bool {
     }
 }
 
-/// Whether no constant says that the block came from elsewhere.
+/// Whether the block may come from `origin`: no constant there contradicts its attributes.
 fn may_be(written: &Expressions<'_>, origin: Origin<'_>, attributes: &[Attribute]) -> bool {
     let constant = |name: &str| match origin {
         Origin::Body(body) => body.get(name).and_then(|expression| written.constant(expression)),

@@ -38,7 +38,7 @@ pub(crate) enum Setting {
 pub(crate) struct Expressions<'c> {
     pub(crate) authorship: &'c Authorship<'c>,
     pub(crate) body: Option<&'c Arena>,
-    /// With a dot after it, or empty for the root module.
+    /// The address of its module with a dot after it, or empty for the root module.
     pub(crate) module: String,
 }
 
@@ -90,8 +90,8 @@ impl Expressions<'_> {
         }
     }
 
-    /// A reference in an attribute around the place may be for another part of it, so there it
-    /// must be to something that the plan changes.
+    /// Classifies one expression. Unless `is_exact`, it sets an enclosing attribute and its references
+    /// may be for another part of that, so only a reference to something that the plan changes counts.
     fn expression(&self, expression: View<'_>, is_exact: bool) -> Setting {
         let may_be_unknown = |reference: View<'_>| {
             let reference = without_keys(reference.text());
@@ -116,8 +116,8 @@ impl Expressions<'_> {
         }
     }
 
-    /// The value of an expression that has no other. In a JSON configuration a template has a
-    /// `constant_value` too, which is its text.
+    /// The value of a constant expression. In a JSON configuration a template also has a
+    /// `constant_value`, which is its text, and that does not count.
     pub(crate) fn constant<'v>(&self, expression: View<'v>) -> Option<View<'v>> {
         const SHORT: usize = 256;
         let value = expression.get("constant_value").filter(|_| expression.get("references").is_none())?;

@@ -23,7 +23,7 @@ pub enum Finding<'r> {
     Destroy,
     /// The object is removed from the state, and left as it is.
     Forget,
-    /// The plan has an action that a later Terraform has added.
+    /// The plan has an action that this version of setwise does not know.
     UnknownAction,
     /// The object was changed or deleted outside Terraform.
     Drift,
@@ -45,9 +45,9 @@ pub enum Finding<'r> {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Unjudged {
-    /// Where, with names only.
+    /// The path, with attribute names only.
     pub attribute: String,
-    /// Why.
+    /// Why it cannot be judged.
     pub doubt: Doubt,
 }
 
@@ -106,7 +106,7 @@ impl Doubt {
 pub struct Warning {
     /// Which risk.
     pub kind: WarningKind,
-    /// Where, with names only.
+    /// The path, with attribute names only.
     pub attribute: String,
     /// What may happen.
     pub message: String,
@@ -170,7 +170,8 @@ impl<'r> Finding<'r> {
         self.definition().name
     }
 
-    /// The attention that it gives its resource, if it moves the resource ahead of ordinary changes.
+    /// How much attention its resource needs, if the finding moves the resource ahead of ordinary
+    /// changes.
     pub fn rank(self) -> Option<Attention> {
         self.definition().rank
     }

@@ -27,7 +27,7 @@ pub(crate) struct ScannedPlan<'a> {
     pub(crate) name: String,
     pub(crate) input: Input,
     pub(crate) plan: Plan<'a>,
-    /// Plans that are given one schema file share them.
+    /// Its compiled schemas, shared by all plans that are given the same schema file.
     pub(crate) schemas: Arc<Schemas>,
     /// The positions of the resources that have marks of sensitivity, by address.
     marked: HashMap<String, Vec<usize>, ahash::RandomState>,
@@ -190,7 +190,7 @@ impl<'a> ScannedPlan<'a> {
             resources.iter().enumerate().filter(|(_, (_, resource))| resource.change.has_marks())
         {
             let positions = marked.entry(resource.address.to_string()).or_default();
-            // One for each section is enough, however often a plan repeats an address.
+            // One position for each section is enough, however often a plan repeats an address.
             if resource.deposed.is_none()
                 && positions.iter().all(|&other| resources[other].0 != resources[index].0)
             {
@@ -220,7 +220,8 @@ impl<'a> ScannedPlan<'a> {
         })
     }
 
-    /// With only the marks that the plan and the schema give.
+    /// Reads a resource's values with only the sensitivity marks of the plan and the schema. Copies of
+    /// secrets are not marked.
     pub(crate) fn read(&self, resource: &Resource<'_>) -> Result<ResourceValues<'_>> {
         let (change, schema) = (&resource.change, self.schema(resource));
         let version = self

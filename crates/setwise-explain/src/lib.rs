@@ -118,7 +118,7 @@ fn map_all<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<
     items.par_iter().with_min_len(BATCH).with_max_len(2 * BATCH).map(&work).collect()
 }
 
-/// Does two things that each concern so many items, at once if they are many.
+/// Runs `a` and `b`, in parallel if the number of `items` that they work on is large.
 fn both<A: Send, B: Send>(
     items: usize,
     a: impl FnOnce() -> A + Send,

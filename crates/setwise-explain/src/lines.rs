@@ -9,9 +9,9 @@ use imara_diff::{Algorithm, Diff, InternedInput, Token};
 use setwise_report::{Hunk, Line};
 
 const CONTEXT_LINES: usize = 1;
-/// A repetitive text is compared so many lines at a time.
+/// A repetitive text is compared in windows of this many lines.
 const WINDOW: usize = 1024;
-/// A line that the other text has at most so often is rare.
+/// A line is rare if the other text has it at most this many times.
 const RARE: u32 = 16;
 
 /// The lines of the earlier text that are replaced, and those of the later that replace them.

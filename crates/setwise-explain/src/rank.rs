@@ -12,7 +12,7 @@ pub(crate) fn items(resources: &[Resource], groups: Vec<Vec<usize>>) -> Vec<Item
     let item = |(index, members): (usize, Vec<usize>)| {
         let is_unusual = rarity.is_unusual(index);
         let attention = members.iter().map(|&member| attention(&resources[member], is_unusual)).min();
-        // Finer differences would only scramble the order of the plan.
+        // Rarity is rounded to whole bits, since finer differences would only scramble the plan's order.
         (rarity.score(index) / BIT, Item { members, attention: attention.unwrap_or(Attention::Quiet) })
     };
     let mut items: Vec<(u32, Item)> = groups.into_iter().enumerate().map(item).collect();

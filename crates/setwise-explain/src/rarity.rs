@@ -18,15 +18,16 @@ use crate::{Action, Resource, map_all};
 
 /// The units of surprise in one bit.
 pub(crate) const BIT: u32 = 4;
-/// So many words of a value are looked at.
+/// The most words of a value that are examined.
 const MOST_WORDS: usize = 8;
-/// Among edits, a new resource is unlike them all, but puts nothing at risk that is there already.
+/// A create among edits is unlike them all, but puts nothing that exists at risk, so its surprise is
+/// reduced by this much.
 const CREATE_DISCOUNT: u32 = 2 * BIT;
 /// A plan is routine if its median change is this much less rare than one of a kind.
 const ROUTINE: u32 = 3 * BIT;
 /// In such a plan a change is unusual if it is at most this much less rare, as when two share it.
 const NEARLY_UNIQUE: u32 = BIT + BIT / 2;
-/// None is, unless the plan has so many changes for each that would be.
+/// No change is marked unusual unless the plan has this many changes for each one that would be.
 const ROUTINE_PER_UNUSUAL: u64 = 8;
 
 /// One trait of a change, as hashes: the kind of edit (`~ ingress.cidr_blocks`), a question about it
@@ -149,7 +150,7 @@ fn of_differences(holder: u64, differences: &Differences, found: &mut Vec<Featur
             Some(Inside::Lines(hunks)) => {
                 hunks.iter().flat_map(|hunk| &hunk.lines).for_each(|line| of_line(kind, line, found))
             }
-            // What goes away is told by its kind alone.
+            // A removal counts by its kind alone, not by its value.
             _ if change.op == Op::Remove => {}
             _ => of_value(kind, value, found),
         }

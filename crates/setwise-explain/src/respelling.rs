@@ -8,7 +8,7 @@ use setwise_model::{Kind, Spelling, View};
 use setwise_reconcile::Diff;
 use setwise_spelling::{Choice, Compiled, Name, compile};
 
-/// The spellings that an edit is unlikely to mimic.
+/// The spellings to try: those under which a real edit is unlikely to look like a respelling.
 static SPELLINGS: LazyLock<Vec<Compiled>> = LazyLock::new(|| {
     use Name::{Duration, IgnoreCase, Ip, Json, Policy, Quantity, Time, Trim, Yaml};
     let named = [Duration, Time, Ip, Quantity, Json, Policy, Yaml].map(|name| vec![Choice::Named(name)]);

@@ -15,7 +15,7 @@ pub struct Review {
     pub resources: Vec<Resource>,
     /// All of [`Self::resources`], with the same change said once, and what matters first.
     pub items: Vec<Item>,
-    /// What refresh found to be other than the state had it.
+    /// The resources that refresh found changed outside Terraform.
     pub drift: Vec<Resource>,
     /// The outputs that change.
     pub outputs: Vec<Output>,
@@ -23,11 +23,11 @@ pub struct Review {
     pub renames: Vec<Rename>,
     /// The `moved` blocks for those of them that are no shift.
     pub moves: Vec<Move>,
-    /// The gates that were asked for that are not passed.
+    /// The requested gates that the plans fail.
     pub breaches: Vec<Breach>,
     /// What trips a gate, but passes because it was accepted by name.
     pub accepted: Vec<Breach>,
-    /// The acceptances that let nothing pass.
+    /// The `--accept` entries that were not needed.
     pub unused_acceptances: Vec<(Gate, String)>,
     /// The closing count, of everything, whatever was selected.
     pub summary: Summary,
@@ -54,7 +54,7 @@ pub enum Conclusion {
     Changes,
 }
 
-/// One plan, but for its resources and outputs.
+/// The facts about one plan other than its resources and outputs.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Plan {
@@ -170,7 +170,7 @@ pub struct Resource {
     pub bearing: Option<Bearing>,
     /// For a planned change, whether it undoes drift.
     pub undoes_drift: bool,
-    /// For a planned change, whether it only respells values, as a diff that never ends does.
+    /// For a planned change, whether it only respells values, as a perpetual diff often does.
     pub looks_perpetual: bool,
     /// Where a policy of its own comes to allow more.
     pub widenings: Vec<Widening>,
@@ -190,9 +190,9 @@ pub struct Resource {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It does.
+    /// It really changes.
     Changes,
-    /// It does, but only from null to zero or back, which its provider tells apart.
+    /// It really changes, but only from null to zero or back, which its provider tells apart.
     NullAgainstZero,
     /// It has only noise.
     Noise,

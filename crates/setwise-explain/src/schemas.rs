@@ -31,8 +31,8 @@ pub(crate) struct Schemas {
 }
 
 impl Schemas {
-    /// `used` are names, modes and providers. Outside SDKv2, null and zero differ, unless a rule
-    /// says otherwise.
+    /// Compiles the types in `used`, each given as a name, a mode and a provider. Outside SDKv2, null and
+    /// zero differ unless a rule says otherwise.
     pub(crate) fn compile<'u>(
         catalog: Option<(&Catalog<'_>, Input)>,
         rules: Option<&[Rule]>,
@@ -87,7 +87,7 @@ impl Schemas {
         self.find(name, mode, provider)?.known.as_ref()
     }
 
-    /// Sorted, each after its type.
+    /// The warnings about the rules, sorted, each with the name of its type.
     pub(crate) fn rule_warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for (name, variants) in &self.types {

@@ -15,9 +15,9 @@ use crate::describe::{Describer, Listing};
 use crate::lines;
 use crate::policies::is_policy;
 
-/// A document may hold another as a string, and so on. This far in, it is only text.
+/// A document may hold another as a string, and so on. At this depth, a string is treated as plain text.
 const DEEPEST_DOCUMENT: usize = 11;
-/// So is one whose paths would take this many times its size.
+/// A document is also treated as plain text if its paths would take this many times its size.
 const PATH_BYTES_PER_BYTE: usize = 256;
 /// With more removed or added texts than this in one collection, each is shown whole.
 const MOST_REWRITTEN: usize = 16;

@@ -8,7 +8,8 @@ use setwise_wire::plan::Section;
 use crate::inputs::Entry;
 use crate::{Action, Verdict};
 
-/// A resource that comes or goes is one entry, even if without a schema it looks like a map.
+/// Diffs a resource. One that is created or destroyed gives a single entry, even if without a schema it
+/// looks like a map.
 pub(crate) fn diff_of_resource([before, after]: [View<'_>; 2]) -> Diff<'_> {
     let mut whole = Diff::default();
     let op = match (before.is_null(), after.is_null()) {
@@ -20,7 +21,7 @@ pub(crate) fn diff_of_resource([before, after]: [View<'_>; 2]) -> Diff<'_> {
     whole
 }
 
-/// Where null and zero are the same, so are a map entry that is null and one that is not there.
+/// Marks as noise a map entry that changes between null and absent, where null and zero are the same.
 pub(crate) fn excuse_null_entries(diff: &mut Diff<'_>, root: &Shape) {
     let is_null_entry = |entry: &&mut reconcile::Entry<'_>| {
         entry.op == Op::Update && entry.noise.is_none() && entry.before.is_null() && entry.after.is_null()

@@ -98,7 +98,7 @@ fn find_collisions<'s>(
     Ok(())
 }
 
-/// The descents to each list element that stands where another one stood.
+/// The paths to the list elements that have taken another element's index.
 pub(crate) fn displaced<'a>(diff: &Diff<'a>) -> Vec<Vec<Descent<'a>>> {
     let is_displaced = |descent: &Descent<'_>| {
         matches!(descent, Descent::Element { sides: [old, new], positions: (from, Some(to)) }
@@ -139,7 +139,8 @@ pub(crate) fn inherited<'a>(
     reveal: bool,
     found: &mut Vec<Warning>,
 ) {
-    /// So many of the earlier elements tell whether a value is just the provider's default.
+    /// This many of the earlier elements are enough to tell whether a value is just the provider's
+    /// default.
     const SAMPLE: usize = 8;
     let Some(&Descent::Element { sides: [old, new], positions: (from, Some(to)) }) = descents.last() else {
         return;

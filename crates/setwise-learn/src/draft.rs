@@ -1,4 +1,4 @@
-//! A rule that the search tries, with the words that will stand above it in the file.
+//! A *draft*: a rule that the search tries, with the comments that will stand above it in the file.
 
 use setwise_rules::{Choice, Name, Rule, Setting, matches_pattern, to_toml};
 
@@ -15,9 +15,9 @@ pub(crate) struct Draft {
     pub(crate) seen: String,
     /// What the rule hides from then on, as a sentence.
     pub(crate) hides: String,
-    /// What the user must answer before the rule is live.
+    /// The question that the user must answer before uncommenting the rule, if there is one.
     pub(crate) question: Option<Question>,
-    /// The keys and values of the resource that the rule repeats.
+    /// The map keys and values of the resource that appear in the rule. They must be checked for secrets.
     pub(crate) quoted: Vec<String>,
     /// The texts that a `compare` makes the same.
     pub(crate) pairs: Vec<Pair>,
@@ -44,7 +44,7 @@ pub(crate) enum Question {
     Lasting,
     /// The provider plans a particular computed value that the API does not give.
     Signal,
-    /// It rests on one plan.
+    /// The only evidence is one plan.
     OnePlan,
     /// Nothing ties it to the resource in which it was seen.
     WholeType,
@@ -112,7 +112,7 @@ impl Draft {
         }
     }
 
-    /// With this question, unless it has one.
+    /// The draft with this question, unless it has one already.
     pub(crate) fn asking(mut self, question: Option<Question>) -> Self {
         self.question = self.question.or(question);
         self
@@ -219,8 +219,8 @@ pub(crate) fn with_drafts(
     Some(rules)
 }
 
-/// Gives a question to each live draft in an attribute where another has one, since by itself it would
-/// end nothing. Unless the drafts can be tied to their resource, each that hides a value will have one.
+/// Comments out each draft in an attribute where another draft has a question, since by itself it would
+/// not end the diff. Unless `can_tie`, each draft that hides a value will have a question.
 pub(crate) fn share_questions(drafts: &mut [Draft], can_tie: bool) {
     let will_ask = |draft: &Draft| draft.question.is_some() || (draft.hides_a_value() && !can_tie);
     let asked = drafts.iter().filter(|draft| will_ask(draft));

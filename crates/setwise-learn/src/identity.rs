@@ -1,5 +1,5 @@
-//! Chooses the `only` that ties a rule to one resource. No call to a provider carries an address, so
-//! the values of attributes must do.
+//! Chooses the `only` that ties a rule to one resource. No call to a provider carries the resource's
+//! address, so the values of its attributes have to identify it.
 
 use setwise_model::{Kind, NameHint, View, push_quoted};
 

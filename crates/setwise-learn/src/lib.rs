@@ -1,4 +1,5 @@
-//! Finds the rules that end a perpetual diff. Internal to setwise: use `setwise learn` or `setwise suggest`.
+//! Finds the rules that end a perpetual diff. Internal to setwise: use `setwise learn` or
+//! `setwise suggest`.
 //!
 //! One search serves both commands. A [`Learner`] runs it on what a provider answers straight after an
 //! apply, and [`suggest`] runs it on one plan. [`amend`] writes what was found into a rules file.
@@ -6,11 +7,12 @@
 //! # Guarantees
 //!
 //! - It does no I/O. A [`Provider`] makes the calls, and can be asked only to read and to plan.
-//! - A rule is live only on the evidence that `docs/learn.md` lists. Any other is written commented
-//!   out, with a question for the user.
+//! - A rule is written *live*, that is, in force, only on the evidence that `docs/learn.md` lists. Any
+//!   other is written commented out, with a question for the user.
 //! - No rule, comment or message holds a secret, and no comment holds a value at all.
 //!
-//! One resource takes a bounded number of trials, each near linear in the size of the resource.
+//! A *trial* applies some candidate rules to a resource and sees what still differs. One resource takes a
+//! bounded number of trials, each near linear in its size.
 
 mod chain;
 mod draft;

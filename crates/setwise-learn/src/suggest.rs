@@ -1,10 +1,10 @@
-//! Finds the rules that would end the changes of one plan, for those who have nothing but a plan.
+//! Finds the rules that would end the changes of one plan, for a user who has only the plan.
 //!
 //! # Guarantees
 //!
 //! - One plan cannot tell the API's doing from an edit or from drift. So a rule is live only if it is a
 //!   spelling that loses no meaning, and any other is commented out.
-//! - Each rule was replayed through `refresh`, and a change goes with it that stays without it.
+//! - Each rule was replayed through `refresh`, and removes a change that would stay without it.
 //! - Nothing is offered for values that a reader would call different, or for an element that may be an
 //!   intruder's.
 
@@ -23,12 +23,12 @@ use crate::identity::identities;
 use crate::search::{Comparison, Context, Evidence, Remainder, Trial, narrow, search};
 use crate::{Addition, amend, printable};
 
-/// Addresses that are named above one rule.
+/// The most addresses that are named above one rule.
 const MOST_NAMED: usize = 3;
-/// Compiled shapes that are kept for the other resources of a type.
+/// The most compiled shapes that are cached for the other resources of a type.
 const MOST_SHAPES: usize = 16;
 
-/// What a plan's changes come to.
+/// The rules that are suggested for a plan, and the changes that remain.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Suggestions {
@@ -174,7 +174,8 @@ impl Replay<'_, '_> {
     fn rules(mut self) -> (Vec<Draft>, Vec<String>) {
         let Some(start) = self.replay(&[]) else { return Default::default() };
         let (mut drafts, mut left) = without_waiting(search(&mut self, start));
-        // Beside a real change, whatever else differs is as likely to be one.
+        // If there is also a real change, the other differences are as likely to be real, so only the
+        // sure rules are kept.
         if !left.is_settled() || self.was_edited(&drafts) {
             drafts.retain(|draft| draft.question.is_none());
             let Some(without_questions) = self.replay(&drafts).or_else(|| self.replay(&[])) else {
@@ -232,7 +233,7 @@ impl Trial for Replay<'_, '_> {
     }
 }
 
-/// The search waits only for a provider, and a [`Replay`] has none.
+/// Runs a future that never waits. The search waits only for a provider, and a [`Replay`] has none.
 fn without_waiting<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Task::from_waker(Waker::noop())) {
         Poll::Ready(done) => done,

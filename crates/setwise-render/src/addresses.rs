@@ -1,4 +1,4 @@
-//! Many addresses, written short: `aws_subnet.private[0..5]`, `module.app["a", "b"].aws_vpc.this`.
+//! Abbreviates lists of addresses: `aws_subnet.private[0..5]`, `module.app["a", "b"].aws_vpc.this`.
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -16,11 +16,11 @@ use crate::page::{Mark, Page, Tone};
 use crate::update;
 use crate::value::{list_attributes, list_unknown, path_text};
 
-/// So many elements with the same edit share one line.
+/// This many elements with the same edit, or more, share one line.
 const REPEATS_TO_MERGE: usize = 3;
-/// More than so many share one even if each has a context of its own.
+/// More elements than this share one line even if each has a context of its own.
 const MOST_CONTEXTS: usize = 8;
-/// A start of a path that is this long is written once above the lines that share it.
+/// A path prefix that is at least this long is written once, above the lines that share it.
 const LONG_PREFIX: usize = 36;
 
 /// One line: a change, and the others like it.

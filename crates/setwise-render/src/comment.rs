@@ -12,7 +12,7 @@ use crate::resource::{Section, invocation_lines, output_lines, sections, whole};
 use crate::truncate::{self, Part};
 use crate::{OutputStyle, overview, write_all};
 
-/// A cell names so many attributes or addresses, and counts the rest.
+/// The most attributes or addresses that a cell names. The rest are counted.
 const MOST_NAMED: usize = 3;
 /// Attributes are named only while the text of a row stays within this.
 const LONGEST_ROW: usize = 120;

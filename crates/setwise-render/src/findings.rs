@@ -6,7 +6,7 @@ use crate::addresses::shortened;
 use crate::markdown::Sentence;
 use crate::page::{Mark, Page, Tone};
 
-/// A sentence names so many addresses, and counts the rest.
+/// The most addresses that a sentence names. The rest are counted.
 const MOST_NAMED: usize = 4;
 
 /// The findings on a resource's policies. They come before its changes, which may be long.

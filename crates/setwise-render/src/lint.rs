@@ -7,7 +7,7 @@ use crate::markdown::fenced;
 use crate::page::{Mark, Page, Tone};
 use crate::{Format, OutputStyle};
 
-/// So many rows are listed for each kind, and so many resource types or attributes in a row.
+/// The most rows that are listed for each kind, and the most resource types or attributes in a row.
 const MOST_ROWS: usize = 6;
 const MOST_NAMES: usize = 3;
 /// A report of no more findings than this shows the rules for each.

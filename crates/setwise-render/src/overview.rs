@@ -9,7 +9,7 @@ use crate::addresses::shortened;
 use crate::markdown::Sentence;
 use crate::remarks::in_plan;
 
-/// A sentence names so many things, and counts the rest.
+/// The most things that a sentence names. The rest are counted.
 const MOST_NAMED: usize = 6;
 
 pub(crate) fn conclusion(review: &Review) -> String {

@@ -79,7 +79,7 @@ pub(crate) struct Page {
     pub(crate) style: OutputStyle,
     /// Bytes in the open line, without escapes; `None` if no line is open.
     column: Option<usize>,
-    /// How many steps in the open line is, and the column after its mark.
+    /// The indent level of the open line, and the column after its mark.
     depth: usize,
     margin: usize,
 }
@@ -123,7 +123,7 @@ impl Page {
         if self.is_bare() { self } else { self.plain("  ") }
     }
 
-    /// What does not fit the widest line goes on after a `↪`.
+    /// Adds text to the open line. What does not fit the widest line continues after a `↪`.
     pub(crate) fn put(&mut self, tone: Tone, mut text: &str) -> &mut Self {
         let depth = self.depth;
         loop {
@@ -160,7 +160,7 @@ impl Page {
         self.put(Tone::Plain, text)
     }
 
-    /// Whether so many more bytes fit the open line.
+    /// Whether `length` more bytes fit the open line.
     pub(crate) fn fits(&self, length: usize) -> bool {
         self.column.unwrap_or(0) + length <= WIDTH
     }

@@ -10,9 +10,9 @@ use crate::addresses::shortened;
 use crate::markdown::Sentence;
 use crate::page::{Mark, Page, Tone};
 
-/// A sentence names so many things, and counts the rest.
+/// The most things that a sentence names. The rest are counted.
 const MOST_NAMED: usize = 4;
-/// So many resources, each with its instances, are listed under their cause.
+/// The most resources, each with its instances, that are listed under their cause.
 const MOST_EFFECTS: usize = 24;
 
 fn leaving<'r>(review: &'r Review, resource: &Resource) -> Option<&'r Rename> {

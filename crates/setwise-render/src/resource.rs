@@ -79,7 +79,8 @@ impl<'r> Section<'r> {
         page.finish()
     }
 
-    /// The members, each with what is its own, then the changes once. Their noise is left out.
+    /// Lists the members, each with its own remarks, and then their shared changes once. Their noise is
+    /// left out.
     fn list_group(&self, page: &mut Page, review: &Review, shared: &[Sentence]) {
         let first = self.members[0];
         let has_one_context = self.members.iter().all(|member| context(member).eq(context(first)));

@@ -15,9 +15,9 @@ const LABEL_TAIL: usize = 36;
 const SHORT: usize = 100;
 /// A nested block's name is written before each of its attributes, unless it is longer than this.
 const LONGEST_REPEATED_NAME: usize = 64;
-/// A set's only block is written with dots if it has so few attributes.
+/// A set's only block is written with dotted names if it has at most this many attributes.
 const FEW: usize = 3;
-/// Beyond so many, the attributes that the provider will fill in are only counted.
+/// Beyond this many, the attributes that the provider will fill in are only counted.
 const MOST_UNKNOWN: usize = 6;
 
 /// A path, with the middle of each long value in a label left out.
@@ -47,7 +47,7 @@ pub(crate) fn needs_lines(value: &Value) -> bool {
     value.any(&|part| matches!(part, Value::Text(text) if text.trim_end().contains('\n')))
 }
 
-/// The value on one line, if it reads well there after so many bytes.
+/// The value on one line, if that is short enough to follow `after` bytes.
 fn short(value: &Value, after: usize) -> Option<String> {
     let text = (!needs_lines(value)).then(|| inline(value))?;
     (after + text.len() < SHORT || is_scalar(value)).then_some(text)
@@ -147,7 +147,7 @@ fn member_name(path: &str, collection: &Value, index: usize) -> String {
     }
 }
 
-/// A name that is written many times over, kept to a length in proportion.
+/// Shortens a very long name that is written many times over.
 fn abbreviated(name: &str) -> String {
     match name.floor_char_boundary(8 * LONGEST_REPEATED_NAME) {
         end if end < name.len() => format!("{}…", &name[..end]),

@@ -112,7 +112,7 @@ pub(crate) fn apply(review: &mut Review, config: &ReviewConfig<'_>) {
 /// The address of each thing that trips the gate.
 fn tripping(gate: Gate, review: &Review, config: &ReviewConfig<'_>) -> impl Iterator<Item = String> {
     let trips = move |finding: &Finding<'_>| finding.gates().contains(&gate);
-    // The plan does not make what drift has found, so drift trips only its own gate.
+    // Drift is not something that the plan does, so it trips only its own gate.
     let resources = if gate == Gate::Drift { &review.drift } else { &review.resources };
     let resources = resources.iter().filter(move |resource| {
         let is_allowed = |finding| {

@@ -12,13 +12,13 @@ use super::statement::{Condition, PARTS, Part, Pattern, Policy, Statement};
 use super::widening::Parts;
 use super::wildcards::{are_disjoint, includes};
 
-/// Comparisons of two patterns, for each byte of the policies.
+/// The pattern comparisons that are allowed for each byte of the policies.
 const WORK_PER_BYTE: usize = 256;
-/// Policies that are larger than any cloud accepts get this many, and fewer for each byte.
+/// Policies larger than any cloud accepts get this many comparisons, plus a smaller number for each byte.
 const WORK_OF_LARGE: usize = 1 << 22;
 const WORK_PER_BYTE_OF_LARGE: usize = 4;
 
-/// What a statement has beyond the others.
+/// What a statement applies to that the other version's statements do not.
 pub(super) struct News {
     pub(super) parts: Parts,
     /// The operator and key of each condition that its counterpart has, and it does not imply.
@@ -64,7 +64,7 @@ impl Judge {
         Self { work: (bytes + 1).saturating_mul(WORK_PER_BYTE).min(of_large) }
     }
 
-    /// Whether the work ran out, so that some statements were not judged.
+    /// Whether the work limit was reached, so that some statements were not judged.
     pub(super) fn is_spent(&self) -> bool {
         self.work == 0
     }

@@ -21,7 +21,7 @@ use crate::secrets::encodings::any_decoding;
 
 /// A policy inside more strings than this is not read.
 const DEEPEST_STRING: usize = 11;
-/// Where a policy lies in a document is said only if it takes at most so many bytes.
+/// A policy's location in a document is reported only if it is at most this many bytes.
 const LONGEST_LOCATION: usize = 200;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -119,7 +119,7 @@ impl<'f, 'a> Finder<'f, 'a> {
 
     fn in_attribute(&mut self, value: View<'a>, is_element: bool) {
         match value.kind() {
-            // What only the provider sets reports a policy, and makes none.
+            // A computed-only attribute only reports a policy. It does not set one.
             _ if value.shape().flags.output => {}
             Kind::Unknown => self.unknown(value),
             Kind::String => self.in_string(value, 0),
@@ -183,7 +183,8 @@ impl<'f, 'a> Finder<'f, 'a> {
         self.add_step(first, || others.into_iter().filter(identifies).map(entry).collect());
     }
 
-    /// A firewall's rules have a `Statement` too, but no `Effect`.
+    /// Reads the value as a policy, if it is one. A firewall's rules have a `Statement` too, but no
+    /// `Effect`.
     fn as_policy(&self, value: View<'_>) -> Option<Content> {
         let has =
             |object: View<'_>, key: &str| object.named().any(|(name, _)| name.eq_ignore_ascii_case(key));

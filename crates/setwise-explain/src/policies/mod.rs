@@ -1,4 +1,4 @@
-//! Says where an IAM-style policy comes to allow more, or that it cannot be judged.
+//! Finds where an IAM-style policy allows more than before, and which policies cannot be judged.
 //!
 //! # Guarantees
 //!
@@ -38,8 +38,9 @@ pub(crate) struct Subject<'s, 'a> {
     /// Before and after.
     pub(crate) sides: [View<'a>; 2],
     pub(crate) is_replaced: bool,
-    /// A gate depends on the answer. Only then are the policies of a created or destroyed resource
-    /// reported, which are no news to a reader, and those that are encoded or attached elsewhere.
+    /// Whether a gate depends on the answer. Only then are these reported too: the policies of a created
+    /// or destroyed resource, which a reader sees anyway, and those that are encoded or attached
+    /// elsewhere.
     pub(crate) is_gated: bool,
     pub(crate) reveal: bool,
     pub(crate) secrets: &'s Secrets,
@@ -122,7 +123,8 @@ impl<'a> Subject<'_, 'a> {
             if sides[1].is_unknown()
                 && (!old.is_empty() || sides[0].kind() == Kind::String && !sides[0].is_null_or_zero())
             {
-                // What it held says more than its name: `ssl_policy` holds a word.
+                // The old value says more than the attribute's name does: `ssl_policy`, for example,
+                // holds only a word.
                 let was_policy = old.iter().any(|found| !matches!(found.content, Content::Unknown { .. }));
                 new.iter_mut().for_each(|found| found.content = Content::Unknown { is_likely: was_policy });
             }
@@ -144,7 +146,8 @@ impl<'a> Subject<'_, 'a> {
         judgement
     }
 
-    /// Whether an unknown that a reader is told is the provider's could be the user's after all.
+    /// Whether an unknown that the review shows as the provider's noise could come from the configuration
+    /// after all.
     fn may_be_configured(&self, diff: &Diff<'a>, entry: &Entry<'a>) -> bool {
         let setting = || (self.setting)(&diff.trail.descents(entry.place).collect::<Vec<_>>());
         self.is_gated

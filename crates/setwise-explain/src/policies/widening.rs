@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// To say which statement is meant, so many values of each part are named.
+/// The most values of each part that are named to identify a statement.
 const MOST_NAMED: usize = 3;
 
 /// The names of a statement's parts, such as `Action` or `NotResource`, each with values.

@@ -117,7 +117,7 @@ impl Instance<'_> {
         Some(View::root(written, Shape::dynamic()))
     }
 
-    /// Cheaper than reading its expressions.
+    /// Whether its expressions may refer to anything. This is cheaper than reading them.
     pub(super) fn has_references(&self) -> bool {
         self.scanned.plan.configuration.has_references(self.address)
     }

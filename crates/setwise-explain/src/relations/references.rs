@@ -112,7 +112,8 @@ impl<'c> Index<'c> {
         index
     }
 
-    /// The instances of a module call in which these references may find a change. `None` if the call has no keys.
+    /// The instances of a module call in which these references may find a change. `None` if the call has
+    /// no `count` or `for_each`.
     fn instances_to_search(&self, call: &str, references: &[&str]) -> Option<Vec<&'c str>> {
         let all = self.calls.get(call)?;
         // Any one instance shows whether the references pass through a local.
@@ -312,9 +313,9 @@ fn bare(name: &str) -> &str {
     name.split_once('[').map_or(name, |(name, _)| name)
 }
 
-/// The references in an expression, or in blocks of them. A plan follows each with its beginnings,
-/// `a.b.id` with `a.b`, which are left out. It stops once there are too many to follow, since each
-/// instance of a resource asks again.
+/// The references in an expression, or in blocks of them. A plan also lists each reference's prefixes,
+/// such as `a.b` after `a.b.id`, and those are left out. It stops once there are too many to follow,
+/// since each instance of a resource asks again.
 pub(super) fn listed(written: View<'_>) -> Vec<&str> {
     let mut found = Vec::new();
     collect(written, &mut found);

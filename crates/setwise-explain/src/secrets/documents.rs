@@ -10,9 +10,9 @@ use setwise_spelling::{JSON, YAML};
 /// Parts of a key that say that its value, and all below it, is a secret.
 const SECRET_KEYS: [&str; 11] =
     ["pass", "pwd", "secret", "token", "key", "credential", "auth", "private", "salt", "dsn", "externalid"];
-/// A word of letters and digits that is this long is generated, and no name.
+/// A word of letters and digits that is at least this long is taken to be generated, not a name.
 const GENERATED_WORD: usize = 12;
-/// Nor is one of letters alone that is this long, unlike `IfNotPresent`.
+/// A word of letters alone must be at least this long, so that `IfNotPresent` counts as a name.
 const LONGEST_NAME: usize = 20;
 
 /// One scalar of a document.

@@ -14,7 +14,7 @@ const LONGEST: usize = 64;
 /// A line of a secret that is one word of this length, as in a PEM key, is searched for by
 /// itself: YAML and templates indent it.
 const SHORTEST_LINE: usize = 40;
-/// So many documents or encodings inside each other are opened for the secrets in them.
+/// The most levels of nested documents or encodings that are opened to find the secrets in them.
 const DEEPEST: usize = 4;
 
 #[derive(Default)]
@@ -114,7 +114,7 @@ impl Needles {
         }
     }
 
-    /// Past the limit there will be no review, so nothing more is kept.
+    /// Adds a secret to search for. Once the limit is passed the review will fail, so no more are kept.
     fn insert(&mut self, needle: &[u8]) {
         if self.bytes <= limits::SECRET_BYTES && self.all.insert(needle.to_vec()) {
             self.bytes += needle.len();

@@ -36,13 +36,14 @@ fn copy(out: &mut Builder, value: View<'_>, other: Option<View<'_>>) -> Result<N
         let partners = partners(value, other);
         out.rebuild(value, |out, index, child| copy(out, child, partners[index].map(|at| other.child(at))))
     } else {
-        // It had another form, so the secret could be anywhere in it.
+        // The other version has a different structure, so the secret could be anywhere in this one.
         Ok(out.copy(value)?.marked(!value.is_null_or_zero() && !value.is_unknown()))
     }
 }
 
-/// For each member, its equal among the others, or else in a list the one in its place, if that
-/// has no equal either. The diff covers the pairs that it infers.
+/// For each member, the position of an equal member in `other`. In a list, a member without one takes the
+/// member at its own position, if that has no equal either. The diff hides secrets across the pairs that
+/// it infers.
 fn partners<'a>(value: View<'a>, other: View<'a>) -> Vec<Option<usize>> {
     let stays = |index: usize| {
         index < value.count().min(other.count()) && identical(value.child(index), other.child(index))

@@ -58,12 +58,12 @@ impl Secrets {
         automaton.is_some_and(|automaton| encodings::any_decoding(text, &|bytes| automaton.is_match(bytes)))
     }
 
-    /// The text, or a stand-in if it holds a secret.
+    /// The text, or `(sensitive)` if it holds a secret.
     pub(crate) fn text(&self, text: &str) -> String {
         if self.appear_in(text) { SENSITIVE } else { text }.into()
     }
 
-    /// The address, with a stand-in for each instance key that holds a secret.
+    /// The address, with `(sensitive)` for each instance key that holds a secret.
     pub(crate) fn address(&self, address: &str) -> String {
         let (mut shown, mut end) = (String::with_capacity(address.len()), 0);
         for key in instance_keys(address).filter(|key| self.appear_in(&address[key.clone()])) {

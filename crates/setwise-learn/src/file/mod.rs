@@ -40,15 +40,15 @@ pub struct Addition {
 /// What became of an addition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// It is now in the file, and live.
+    /// It is now in the file, and in force.
     Added,
     /// It is now in the file, commented out.
     Asked,
-    /// The file had it already, live.
+    /// The file already had it, in force.
     WasLive,
     /// The file had it already, commented out.
     WasAsked,
-    /// No order of its spellings and of those in the file makes its pairs the same.
+    /// It was not added, because no order of its spellings and those in the file makes its `pairs` equal.
     Clashes,
 }
 

@@ -133,7 +133,7 @@ fn commented(sentences: &[String]) -> String {
     out
 }
 
-/// A table that someone has edited into nonsense is no question any more.
+/// Parses the commented-out rules. One that has been edited so that it no longer parses is skipped.
 fn questions(text: &str) -> Vec<Rule> {
     let mut tables: Vec<String> = Vec::new();
     for line in text.lines().filter_map(|line| line.strip_prefix(ASKED)) {

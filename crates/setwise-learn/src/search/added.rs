@@ -11,7 +11,7 @@ use super::problems::Context;
 use super::remedies::{HIDES_UNSET, Remedies, UNSET, draft_at, implied, wrong_forecast};
 use crate::draft::{Draft, Question};
 
-/// Keys or elements that one rule lists.
+/// The most keys or elements that one rule may list.
 const MOST_LISTED: usize = 512;
 /// With more added keys than these in one object, their values are not worth a rule each.
 const MOST_DEFAULTS: usize = 4;
@@ -27,7 +27,7 @@ pub(super) struct Added {
     quoted: Vec<String>,
     /// The rule that makes the one block that there can be a default.
     single_block: Option<Draft>,
-    /// A rule can list all of them.
+    /// Whether one rule can list all of the added keys or elements.
     can_list: bool,
     /// Nothing in the map or collection is configured.
     is_unset: bool,
@@ -81,7 +81,7 @@ impl Added {
             let varies = self.keys.get(&last.name).is_some_and(is_other);
             self.keys.insert(last.name.clone(), default.filter(|_| !varies));
         } else {
-            // In one plan, an element that nobody configured is just what an intruder leaves.
+            // With only one plan as evidence, an element that nobody configured could be an intruder's.
             match description(&last.name, api).filter(|_| write.is_some() || is_named_like_a_default(api)) {
                 Some(Literal { json, quoted }) => {
                     self.elements.insert(json);

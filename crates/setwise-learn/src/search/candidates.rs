@@ -11,9 +11,9 @@ pub(super) struct Candidate {
     pub(super) choice: Choice,
     /// The same, with its pattern compiled.
     pub(super) compiled: Choice,
-    /// What it makes no difference.
+    /// The differences that it hides, in words for the rule's comment.
     pub(super) hides: &'static str,
-    /// One that hides much is tried only if no list of those that hide less explains the texts.
+    /// How much it hides. A broad spelling is tried only if no list of narrower ones explains the texts.
     pub(super) breadth: u8,
 }
 

@@ -11,12 +11,13 @@ const ANY_KEY: &str = "*";
 /// One difference. In each pair of sides, the API's is first.
 #[derive(Clone)]
 pub(super) struct Difference<'a> {
-    /// The way to it. For an element that comes, goes or moves, that is the way to its collection.
+    /// The path to it. For an element that is added, removed or moved, this is the path to its
+    /// collection.
     pub(super) steps: Vec<Step>,
     pub(super) op: Op,
     pub(super) noise: Option<Noise>,
     pub(super) sides: [View<'a>; 2],
-    /// What holds it directly, on each side that has that.
+    /// Its direct parent, on each side that has one.
     pub(super) holders: [Option<View<'a>>; 2],
     pub(super) position: Position,
     /// The lists and sets around it, outermost first, each with the length of its path.
@@ -37,7 +38,7 @@ pub(super) struct Step {
     is_key: bool,
 }
 
-/// What a value is to what holds it.
+/// Whether a value is an attribute, a map entry or an element of its parent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Position {
     Attribute,
@@ -74,7 +75,7 @@ pub(super) fn keys(steps: &[Step]) -> Vec<String> {
     steps.iter().filter(|step| step.is_key && step.written != ANY_KEY).map(|step| step.name.clone()).collect()
 }
 
-/// Whether the path names more than one place, for want of a key that may be written.
+/// Whether the path has a `*` in place of a key that cannot be written, and so names more than one place.
 pub(super) fn is_vague(steps: &[Step]) -> bool {
     steps.iter().any(|step| step.written == ANY_KEY)
 }

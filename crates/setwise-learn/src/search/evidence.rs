@@ -96,7 +96,8 @@ impl Evidence<'_> {
         may_be_lost.then_some(Question::NotRemoved)
     }
 
-    /// The draft, with the question that its occasion raises whatever the values are.
+    /// Adds to the draft any question that the evidence raises whatever the values are, as a single plan
+    /// does.
     pub(super) fn weigh(&self, draft: Draft) -> Draft {
         if draft.loses_no_meaning() {
             return draft;

@@ -1,4 +1,4 @@
-//! What a value looks like, and how a rule would hold it.
+//! Recognises placeholders, secrets and volatile values, and writes a value as a literal for a rule.
 
 use std::collections::BTreeSet;
 
@@ -9,9 +9,9 @@ use setwise_zero::{Comparer, Lens};
 
 const PLACEHOLDER_WORDS: [&str; 6] = ["redacted", "hidden", "masked", "sensitive", "secret", "encrypted"];
 const PLACEHOLDER_MARKS: [char; 4] = ['*', '•', '●', '×'];
-/// What servers call the elements that they add.
+/// Typical names of the elements that a server adds.
 const SERVERS_NAMES: [&str; 4] = ["default", "builtin", "implicit", "system"];
-/// How the names of values end that differ from one object, or one read, to the next.
+/// The last words of names whose values differ from one object, or one read, to the next.
 const VOLATILE_ENDINGS: [&str; 14] = [
     "id",
     "uid",
@@ -28,7 +28,7 @@ const VOLATILE_ENDINGS: [&str; 14] = [
     "hash",
     "link",
 ];
-/// How the names of secrets end, whether or not the schema says that they are.
+/// The last words of the names of secrets, whether or not the schema marks them.
 const SECRET_ENDINGS: [&str; 8] =
     ["password", "passwd", "passphrase", "secret", "token", "credential", "credentials", "apikey"];
 const LONGEST_LITERAL: usize = 400;
@@ -96,7 +96,8 @@ pub(super) struct Literal {
     pub(super) quoted: Vec<String>,
 }
 
-/// The value of this name as a rule would hold it, unless it may have a secret or is too long to read.
+/// The value of the attribute `name` as a rule would hold it. `None` if it may hold a secret or is too
+/// long to read.
 pub(super) fn literal(name: &str, value: View<'_>) -> Option<Literal> {
     fn configurable(out: &mut Builder, value: View<'_>) -> Result<Node> {
         out.rebuild(value, |out, _, child| {
@@ -129,7 +130,8 @@ pub(super) fn literal(name: &str, value: View<'_>) -> Option<Literal> {
     (json.len() <= LONGEST_LITERAL).then_some(Literal { json, quoted })
 }
 
-/// An element by all of its configurable values that are set, so that as few others match as can.
+/// Describes an element by all of its configurable values that are set, so that as few others match as
+/// possible.
 pub(super) fn description(name: &str, element: View<'_>) -> Option<Literal> {
     if !element.has_names() {
         return literal(name, element);

@@ -1,8 +1,8 @@
 //! Searches for the narrowest rules under which a resource has no difference left.
 //!
-//! Each difference comes with a list of remedies, those that hide least first. A round tries the next
-//! remedy of every difference at once, and keeps those whose difference went. At the end, each rule
-//! without which nothing comes back is left out.
+//! Each difference comes with a list of *remedies*, rules that might end it, with those that hide least
+//! first. A round tries the next remedy of every difference at once, and keeps those whose difference
+//! went away. At the end, each rule is dropped if no difference comes back without it.
 //!
 //! It takes at most `2 * MOST_ROUNDS + MOST_DRAFTS` trials, however many differences there are.
 
@@ -25,7 +25,7 @@ pub(crate) use problems::{Comparison, Context, Probe, Remainder, Stage};
 use crate::draft::Draft;
 
 const MOST_ROUNDS: usize = 16;
-/// Rules for one resource.
+/// The most rules for one resource.
 const MOST_DRAFTS: usize = 64;
 
 /// A resource on which rules can be tried.

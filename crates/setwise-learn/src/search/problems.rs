@@ -12,7 +12,7 @@ use super::remedies::{self, Remedies};
 use super::spellings::Columns;
 use crate::draft::attribute_of;
 
-/// Problems that are noted in one comparison. With more than these, the search could not succeed.
+/// The most problems that one comparison records. With more, the search could not succeed.
 const MOST_PROBLEMS: usize = 256;
 
 /// The plan that the API's value is compared with.
@@ -75,7 +75,7 @@ pub(crate) struct Visible {
     pub(crate) keys: Vec<String>,
 }
 
-/// What differs under some rules.
+/// The differences that remain under some rules.
 #[derive(Default)]
 pub(crate) struct Remainder {
     /// By a name that stays the same from one trial to the next.
@@ -112,7 +112,7 @@ impl Remainder {
         }
     }
 
-    /// A copy of only what Terraform sees.
+    /// A copy of only the differences that Terraform sees.
     pub(crate) fn outline(&self) -> Self {
         Self { visible: self.visible.clone(), ..Self::default() }
     }
@@ -122,7 +122,7 @@ impl Remainder {
         self.visible.is_empty()
     }
 
-    /// Whether Terraform sees nothing here that it does not see in `other`.
+    /// Whether every difference that Terraform sees here is also in `other`.
     pub(super) fn is_within(&self, other: &Self) -> bool {
         self.visible.keys().all(|path| other.visible.contains_key(path))
     }

@@ -1,4 +1,4 @@
-//! The rules, other than spellings, that each kind of difference gives a reason to try.
+//! Lists the rules, other than spellings, that might end each kind of difference.
 
 use setwise_model::{Kind, View};
 use setwise_rules::{Placeholder, Setting};
@@ -52,7 +52,7 @@ fn left_to_provider(difference: &Difference<'_>, context: &Context<'_>) -> Optio
     })
 }
 
-/// The provider planned a value of its own, and the result has another.
+/// The remedy when the provider planned a value of its own, and the result has another.
 pub(super) fn wrong_forecast(difference: &Difference<'_>, context: &Context<'_>) -> Option<Vec<Draft>> {
     let length =
         (context.comparison == Comparison::Applied).then(|| left_to_provider(difference, context))??;
@@ -70,7 +70,7 @@ pub(super) fn wrong_forecast(difference: &Difference<'_>, context: &Context<'_>)
     Some(vec![draft_at(&difference.steps[..length], Setting::Unknown(true), seen, hides)])
 }
 
-/// The provider plans a computed value anew, though nothing else changes.
+/// The remedies when the provider plans a computed value anew, though nothing else changes.
 pub(super) fn planned_anew(difference: &Difference<'_>, context: &Context<'_>) -> Remedies {
     let steps = &difference.steps[..left_to_provider(difference, context).unwrap_or(difference.steps.len())];
     let seen = "is planned anew each time, though nothing changes";
@@ -100,19 +100,19 @@ pub(super) fn zero(difference: &Difference<'_>, _: &Context<'_>) -> Remedies {
     (!is_vague(&difference.steps)).then(|| vec![draft]).into_iter().collect()
 }
 
-/// A planned element has no partner, perhaps only because too much of it differs.
+/// The remedies when a planned element has no partner, perhaps only because too much of it differs.
 pub(super) fn unpaired(difference: &Difference<'_>, _: &Context<'_>) -> Remedies {
     let name = difference.collections.last().and_then(|&(_, sides)| identifying(sides, None));
     name.map(|name| vec![key_at(&difference.steps, name)]).into_iter().collect()
 }
 
-/// The API's value as the server's default.
+/// An `implied` rule that takes the API's value for the server's default.
 pub(super) fn implied(difference: &Difference<'_>) -> Option<Draft> {
     let Literal { json, quoted } = literal(&difference.steps.last()?.name, difference.sides[0])?;
     Some(draft_at(&difference.steps, Setting::Implied(json), UNSET, HIDES_DEFAULT).quoting(quoted))
 }
 
-/// The API has a value for an attribute that is not configured.
+/// The remedies when the API has a value for an attribute that is not configured.
 pub(super) fn unset(difference: &Difference<'_>, context: &Context<'_>) -> Remedies {
     let steps = &difference.steps;
     if is_vague(steps) {
@@ -128,7 +128,7 @@ pub(super) fn unset(difference: &Difference<'_>, context: &Context<'_>) -> Remed
     implied.into_iter().chain(computed).map(|draft| vec![draft.asking(doubt)]).collect()
 }
 
-/// The API has something other than the configured value.
+/// The remedies when the API has something other than the configured value.
 pub(super) fn unreturned(difference: &Difference<'_>, context: &Context<'_>) -> Remedies {
     let ([api, planned], steps) = (difference.sides, &difference.steps);
     let write = context.evidence.write();

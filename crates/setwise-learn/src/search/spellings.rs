@@ -19,10 +19,10 @@ use super::synonyms::Synonyms;
 use crate::chain::{self, Pair};
 use crate::draft::{Draft, Question};
 
-/// Paths, and texts at one path, that are looked at. More would not change the choice.
+/// The most paths, and texts at one path, that are examined. More would not change the choice.
 const MOST_PATHS: usize = 256;
 const MOST_TEXTS: usize = 256;
-/// Above so many bytes at one path, spellings are tried only one at a time.
+/// With more bytes than this at one path, spellings are tried only one at a time.
 const MOST_COMBINED: usize = 16 << 10;
 
 /// The differing texts of a resource, by path.
@@ -238,7 +238,8 @@ impl Texts {
         })
     }
 
-    /// What one side has before the other's whole text, such as the `projects/p/zones/` of a name.
+    /// The prefix that one side has before the other's whole text, if it looks like a self link or an
+    /// ARN, as `projects/p/zones/` does.
     fn link(&self) -> Option<&str> {
         let is_link = |prefix: &str| match prefix.split_once("://") {
             Some((_, rest)) => rest.contains('/'),

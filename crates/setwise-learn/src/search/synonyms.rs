@@ -19,7 +19,8 @@ const LONGEST_TEXT: usize = 200;
 /// The candidates at one path.
 #[derive(Default)]
 pub(super) struct Synonyms {
-    /// The texts of paired values, each with the doubt that the API's is the server's own.
+    /// The texts of paired values, each with a question if the API's text may not be the server's own
+    /// doing.
     paired: BTreeMap<Pair, Option<Question>>,
     /// The texts that are elements without a partner, on each side.
     unpaired: [BTreeSet<String>; 2],

@@ -24,14 +24,14 @@ pub(super) enum Source<'a> {
     Provider,
     /// This answers each Read, and the provider each Plan.
     LastRead(&'a Reply),
-    /// Nothing is sent: the write that was seen is told again.
+    /// Nothing is sent: the Apply that was observed is replayed.
     Replay(&'a Applied),
 }
 
 /// The provider, with the plans that it has made for one resource.
 pub(super) struct Calls<'p, P> {
     pub(super) provider: &'p P,
-    /// By a hash of the request. Many trials come to the same one.
+    /// The provider's plans, cached by a hash of the request, since many trials make the same request.
     plans: HashMap<[u64; 4], Option<Reply>>,
     /// The provider's own answer to the last Read, before any rule.
     pub(super) last_read: Option<Reply>,

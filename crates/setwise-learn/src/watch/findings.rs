@@ -1,4 +1,4 @@
-//! What was found out about each resource, before it is known which of its texts may be written.
+//! What was found about each resource, before the state has shown which of its texts are secrets.
 
 use super::ResourceType;
 use super::secrets::{Origins, Texts};
@@ -6,10 +6,10 @@ use crate::draft::Draft;
 use crate::identity::Identity;
 use crate::search::Remainder;
 
-/// Places that are named for one resource.
+/// The most paths that are named for one resource.
 const MOST_PLACES: usize = 64;
 
-/// All that one command has shown.
+/// All that was found during one Terraform command.
 #[derive(Default)]
 pub struct Findings {
     pub(super) resources: Vec<Finding>,
@@ -27,7 +27,8 @@ impl Findings {
         self.writes
     }
 
-    /// A write shows more than the plan before it, so what came of plans alone is dropped.
+    /// Counts a write. The first drops the findings that came from plans alone, since a write is better
+    /// evidence.
     pub(super) fn note_write(&mut self) {
         if self.writes == 0 {
             self.resources.clear();
@@ -68,7 +69,7 @@ pub(super) enum Occasion {
 #[derive(Clone)]
 pub(super) struct Place {
     pub(super) path: String,
-    /// Of the keys in it.
+    /// Where the map keys in the path come from, to check them for secrets.
     pub(super) origins: Origins,
 }
 

@@ -8,10 +8,11 @@ use crate::draft::{Draft, attribute_of, share_questions};
 use crate::identity::Identity;
 use crate::{Addition, Fate, printable};
 
-/// Resources that are named above one message.
+/// The most resources that are named above one message.
 const MOST_NAMED: usize = 3;
 
-/// What came of one command. It holds no secret, except in the `pairs` of its additions.
+/// The rules and the messages that result from one command. It holds no secret, except in the `pairs` of
+/// its additions.
 pub struct Lesson {
     /// The rules for [`amend`](crate::amend).
     pub additions: Vec<Addition>,

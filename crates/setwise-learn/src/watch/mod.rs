@@ -36,7 +36,8 @@ pub use lesson::Lesson;
 
 /// The provider process that made a write, and a clock.
 pub trait Provider: Sync {
-    /// Makes one call, past any rules. `None` if it fails, is deferred or takes too long.
+    /// Makes one call straight to the provider, without rules. `None` if it fails, is deferred or takes
+    /// too long.
     fn ask(&self, query: Query<'_>) -> impl Future<Output = Option<Reply>> + Send;
 
     /// Lets this much time pass.

@@ -1,4 +1,5 @@
-//! The course of one watch: read, wait, search, prove.
+//! Watches one resource after a write: reads it, waits for it to settle, searches for rules, and verifies
+//! them.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -128,8 +129,8 @@ impl<P: Provider> Watch<'_, P> {
         Some(remainder)
     }
 
-    /// Keeps a Read's answer for the trials. What was as planned at first and has changed since is someone
-    /// else's doing, such as another resource's, so there the first answer stands.
+    /// Keeps a Read's answer for the trials. An attribute that matched the plan at first and has changed
+    /// since was changed by something else, such as another resource, so its first answer is kept.
     fn take_answer(&mut self, mut reply: Reply, remote: &Arena) -> Option<()> {
         let resource = self.written.subject.resource;
         self.written.texts.add_secrets_of(resource.view(remote));

@@ -12,7 +12,7 @@ use super::trial::Written;
 use super::{Provider, Query, is_equal};
 use crate::search::{Probe, column};
 
-/// Paths that are probed in one resource. Each costs one or two Reads.
+/// The most paths that are probed in one resource. Each costs one or two Reads.
 const MOST_PROBES: usize = 8;
 
 /// The paths at which the answer follows the prior state.

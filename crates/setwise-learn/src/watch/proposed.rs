@@ -1,8 +1,8 @@
-//! What Terraform itself does to values between two calls to a provider.
+//! Reproduces what Terraform itself does to values between two calls to a provider.
 //!
 //! The next plan depends on Terraform's way of matching set elements, in which an element that differs
-//! anywhere loses its computed values. `propose` does better, and so would hide the very diffs that are
-//! looked for here.
+//! anywhere loses its computed values. setwise's own `propose` does better, and so would hide the very
+//! diffs that are looked for here.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -11,7 +11,7 @@ use setwise_zero::{Comparer, Lens, mix};
 
 use super::is_equal;
 
-/// So many choices of which computed attributes to leave unset are indexed in one set.
+/// The most combinations of unset computed attributes that are indexed in one set.
 const MOST_INDEXES: usize = 32;
 
 /// The proposed new state: the configuration, with the prior values of what it leaves to the provider.
@@ -90,7 +90,7 @@ fn partners_in_set(prior: View<'_>, config: View<'_>) -> Vec<Option<usize>> {
     config.children().map(&mut partner).collect()
 }
 
-/// Of the fields that count, without the computed attributes nested in them.
+/// A fingerprint of the fields that `counts` selects, without the computed attributes nested in them.
 fn fingerprint(element: View<'_>, counts: &[bool]) -> u64 {
     fn of(value: View<'_>) -> u64 {
         if value.kind() == Kind::Set || value.count() == 0 {

@@ -11,7 +11,8 @@ use aho_corasick::AhoCorasick;
 use serde_json::Value as Json;
 use setwise_model::{Kind, View};
 
-/// A shorter text is found in too many others by chance, so it counts only if it is all of one.
+/// A shorter text appears inside too many others by chance, so it counts only when it matches a whole
+/// text.
 const SHORTEST_PART: usize = 4;
 
 /// The names that lead to a value, without the positions of elements.

@@ -1,5 +1,5 @@
-//! Tells what would have come of a write under other rules: the result that Terraform would have stored,
-//! the state after its next refresh, and the provider's plan from that state.
+//! Works out what a write would have led to under other rules: the result that Terraform would have
+//! stored, the state after its next refresh, and the provider's plan from that state.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -152,7 +152,7 @@ impl<P: Provider> Written<'_, P> {
         let (write, config) = (&self.write, &self.subject.config_bytes[..]);
         let mut fields =
             Fields { prior: &write.prior, planned: &write.planned, config, private: &write.private };
-        // No other rule makes the result depend on the plan's being made again.
+        // Only `unknown` changes the result by way of the plan, so only then is the plan made again.
         let mut replanned = None;
         if drafts.iter().any(|draft| matches!(draft.settings[0], Setting::Unknown(_))) {
             replanned = Some(self.calls.make(lifecycle, Call::Plan, fields, Source::Replay(write)).await?);

@@ -1,5 +1,6 @@
-//! Finds sources where no expression shows them: in `depends_on`, and in the dependencies that
-//! the prior state lists, which also run through locals, `dynamic` blocks and `replace_triggered_by`.
+//! Finds the changes that a resource depends on where no expression shows them. It uses `depends_on`, and
+//! the dependencies in the prior state, which also cover locals, `dynamic` blocks and
+//! `replace_triggered_by`.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -30,7 +31,7 @@ pub(super) struct Dependencies<'c> {
     changes: Map<String, NodeId>,
     /// For each resource or module call, the node for any change of what its `depends_on` names.
     awaited: Map<String, NodeId>,
-    /// What the instance that was asked about last may read. Each of its changed attributes asks.
+    /// A cache of what the last instance may read, since each of its changed attributes asks in turn.
     latest: Option<Rc<Readable>>,
     old_values: Option<OldValues>,
     any_read_unknown: Option<NodeId>,
@@ -181,7 +182,8 @@ impl<'c> Search<'_, 'c> {
         })
     }
 
-    /// A plan does not show `replace_triggered_by`.
+    /// Guesses that a change of one of the instance's dependencies triggered its replacement, since a
+    /// plan does not show `replace_triggered_by`.
     pub(super) fn link_to_any_dependency(&mut self, number: usize) {
         let changes: Vec<NodeId> =
             self.depended_on(number).iter().map(|resource| self.any_change_of(resource)).collect();
@@ -189,8 +191,8 @@ impl<'c> Search<'_, 'c> {
         self.graph.link(self.nodes[number].computed, [trigger]);
     }
 
-    /// A read waits for the unknowns in its arguments. Without any, it waits for each change of
-    /// what it names, and of what it or a module around it `depends_on`.
+    /// Links a deferred data source read to its causes: the unknowns in its arguments or, without any,
+    /// each change of what it refers to and of what it or a module around it `depends_on`.
     pub(super) fn link_read(&mut self, number: usize) {
         let instance = &self.changed.instances[number];
         let waits_for_changes =

@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-/// A change names so many roots. Without a bound, a chain of them would take quadratic room.
+/// The most roots that are kept for one change. Without a bound, a chain of changes would take quadratic
+/// memory.
 const MOST_ROOTS: usize = 100;
 
 pub(super) type NodeId = usize;
@@ -28,14 +29,14 @@ impl Graph {
         self.nodes.len() - 1
     }
 
-    /// A node that stands for all of these.
+    /// Adds a node that is caused by all of `sources`.
     pub(super) fn join(&mut self, sources: impl IntoIterator<Item = NodeId>) -> NodeId {
         let node = self.add(None);
         self.link(node, sources);
         node
     }
 
-    /// A node that stands for one of these, and nobody knows which.
+    /// Adds a node that is caused by one of `sources`, though it is not known which.
     pub(super) fn guess(&mut self, sources: impl IntoIterator<Item = NodeId>) -> NodeId {
         let node = self.join(sources);
         self.nodes[node].is_guess = true;

@@ -14,7 +14,7 @@ use crate::relations::Set;
 use crate::relations::mentions::mentions;
 use crate::relations::references::{Member, Targets};
 
-/// So many edits of what an attribute reads are compared with its own.
+/// The most edits, among those of the resources that an attribute reads, that are compared with its own.
 const MOST_EDITS: usize = 64;
 
 /// The graph's nodes for the unknown attributes of a group of instances.

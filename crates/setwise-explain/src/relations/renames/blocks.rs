@@ -86,8 +86,8 @@ impl<'a, 'c> Census<'a, 'c> {
         }
     }
 
-    /// An unused instance address by way of which a resource without a key can move by itself. `None`
-    /// if one block will do.
+    /// A resource without a key sometimes cannot move in one block. This is an unused instance address
+    /// for it to move through in two. `None` if one block will do.
     fn detour(&self, from: &Instance<'_>, to: &str) -> Option<String> {
         let has_keys = from.address.ends_with(']') || to.ends_with(']');
         let is_alone = self.stored.get(from.address) == Some(&1) && !self.stored.contains_key(to);

@@ -20,7 +20,7 @@ use crate::Action;
 use crate::address::keys;
 use crate::relations::{Map, Set};
 
-/// What stays the same throughout a search.
+/// The inputs of a search, which do not change during it.
 pub(super) struct Context<'j, 'o, 'c> {
     pub(super) judge: Judge<'j, 'o, 'c>,
     /// By old object.
@@ -31,7 +31,7 @@ pub(super) struct Context<'j, 'o, 'c> {
     pub(super) edits: Edits<'c>,
 }
 
-/// What an earlier search showed.
+/// What an earlier search found out, which makes the next one more cautious.
 #[derive(Default)]
 pub(super) struct Doubts {
     /// The types of which some object is really new.
@@ -57,7 +57,7 @@ impl<'s, 'c> Progress<'s, 'c> {
         Self { pairs: vec![None; instances], kept: Kept::default(), module_moves, module_sources, doubts }
     }
 
-    /// Returns whether the move is news.
+    /// Records that a module is renamed, and returns whether that was not known yet.
     pub(super) fn add_module_move(&mut self, modules @ (from, to): ModuleMove<'c>) -> bool {
         let is_news = self.module_moves.insert(modules);
         self.module_sources.entry(to).or_default().extend(is_news.then_some(from));
@@ -70,7 +70,7 @@ impl<'s, 'c> Progress<'s, 'c> {
     }
 }
 
-/// An old object that agrees with a new one.
+/// An old object whose values agree with a new one's.
 #[derive(Clone)]
 pub(super) struct Comparison<'o> {
     pub(super) old: usize,
@@ -84,7 +84,7 @@ pub(super) struct Comparison<'o> {
     rank: Rank,
 }
 
-/// Among the pairs that have evidence, the greater is the better. Earlier fields count first.
+/// Orders the pairs that have evidence. Greater is better, and earlier fields count first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
     has_unique_value: bool,
@@ -97,7 +97,8 @@ pub(super) struct Rank {
 }
 
 impl Comparison<'_> {
-    /// Whether this old object makes the values of the `other` one no evidence.
+    /// Whether this old object agrees at least as well as `other`, so that agreeing values are no
+    /// evidence for `other`.
     pub(super) fn is_rival_of(&self, other: &Self) -> bool {
         self.edited.len() <= other.edited.len() && (self.is_in_list || !other.is_in_list)
     }
@@ -179,7 +180,8 @@ impl<'o, 'c> Context<'_, 'o, 'c> {
         Some(Comparison { old: old.number, kind, edited, guessed_types, is_in_list, evidence, rank })
     }
 
-    /// An instance that is replaced only for what it reads stays itself, if all of that is kept.
+    /// Compares a replaced instance with its own old version. If it is replaced only for what it reads,
+    /// and all of that is just renamed, it is the same object.
     pub(super) fn compare_in_place(
         &self,
         progress: &Progress<'_, 'c>,
@@ -205,7 +207,7 @@ impl<'o, 'c> Context<'_, 'o, 'c> {
         })
     }
 
-    /// `None` if the old object held something else than the new one reads.
+    /// `None` if the old object held a value other than the one that the new object reads.
     fn links<'r>(
         &self,
         progress: &Progress<'_, 'c>,

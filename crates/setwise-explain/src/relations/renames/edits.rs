@@ -1,8 +1,8 @@
-//! Which edits an object can have along with a new address.
+//! Decides which edits an object can have and still count as renamed.
 //!
-//! A `moved` block helps only if the provider can make the edits in place, and no schema says which
-//! it can. So in general an object may only gain or lose tags. One that is known by more than its
-//! values may also differ in attributes that do not say what or where it is.
+//! A `moved` block helps only if the provider can make the edits in place, and no schema says which it
+//! can. So in general an object may only gain or lose tags. One that is identified by its name or its
+//! module may also differ in attributes that do not say what or where it is.
 
 use setwise_model::{NameHint, View, zip_named};
 

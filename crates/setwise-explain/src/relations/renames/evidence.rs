@@ -26,16 +26,16 @@ pub(super) struct Link<'c> {
     pub(super) uses_key: bool,
 }
 
-/// What speaks for a pair.
+/// The evidence for a pair.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Evidence {
-    /// A value does, provided that no other object agrees with either of the two.
+    /// Evidence from a shared value. It counts only if no other object agrees with either of the two.
     pub(super) value: Option<Extent>,
-    /// A reference or the address does.
+    /// Evidence from a reference or from the address.
     pub(super) other: Option<Extent>,
 }
 
-/// What a piece of evidence speaks for.
+/// How far a piece of evidence extends: to one object, or to its whole module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Extent {
     Object,

@@ -53,7 +53,7 @@ pub(super) struct Identifier<'o> {
 }
 
 impl Identifier<'_> {
-    /// What another likeness has in its place.
+    /// The value at the same path in another object's likeness.
     pub(super) fn within<'a>(&self, likeness: View<'a>) -> Option<View<'a>> {
         let outer = likeness.get(self.attribute)?;
         self.inner.filter(|_| !outer.is_unknown()).map_or(Some(outer), |name| inside(outer, name))
@@ -65,7 +65,7 @@ impl Identifier<'_> {
         names.fold(type_number as u64, |place, name| hash_bytes(place, name.as_bytes()))
     }
 
-    /// Whether it is a name that the API gives meaning to, which a tag is not.
+    /// Whether it is a name or id that the API itself uses, as opposed to a `Name` tag.
     pub(super) fn is_true_name(&self) -> bool {
         matches!(self.kind, Kind::Id | Kind::Name) && !matches!(self.attribute, "tags" | "labels")
     }

@@ -25,7 +25,7 @@ pub(super) fn of_object(
     out.container(Kind::Map, &entries)
 }
 
-/// `None` if the value says nothing.
+/// The likeness of one value. `None` for a null, a zero or a computed-only value.
 fn of_value(out: &mut Builder, value: View<'_>, in_document: bool) -> Result<Option<Node>> {
     if value.is_unknown() {
         return Ok(Some(Node::UNKNOWN));
@@ -55,7 +55,8 @@ fn of_value(out: &mut Builder, value: View<'_>, in_document: bool) -> Result<Opt
     (!children.is_empty()).then(|| out.container(kind, &children)).transpose()
 }
 
-/// Whether a planned likeness may turn out to be the stored one. `None` is a value that says nothing.
+/// Whether a planned likeness may turn out to equal the stored one. `None` stands for a null, a zero or a
+/// computed-only value.
 ///
 /// Unknowns change the order of a set, and without a schema any array may be one. So members are
 /// not matched one by one. The two must agree in the places that are known in every member, and the

@@ -7,14 +7,14 @@
 //! 3. there is [`evidence`] that they are one object, and not merely alike; and
 //! 4. neither has another partner that is as good.
 //!
-//! The [`search`] applies these to a few [`candidates`] for each new object, and [`blocks`] writes
-//! the pairs as `moved` blocks.
+//! The [`search`] applies these to a few [`candidates`] for each new object, and [`blocks`] writes the
+//! pairs as `moved` blocks.
 //!
 //! # Guarantees
 //!
 //! - Each object is in at most one pair.
 //! - Of two equally good partners neither is taken, so the order of the plan decides nothing.
-//! - A bound on work may cost a pair, but never makes one.
+//! - A work limit may cause a pair to be missed, but never causes a wrong one.
 //!
 //! Time is near linear in the size of the objects of the types that are both created and destroyed.
 

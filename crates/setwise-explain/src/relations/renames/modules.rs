@@ -1,4 +1,4 @@
-//! Carries what is known of one object to the others of its module.
+//! Extends the rename of one object to the other objects of its module.
 //!
 //! If `module.old.aws_vpc.this` is `module.new.aws_vpc.this`, then `module.old.aws_eip.nat[0]` is
 //! `module.new.aws_eip.nat[0]`, although none of its values says so. That does not
@@ -46,7 +46,7 @@ fn after(module: &str, address: &str) -> String {
     if module.is_empty() { format!(".{address}") } else { address[module.len()..].into() }
 }
 
-/// The address that is inside `to` as this one is inside `from`.
+/// The address with its enclosing module `from` replaced by `to`.
 fn relocated(address: &str, (from, to): (&str, &str)) -> String {
     let rest = after(from, address);
     if to.is_empty() { rest.trim_start_matches('.').into() } else { format!("{to}{rest}") }

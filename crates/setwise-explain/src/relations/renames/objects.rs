@@ -158,7 +158,8 @@ impl<'c> Objects<'c> {
     }
 }
 
-/// Such an instance is not replaced after all if what it reads turns out to be renamed.
+/// Whether the instance is replaced only because of unknowns. It is not replaced after all if what it
+/// reads turns out to be renamed.
 pub(super) fn is_replaced_for_unknowns(instance: &Instance<'_>) -> bool {
     instance.action().replaces()
         && instance.forcing().next().is_some()
@@ -173,7 +174,8 @@ pub(super) fn forcing<'i>(instance: &'i Instance<'_>) -> Vec<&'i str> {
     names
 }
 
-/// An update keeps what the provider computed for the object that had the address before.
+/// Whether a planned value is only left over from the object that had this address before, as the
+/// computed values of an update are.
 fn is_left_over(instance: &Instance<'_>, name: &str, value: View<'_>) -> bool {
     (value.shape().flags.computed || value.shape().is_schemaless())
         && instance.expression(name).is_none()

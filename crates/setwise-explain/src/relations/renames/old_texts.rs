@@ -14,7 +14,8 @@ use crate::relations::{Map, Set};
 
 /// A text of this length identifies its object, whatever its attribute is called.
 const DISTINCTIVE: usize = 16;
-/// Of the objects that keep one text, so many are remembered. Its owner is paired before its readers.
+/// The most objects that are remembered as keeping one text. The object that owns the text is paired
+/// before those that read it, so it is among them.
 const MOST_KEEPERS: usize = 16;
 
 /// A position in [`OldTexts::texts`].
@@ -151,7 +152,8 @@ impl<'c> Kept<'c> {
         self.samples.get(&(member.instance, member.attribute.unwrap_or("id"))).copied()
     }
 
-    /// If reading this attribute of a new object, or any, gives the text: whether it identifies that object.
+    /// `None` unless reading `attribute` of a new object, or any attribute, gives the text. Otherwise,
+    /// whether the text identifies that object.
     pub(super) fn gives(
         &self,
         texts: &OldTexts<'_>,
@@ -189,7 +191,8 @@ fn id_prefix(text: &str) -> Option<&str> {
         .filter(|own| own.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
-/// An account's number is in many values that have nothing else to do with the object.
+/// Whether the text identifies the object that has it. A bare number does so only as an `id`, because an
+/// account number appears in many unrelated values.
 fn identifies(attribute: &str, text: &str) -> bool {
     let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
     attribute == "id"

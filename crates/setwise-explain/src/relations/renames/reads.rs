@@ -36,7 +36,8 @@ pub(super) struct Read<'c> {
 
 /// How an old value compares with a [`Read`].
 pub(super) enum Outcome {
-    /// It holds what identifies this new object's old self. `is_guess` if only a local leads there.
+    /// The old value holds an identifier of the old version of `source`. `is_guess` means that the
+    /// reference goes through a local.
     Holds { source: usize, is_guess: bool },
     /// It says nothing for or against.
     Neutral,
@@ -220,8 +221,9 @@ impl<'c> Checker<'_, 'c> {
         found
     }
 
-    /// A plan shows that `a[count.index]` uses the key, but not that `a[1 - count.index]` does more with
-    /// it. So an object must read the instance with its own key only if its old self did.
+    /// Checks a reference that uses the instance key. A plan cannot tell `a[count.index]` from
+    /// `a[1 - count.index]`, so an object is required to read the instance with its own key only if its
+    /// old version did.
     fn follows_key(&self, old: Object<'_, 'c>, new: Object<'_, 'c>, source: usize, keyed: usize) -> bool {
         let old_source = self.pairs[source].as_ref().and_then(|pair| self.objects.stored(pair.old));
         let own_key = keys(old.address).last();

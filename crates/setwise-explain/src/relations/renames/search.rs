@@ -22,15 +22,16 @@ use crate::Action;
 use crate::relations::references::References;
 use crate::relations::{Map, Set};
 
-/// After so many rounds an object waits until no other has anything to do. After four times as many it is given up.
+/// After this many rounds, an object waits until no other has anything to do. After four times as many,
+/// it is given up.
 const EAGER_ROUNDS: u8 = 8;
-/// After so many searches that ended in a new doubt, everything is doubted.
+/// After this many searches that each ended with a new doubt, the last one assumes every doubt.
 const MOST_SEARCHES: usize = 3;
 
-/// An old object is compared with so many new ones that are far smaller than it.
+/// An old object is compared with at most this many new ones that are far smaller than it.
 const MOST_SMALLER: usize = 64;
 
-/// The old object that a new one is.
+/// The old object that a new one is paired with.
 #[derive(Clone)]
 pub(super) struct Pair {
     pub(super) old: usize,
@@ -226,8 +227,8 @@ impl<'s, 'j, 'o, 'c> Search<'s, 'j, 'o, 'c> {
         concerned
     }
 
-    /// A comparison costs as much as the larger object. An old object that was left out may have had a
-    /// better partner, so it pairs with none.
+    /// Whether the work limit allows this comparison, which costs as much as the larger object. An old
+    /// object that misses a comparison may have had a better partner, so it pairs with none.
     fn can_afford(&mut self, old: Object<'_, '_>, new: Object<'_, '_>) -> bool {
         if old.size <= 1024 + 16 * new.size {
             return true;

@@ -54,7 +54,8 @@ pub(super) fn lists(changed: &Changed<'_>) -> Vec<List> {
     lists.into_values().filter(|list| may_have_shifted(changed, list)).collect()
 }
 
-/// Its length changes, or a value passes from one instance to another, or several are replaced for an unknown.
+/// Whether the list may have shifted: its length changes, or a value passes from one instance to another,
+/// or several instances are replaced because of an unknown.
 fn may_have_shifted(changed: &Changed<'_>, list: &List) -> bool {
     let staying = || {
         list.new.iter().map(|&new| changed.instances[new].findings).filter(|own| own.action != Action::Create)
