@@ -39,7 +39,7 @@ pub(crate) fn compile(block: &[u8], rules: &[u8], resource_type: &[u8]) -> Resul
     if rules.is_empty() { Ok(schema) } else { Ok(schema.with_rules(&Rules::from_json(rules)?)?) }
 }
 
-/// An operation's result, and where it carried no prior value.
+/// An operation's result, and the places where a prior value was withheld.
 pub(crate) struct Output {
     pub(crate) result: Vec<u8>,
     pub(crate) withheld: Vec<Withheld>,

@@ -100,7 +100,7 @@ fn checked(result: Result<Outcome, Failure>, style: OutputStyle) -> Printed {
     }
 }
 
-/// By another parser than setwise's, which checks only syntax and so takes any depth and number.
+/// Whether serde_json accepts the text. It checks only syntax, so any depth and any number passes.
 pub(crate) fn is_json(text: &str) -> bool {
     serde_json::from_str::<&RawValue>(text).is_ok()
 }

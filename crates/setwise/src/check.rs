@@ -75,7 +75,7 @@ pub struct Violation<'a> {
 }
 
 impl<'a> Violation<'a> {
-    /// Where, saying which element.
+    /// The path, with the labels of elements: `mount[path="/a"].env`.
     pub fn path(&self) -> String {
         self.trail.path(self.violation.place, self.reveal).to_string()
     }
@@ -85,7 +85,7 @@ impl<'a> Violation<'a> {
         self.trail.path(self.violation.place, self.reveal).into_steps()
     }
 
-    /// Where, with names only.
+    /// The path with attribute names only: `mount.env`.
     pub fn attribute(&self) -> String {
         self.trail.attribute(self.violation.place, self.reveal)
     }

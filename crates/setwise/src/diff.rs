@@ -11,8 +11,9 @@ use crate::error::Public;
 use crate::value::alike;
 use crate::{Result, Step, ValueRef};
 
-/// Whether two values differ only in set order, null against zero, computed-only attributes,
-/// or what a rule excuses. An unknown is equivalent only to an unknown. Near linear.
+/// Whether two values differ only in set order, null against zero, computed-only attributes, or ways that
+/// a rule declares to be no difference. An unknown is equivalent only to an unknown. It takes near linear
+/// time.
 ///
 /// ```
 /// let schema = setwise::Schema::from_json(r#"{"attributes": {"ttl": {"type": "number", "optional": true}}}"#)?;
@@ -70,7 +71,7 @@ impl Diff<'_> {
         self.entries().filter(|change| change.entry.noise.is_none())
     }
 
-    /// The other differences.
+    /// The differences that are not real changes, such as null against zero.
     pub fn noise(&self) -> impl Iterator<Item = Change<'_>> {
         self.entries().filter(|change| change.entry.noise.is_some())
     }
@@ -106,12 +107,12 @@ impl<'a> Change<'a> {
         self.entry.op
     }
 
-    /// Why it is no real change, if it is not.
+    /// The kind of noise, or `None` for a real change.
     pub fn noise(&self) -> Option<Noise> {
         self.entry.noise
     }
 
-    /// Where, saying which element: `probe[name="api"].timeout`.
+    /// The path, with the labels of elements: `probe[name="api"].timeout`.
     pub fn path(&self) -> String {
         self.trail.path(self.entry.place, self.reveal).to_string()
     }
@@ -146,7 +147,7 @@ impl<'a> Change<'a> {
         })
     }
 
-    /// Where, with names only: `probe.timeout`.
+    /// The path with attribute names only: `probe.timeout`.
     pub fn attribute(&self) -> String {
         self.trail.attribute(self.entry.place, self.reveal)
     }

@@ -40,7 +40,7 @@ impl Error {
     }
 }
 
-/// Refuses an input of so many bytes as every reader would, so that it need not be read first.
+/// Fails if an input of this many bytes is past the size limit, so that a caller need not read it first.
 pub fn check_input_size(bytes: u64) -> Result<()> {
     setwise_model::limits::check_size(bytes).public()
 }

@@ -1,4 +1,4 @@
-//! Which element goes with which.
+//! Pairs each element of a list or set with its earlier version.
 
 use std::fmt;
 
@@ -74,7 +74,7 @@ impl<'a> Pairing<'a> {
         self.pairing.pairs().filter(|pair| pair.stage == Stage::Equivalent).map(|pair| self.view(pair))
     }
 
-    /// The pairs whose elements are not.
+    /// The pairs whose elements differ.
     pub fn changed(&self) -> impl Iterator<Item = Pair<'a>> {
         self.pairing.pairs().filter(|pair| pair.stage != Stage::Equivalent).map(|pair| self.view(pair))
     }
@@ -139,8 +139,8 @@ impl<'a> Pair<'a> {
         self.pair.stage
     }
 
-    /// How far the pair can be relied on. Carry a value across it only if that
-    /// [`carries`](Strength::carries).
+    /// How far the pair can be relied on. Copy a value such as a password from one element to the other
+    /// only if the strength [`carries`](Strength::carries).
     pub fn strength(&self) -> Strength {
         self.pair.strength
     }

@@ -22,8 +22,9 @@ pub fn prune(value: &Value) -> Result<Value> {
     value.schema.value(setwise_zero::prune(value.root().with_own_rules()?))
 }
 
-/// The state to store after a read: `remote` wins every real difference, and `prior` wins on
-/// spelling. Computed-only attributes take remote's values; so do unknowns, when `prior` is a plan.
+/// The state to store after a read. It has `remote`'s value wherever that really differs from `prior`,
+/// and keeps `prior`'s where the two are only spelled differently. Computed-only attributes take remote's
+/// values, and so do unknowns when `prior` is a plan.
 ///
 /// ```
 /// let schema = setwise::Schema::from_json(r#"{"attributes": {"note": {"type": "string"}, "size": {"type": "number"}}}"#)?;

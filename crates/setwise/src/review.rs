@@ -39,7 +39,7 @@ use crate::{Catalog, Error, Rules};
 pub struct Request<'a>(pub(crate) setwise_explain::ReviewConfig<'a>);
 
 impl<'a> Request<'a> {
-    /// No plan yet.
+    /// A request with no plans yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -70,13 +70,14 @@ impl<'a> Request<'a> {
         self
     }
 
-    /// Reports in [`Review::breaches`] if the selected part has this. Call it once for each gate.
+    /// Reports in [`Review::breaches`] whether the selected resources trip this gate, as `--fail-on`
+    /// does. Call it once for each gate.
     pub fn fail_on(mut self, gate: Gate) -> Self {
         self.0.gates.push(gate);
         self
     }
 
-    /// Changes to these attributes, such as `tags.*`, are no update or drift to a gate.
+    /// Lets changes to these attributes, such as `tags.*`, pass the gates `update` and `drift`.
     pub fn allow(mut self, pattern: &'a str) -> Self {
         self.0.allowed.push(pattern);
         self
@@ -127,7 +128,7 @@ impl<'a> Request<'a> {
     }
 }
 
-/// A plan holds secrets.
+/// Shows only the plans' names, since a plan holds secrets.
 impl fmt::Debug for Request<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<&str> = self.0.plans.iter().map(|source| source.name).collect();

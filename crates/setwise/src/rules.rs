@@ -11,7 +11,7 @@ use crate::error::Public;
 use crate::sdk::HashField;
 use crate::{Result, Spelling, ValueRef};
 
-/// One declaration that drives every operation. Merge it in with [`Schema::with_rules`].
+/// A list of rules, which every operation follows. Merge it into a schema with [`Schema::with_rules`].
 ///
 /// ```
 /// use setwise::{Rule, Rules};
@@ -164,7 +164,7 @@ impl Rule {
         self.set(Setting::Implied(json.trim().into()))
     }
 
-    /// Left unset, this attribute takes whatever the API says, and plans nothing by itself.
+    /// If the configuration leaves this attribute unset, it takes the API's value and causes no change.
     pub fn computed(self) -> Self {
         self.set(Setting::Computed(true))
     }
@@ -179,17 +179,19 @@ impl Rule {
         self.set(Setting::IgnoreChanges(true))
     }
 
-    /// Around a provider, SDKv2's Update reads this set without phantom elements.
+    /// When setwise wraps an SDKv2 provider, its Update reads this set without phantom elements.
     pub fn drop_phantoms(self) -> Self {
         self.set(Setting::DropPhantoms(true))
     }
 
-    /// The provider treats each element of this set by itself, so it may be handed them in batches.
+    /// The provider treats each element of this set independently, so it may validate and plan them in
+    /// batches.
     pub fn independent(self) -> Self {
         self.set(Setting::Independent(true))
     }
 
-    /// The provider's Read takes nothing from this set's prior elements, so it need not be handed them.
+    /// The provider's Read does not use this set's prior elements, so they may be left out of its
+    /// request.
     pub fn read_ignores_prior(self) -> Self {
         self.set(Setting::ReadIgnoresPrior(true))
     }

@@ -52,7 +52,7 @@ impl Schema {
         Self::merged(Shape::clone(&self.shape), self.type_name.clone(), rules).map(|(schema, _)| schema)
     }
 
-    /// Also whether each rule applied.
+    /// Merges the rules, and also returns whether each applied.
     pub(crate) fn merged(
         mut shape: Shape,
         type_name: Option<Arc<str>>,
@@ -62,8 +62,8 @@ impl Schema {
         Ok((Self { shape: Arc::new(shape), type_name }, applied))
     }
 
-    /// What is allowed but risky in the rules: each key that can have no effect, and each configurable
-    /// attribute that a hash recipe leaves out, since the SDK does not see edits to it.
+    /// Warnings about the rules: each key that can have no effect, and each configurable attribute that a
+    /// hash recipe leaves out, since the SDK does not see edits to it.
     pub fn warnings(&self) -> Vec<String> {
         setwise_rules::warnings(&self.shape)
     }
@@ -115,7 +115,8 @@ impl Schema {
 
     fn read(&self, json: &[u8], reading: Reading) -> Result<Value> {
         let text = json::as_text(json).public()?;
-        // In a damaged file, the first thing that does not fit is not the cause.
+        // In a damaged file, the syntax error is the cause, even if a value that does not fit comes
+        // first.
         let damage = |error: setwise_model::Error| match error.kind() {
             ErrorKind::Value => json::check_syntax(text)
                 .err()

@@ -184,8 +184,8 @@ impl<'a> From<&'a Value> for ValueRef<'a> {
     }
 }
 
-/// The two values, if they are of the same place in one schema. Whole resources get the rules whose
-/// `only` they satisfy together.
+/// Checks that two values belong to the same attribute of one schema, and returns their views. Whole
+/// resources also get the rules whose `only` they satisfy together.
 pub(crate) fn alike<'a>(
     a: impl Into<ValueRef<'a>>,
     b: impl Into<ValueRef<'a>>,

@@ -132,7 +132,7 @@ impl SetwiseStep {
         }
     }
 
-    /// With the status to return.
+    /// Runs `work`, and returns its step or an error step, with the status to return.
     fn or_error(work: impl FnOnce() -> Result<Self, Failure>) -> (Self, i32) {
         match without_panic(work) {
             Ok(step) => (step, SETWISE_OK),

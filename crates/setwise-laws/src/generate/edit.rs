@@ -64,7 +64,7 @@ pub(crate) fn shuffled(dice: &mut Dice<'_>, value: &Tree) -> Tree {
     })
 }
 
-/// Even without bytes to choose by, the order changes.
+/// Shuffles the members. The order changes even after the dice have run out of bytes.
 fn shuffle(dice: &mut Dice<'_>, members: &mut [Tree]) {
     (1..members.len()).rev().for_each(|last| members.swap(last, dice.below(last + 1)));
 }

@@ -15,7 +15,7 @@ pub(crate) use rules::add_rules;
 pub(crate) use schema::{resource, sdk_set};
 pub(crate) use value::{Palette, value};
 
-/// Choices that never fail: when the bytes run out, each is the first one.
+/// A source of choices, read from the input bytes. When they run out, each choice is the first option.
 pub(crate) struct Dice<'a>(Unstructured<'a>);
 
 impl<'a> Dice<'a> {

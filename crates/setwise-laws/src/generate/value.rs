@@ -166,7 +166,8 @@ impl Maker<'_, '_> {
         Tree::Map((0..self.count(3)).map(|_| (self.key(), self.any(entry))).collect())
     }
 
-    /// Now and then a crowd of near copies, which is what reaches the bounds of pairing.
+    /// The members of a collection. Now and then they are many near copies, which is what reaches
+    /// pairing's work limits.
     fn members(&mut self, collection: &Spec) -> Vec<Tree> {
         let most = if self.dice.one_in(12) { 80 } else { 5 };
         let mut members: Vec<Tree> = Vec::new();

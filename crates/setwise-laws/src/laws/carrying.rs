@@ -1,4 +1,4 @@
-//! A carried value stays with its element.
+//! A value that is copied from the prior state stays with its own element.
 
 use serde_json::{Value as Json, json};
 use setwise::{Rule, Rules, Schema};

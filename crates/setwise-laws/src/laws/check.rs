@@ -1,4 +1,4 @@
-//! Terraform's verdict on a result.
+//! `check` agrees with Terraform's verdict on an applied result.
 
 use setwise_reconcile::check;
 

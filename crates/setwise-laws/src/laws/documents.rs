@@ -1,4 +1,4 @@
-//! Rules inside documents and dynamic values.
+//! Laws for the rules inside documents and dynamic values.
 
 use serde_json::{Value as Json, json};
 use setwise::{Rules, Schema, Value};
@@ -10,7 +10,7 @@ use crate::generate::Dice;
 
 const KEYS: [&str; 4] = ["a", "b", "ab", "n"];
 const STEPS: [&str; 7] = ["a", "b", "ab", "*", "a*", "*b", "n"];
-/// No rule names it, but for those with a `*` alone.
+/// A key that no generated rule names, except through a bare `*`.
 const UNRULED_KEY: &str = "z";
 
 fn scalar(dice: &mut Dice<'_>) -> Json {

@@ -124,7 +124,7 @@ pub fn pass_nothing_of_their_kind(bytes: &[u8]) {
     }
 }
 
-/// On generated schemas and values.
+/// The gate `update` stops every edit of a generated schema's value.
 pub fn update_stops_every_edit(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let (setting, has_schema) = (dice.pick(&[0, 4]), !dice.one_in(3));

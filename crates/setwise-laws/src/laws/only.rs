@@ -6,7 +6,7 @@ use setwise::{Rules, Schema};
 use crate::case::Case;
 use crate::generate::{self, Dice, Palette};
 
-/// What each operation makes of two values of the resource that has this name. `None` if the rules
+/// The result of each operation on two values of the resource that has this name. `None` if the rules
 /// contradict each other.
 fn results(block: &Json, rules: &[Json], name: &str, values: &[String; 2]) -> Option<Vec<String>> {
     let rules = Rules::from_json(json!({"rule": rules}).to_string()).unwrap();
@@ -23,7 +23,8 @@ fn results(block: &Json, rules: &[Json], name: &str, values: &[String; 2]) -> Op
     Some(results)
 }
 
-/// For the resource that it names, a rule with `only` is that rule without it. For another, it is no rule.
+/// For the resource that it names, a rule with `only` acts as it would without `only`. For any other, it
+/// has no effect.
 pub fn is_the_rule_or_nothing(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let case = Case::any(dice);

@@ -46,9 +46,9 @@ pub fn keeps_what_did_not_change(bytes: &[u8]) {
     }
 }
 
-/// The result is equivalent to remote and has its computed-only values, in its spelling unless a rule
-/// names them, except for `local`
-/// attributes, those that came back masked, and the elements that `ignore` describes.
+/// The result is equivalent to remote, except for `local` attributes, those that came back masked, and
+/// the elements that `ignore` describes. It has remote's computed-only values, in remote's spelling
+/// unless a rule names them.
 pub fn never_masks_drift(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let case = Case::any(dice);
@@ -79,7 +79,7 @@ enum Compared {
     ByRule,
 }
 
-/// Reduces a value to the meaning of what the API has the last word on.
+/// Reduces a value to the normal form of those parts that must come from the API.
 fn keep_reported(spec: &Spec, value: &mut Tree, masked: &[*const Spec], around: Compared) {
     let has_rule = spec.compare.is_some() || spec.rule.unordered || spec.rule.ignore.is_some();
     let compared = match around {

@@ -82,7 +82,7 @@ fn assert_prints_no_secret(printed: &Printed) {
     assert_no_secret(printed.as_ref().unwrap_or_else(|error| error));
 }
 
-/// Nor does what any command prints of values or a state, in any format.
+/// No command prints a sensitive value from a value file or a state, in any format.
 pub fn never_reach_a_command_output(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let (operation, all, misfits) = (dice.pick(&OPERATIONS), dice.one_in(2), dice.one_in(8));
@@ -109,8 +109,8 @@ fn without_flags(schema: &str) -> String {
     schema.replace(r#""sensitive":true"#, r#""sensitive":false"#)
 }
 
-/// Nor does `explain`, whether the schema or the plan says what is sensitive, and whether or not
-/// the schema is there and fits.
+/// `explain` prints no sensitive value, whether the schema or the plan says what is sensitive, and
+/// whether or not the schema is there and fits.
 pub fn never_reach_an_explanation(bytes: &[u8]) {
     const ACTIONS: [&[&str]; 6] =
         [&["update"], &["update"], &["delete", "create"], &["create"], &["delete"], &["read"]];

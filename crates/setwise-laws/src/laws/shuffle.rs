@@ -29,7 +29,7 @@ pub fn changes_nothing(bytes: &[u8]) {
     first.iter().zip(&second).for_each(|(a, b)| assert_eq!(a, b));
 }
 
-/// Nor does it change the text of `diff`, `check` or, given a schema, `explain`.
+/// Shuffling the sets does not change the text of `diff`, `check` or, given a schema, `explain`.
 pub fn changes_no_text(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let [look, ..] = command::styles(dice.one_in(2));

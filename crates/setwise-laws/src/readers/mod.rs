@@ -1,5 +1,5 @@
-//! One function for each reader, which hands it arbitrary bytes. Whatever a reader accepts must be
-//! well formed by another parser's account, and must then obey the laws that need no generator.
+//! One function for each of setwise's parsers, which hands it arbitrary bytes. Whatever a parser accepts
+//! must also be well formed to an independent one, and must obey the laws that need no generator.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,7 @@ use crate::command::{self, HASH, OPERATIONS, is_json};
 use crate::reference::{documents, replay};
 use crate::tree::Tree;
 
-/// A block of most forms, which values, rules, plans and states are read against.
+/// A block with most kinds of attribute, which values, rules, plans and states are read against.
 pub const BLOCK: &str = include_str!("block.json");
 
 static SCHEMA: LazyLock<String> = LazyLock::new(|| documents::schema_file(BLOCK));

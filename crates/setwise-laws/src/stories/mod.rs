@@ -1,5 +1,5 @@
-//! Collections that are edited while each element keeps a hidden identity, and how setwise reads
-//! them. The laws of carrying and the accuracy test both start here.
+//! Tests pairing on *stories*: generated collections that are edited while each element keeps a hidden
+//! identity, so that the true pairs are known. The laws of carrying and the accuracy test both use them.
 
 mod plots;
 mod tell;

@@ -1,5 +1,5 @@
-//! Kinds of collection, made up in the manner of real ones. The first attribute of each is what
-//! identifies an element, which setwise is not told.
+//! The kinds of collection, or *plots*, that stories use. They are made up to resemble real ones. The
+//! first attribute of each identifies an element, which setwise is not told.
 
 use Presence::{Optional, Required, Sometimes};
 use Source::{Address, Blob, Flag, Members, Numbers, Own, OwnMembers, Pool, Port, Rank};

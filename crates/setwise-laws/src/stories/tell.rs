@@ -9,7 +9,7 @@ use crate::generate::Dice;
 pub(crate) struct Element {
     /// Its hidden identity.
     pub(crate) who: usize,
-    /// What identifies it was itself edited, so that nobody could be sure of it.
+    /// Its identifying attribute was itself edited, so no pairing could be sure of it.
     pub(crate) is_renamed: bool,
     /// One for each attribute of the plot.
     pub(crate) values: Vec<Json>,

@@ -1,4 +1,4 @@
-//! Applies rules around a provider's Read, Plan and Apply, on wire bytes.
+//! Applies rules around a provider's Read, Plan and Apply, working on the bytes of the plugin protocol.
 //!
 //! Whatever stands between Terraform and a provider hands each request to [`Lifecycle::begin`], and
 //! then does as [`Next`] says until the call is done. `docs/lifecycle.md` has what each call becomes,
@@ -67,7 +67,7 @@ impl Lifecycle {
         self.0.note_import(state);
     }
 
-    /// What is risky in the rules for this type, or has no effect, as in [`Schema::warnings`](crate::Schema::warnings).
+    /// Warnings about the rules for this type, as in [`Schema::warnings`](crate::Schema::warnings).
     pub fn warnings(&self) -> Vec<String> {
         self.0.warnings()
     }

@@ -1,4 +1,4 @@
-//! Rules against a whole provider.
+//! Checks rules against all of a provider's resource types.
 
 use setwise_model::{Error, ErrorKind, Step, push_quoted};
 use setwise_wire::json::as_text;

@@ -1,4 +1,4 @@
-//! Where each rule points, for whoever reports on rules by their position.
+//! The resource type and path of each rule, for code that reports on rules by their position.
 
 use crate::Rules;
 

@@ -46,7 +46,7 @@ impl<'a> Hasher<'a> {
         self.hasher.code(element.0).public()
     }
 
-    /// The same code, sooner, since no text is written for [`text`](Self::text) to show.
+    /// As [`code`](Self::code), but faster, since no text is written for [`text`](Self::text) to show.
     /// [`set`](Self::set) hashes this way too.
     #[inline]
     pub fn code_without_text(&mut self, element: ValueRef<'_>) -> Result<Option<u32>> {
