@@ -10,8 +10,8 @@ type Matching[E any] struct {
 	Removed []E
 	// Unknown is set, and nothing else is, when a whole collection is unknown.
 	Unknown bool
-	// Bounded is set when a bound on work may have cost a pair, so that an edit
-	// shows as a removal and an addition.
+	// Bounded is set when pairing reached its work limit, so that an edit may show
+	// as a removal and an addition.
 	Bounded bool
 }
 
@@ -41,13 +41,14 @@ type Strength string
 const (
 	// Certain pairs are equivalent or share a unique declared key.
 	Certain Strength = "certain"
-	// Strong pairs are inferred, with a clear margin over every other reading.
+	// Strong pairs are inferred, with a clear margin over every alternative.
 	Strong Strength = "strong"
-	// Weak pairs are the best reading, but another is plausible.
+	// Weak pairs are the likeliest, but another pairing is plausible.
 	Weak Strength = "weak"
 )
 
-// Carries reports whether a value such as a password or an id may cross the pair.
+// Carries reports whether a value such as a password or an id may be copied
+// from one element of the pair to the other.
 func (s Strength) Carries() bool { return s == Certain || s == Strong }
 
 // Match is [Schema.Pair] with each pair's stage, strength and move.

@@ -76,8 +76,8 @@ func (s *Schema) UpdateMask(prior, planned Value) ([]string, error) {
 	return decode[[]string](s.run(engine.UpdateMask, engine.JSON, prior, planned))
 }
 
-// Refresh returns the state to store: remote wins every real difference, and
-// prior wins on spelling.
+// Refresh returns the state to store. It has remote's value wherever that
+// really differs, and keeps prior's where the two are only spelled differently.
 func (s *Schema) Refresh(prior, remote Value) (Value, error) {
 	return s.value(engine.Refresh, prior, remote)
 }

@@ -12,7 +12,8 @@ type Setting struct {
 	Value any
 }
 
-// With returns the rule with these keys too. One wins over the field of its name.
+// With returns the rule with these keys added. A key overrides the Rule field
+// of the same name.
 func (r Rule) With(settings ...Setting) Rule {
 	if len(settings) == 0 {
 		return r

@@ -19,7 +19,7 @@ type Value struct {
 // Withheld is a place where a prior value was not carried over, mostly because
 // it may belong to another element.
 type Withheld struct {
-	// Collection is the Path of the rule whose Key would settle it.
+	// Collection is the Path at which a rule with a Key would prevent this.
 	Collection string
 	// Elements is how many went without a value.
 	Elements int

@@ -130,7 +130,8 @@ func auditResource(name string, resource *schema.Resource, config Config) (_ []F
 	return findings, nil
 }
 
-// holdsFor tests a finding of the lint against what a schema dump does not show.
+// holdsFor reports whether a lint finding still holds, given what the SDK's
+// schema shows and a schema dump does not.
 func holdsFor(finding setwise.Finding, f *field, isUpdated bool) bool {
 	switch finding.Kind {
 	case "recipe":
@@ -161,7 +162,8 @@ func acceptedIDs(list string) (map[string]bool, error) {
 	return ids, nil
 }
 
-// newFinding makes a finding of the audit's own, which still lacks its place.
+// newFinding makes a finding of the audit's own. The caller fills in its
+// resource and path.
 func newFinding(kind, message, fix string, attributes []string, example ...any) Finding {
 	finding := Finding{Finding: setwise.Finding{Kind: kind, Message: message, Fix: fix, Attributes: attributes}}
 	for _, element := range example {

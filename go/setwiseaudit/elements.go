@@ -14,7 +14,7 @@ import (
 // attributes, in which each list or set is a []any. It is never changed in place.
 
 // filled returns a block with its required fields, and the others that are
-// wanted. pick chooses among so many values.
+// wanted. pick(n) chooses one of n values.
 func (b block) filled(wanted func(*field) bool, pick func(int) int, depth int) map[string]any {
 	element := map[string]any{}
 	for _, f := range b {

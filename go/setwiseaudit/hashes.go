@@ -9,7 +9,8 @@ import (
 
 // checkHash calls a set's hash function on generated elements.
 func checkHash(set *field, seed uint64) []Finding {
-	// Of all that is checked here, the default function can only panic, on a map of bools.
+	// The default hash function can fail only one of these checks: it panics on a
+	// map of bools.
 	isBoolMap := func(f *field) bool { return f.Type == schema.TypeMap && f.member.Type == schema.TypeBool }
 	if set.Set == nil && !set.holds(isBoolMap) {
 		return nil
@@ -19,7 +20,8 @@ func checkHash(set *field, seed uint64) []Finding {
 	if set.Set == nil {
 		return findings
 	}
-	// Codes that change by themselves would seem to depend on everything.
+	// A function whose codes vary between calls would seem to depend on every
+	// attribute.
 	if found := unstable(set, elements); found != nil {
 		return append(findings, found...)
 	}
@@ -90,7 +92,8 @@ type ignoredField struct {
 	example [2]any
 }
 
-// byInfluence parts the attributes that only a user sets into those that change the code and those that never do.
+// byInfluence splits the attributes that only a user sets into those that
+// change the code and those that never do.
 func byInfluence(set *field, elements []any) (hashed []place, ignored []ignoredField) {
 	elements = slices.Concat(elements, withEachChoice(set, elements))
 leaves:

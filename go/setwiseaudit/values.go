@@ -80,7 +80,7 @@ func (f *field) candidates() (found []any) {
 	return found
 }
 
-// refusal is what the field's validator has against a value, or "".
+// refusal is the error that the field's validator gives for a value, or "".
 func (f *field) refusal(value any) (reason string) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -11,7 +11,8 @@ import (
 	setwise "github.com/setwise/setwise/go"
 )
 
-// misfit does not quote the framework's errors, which can print values.
+// misfit is the error for a value of the wrong type. It does not quote the
+// framework's errors, which can print values.
 func misfit(path string) error {
 	return &setwise.Error{Kind: "value", Path: path, Message: "the value does not have the schema's type"}
 }

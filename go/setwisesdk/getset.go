@@ -97,7 +97,7 @@ func at(v cty.Value, steps cty.Path) cty.Value {
 	return found
 }
 
-// unsetComputedBlocks makes null of computed blocks that the configuration
+// unsetComputedBlocks sets to null the computed blocks that the configuration
 // leaves out. Terraform sends them as empty, but the SDK keeps their values.
 func unsetComputedBlocks(config any, field *schema.Schema) any {
 	blocks, ok := config.([]any)

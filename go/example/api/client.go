@@ -1,5 +1,6 @@
-// Package api is a small document store over HTTP, with the habits of the real
-// APIs behind the five reports, and a client for it.
+// Package api is a small document store over HTTP, and a client for it. It has
+// the quirks of the real APIs behind the five bug reports that the scenarios
+// reproduce.
 package api
 
 import (

@@ -88,7 +88,7 @@ func (e *exchange) begin(in *instance, request Request) (err error) {
 		return err
 	}
 	e.in = in
-	// call, flags, then the four inputs
+	// The header holds the call and the flags. The four inputs follow.
 	f, err := in.lend(2*word, []Input{request.Prior, request.Config, request.Planned, {Data: request.Private}})
 	if err != nil {
 		in.free(e.step)
@@ -109,7 +109,8 @@ func (e *exchange) resume(in *instance, answer Answer) error {
 		e.end()
 		return err
 	}
-	// flags, the two inputs, then the pointer to the steps and their count
+	// The header holds the flags. The two inputs follow, then the pointer to the
+	// steps and their count.
 	f, err := in.lend(word, []Input{answer.State, {Data: answer.Private}, {}})
 	if err != nil {
 		in.free(steps)

@@ -2,7 +2,7 @@ package engine
 
 import "sync"
 
-// errStopped stands for a trap.
+// errStopped is returned when the WebAssembly code traps.
 var errStopped = &Error{Kind: "internal", Message: "the engine stopped: it ran out of memory or has a bug"}
 
 // A pool holds instances of the library that were all set up alike.

@@ -36,7 +36,8 @@ type Provider struct {
 	known *catalog
 }
 
-// A catalog is what the rules make of a provider's schemas.
+// A catalog holds the provider's resource types that the rules name, and the
+// results of checking the rules against them.
 type catalog struct {
 	resources  map[string]func() (*engine.Lifecycle, error)
 	checkNames error

@@ -19,7 +19,7 @@ import (
 )
 
 func main() {
-	// With a time before it, the level in a line is not seen.
+	// Terraform would not see a line's level if a timestamp came before it.
 	log.SetFlags(0)
 	plugin.Serve(&plugin.ServeOpts{ProviderFunc: func() *schema.Provider {
 		return &schema.Provider{
