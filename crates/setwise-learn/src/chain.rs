@@ -35,9 +35,9 @@ pub(crate) fn form(compiled: &Compiled, text: &str) -> String {
 pub(crate) fn extend(earlier: &[Choice], added: &[Choice], pairs: &[Pair]) -> Option<Vec<Choice>> {
     let [(earlier, old_notation), (added, new_notation)] = [earlier, added].map(without_notation);
     // Paths reach into a document only if its notation comes last. YAML and policies include JSON.
-    let notation = match new_notation {
-        None | Some(Name::Json) => old_notation.or(new_notation),
-        wider => wider,
+    let notations = match old_notation {
+        None | Some(Name::Json) => [new_notation.or(old_notation); 2],
+        wider => [wider, new_notation.filter(|&name| name != Name::Json).or(wider)],
     };
     let lacking = |all: &[Choice], present: &[Choice]| -> Vec<Choice> {
         let present: Vec<_> = present.chunks(1).map(to_text).collect();
@@ -45,7 +45,9 @@ pub(crate) fn extend(earlier: &[Choice], added: &[Choice], pairs: &[Pair]) -> Op
     };
     let (new, rest) = (lacking(added, earlier), lacking(earlier, added));
     let orders = [[earlier, &new[..]], [&new[..], earlier], [added, &rest[..]]];
-    let mut lists = orders.iter().map(|order| {
+    let arrangements =
+        notations.iter().flat_map(|notation| orders.iter().map(move |order| (order, notation)));
+    let mut lists = arrangements.map(|(order, notation)| {
         let mut list = order.concat();
         list.extend(notation.map(Choice::Named));
         list
@@ -56,7 +58,7 @@ pub(crate) fn extend(earlier: &[Choice], added: &[Choice], pairs: &[Pair]) -> Op
     })
 }
 
-fn without_notation(choices: &[Choice]) -> (&[Choice], Option<Name>) {
+pub(crate) fn without_notation(choices: &[Choice]) -> (&[Choice], Option<Name>) {
     match choices {
         [rest @ .., Choice::Named(name @ (Name::Json | Name::Yaml | Name::Policy))] => (rest, Some(*name)),
         _ => (choices, None),

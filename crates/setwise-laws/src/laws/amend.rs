@@ -24,7 +24,8 @@ const PIECES: &[&str] = &[
     "é",
 ];
 const PATHS: &[&str] = &["a", "b", "a.b"];
-const SPELLINGS: &[Name] = &[Name::Trim, Name::IgnoreCase, Name::Duration, Name::Json, Name::Policy];
+const SPELLINGS: &[Name] =
+    &[Name::Trim, Name::IgnoreCase, Name::Duration, Name::Json, Name::Policy, Name::Yaml];
 
 fn text(dice: &mut Dice<'_>) -> String {
     (0..=dice.below(5)).map(|_| dice.pick(PIECES)).collect()

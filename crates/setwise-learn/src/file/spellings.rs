@@ -3,7 +3,7 @@
 //! Of two `compare` keys for one place, the later wins whole. So a new one must hold the spellings of the
 //! one that it overrides, and a narrower one that is to stay in force must gain the new spellings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use setwise_rules::{Choice, Rule, Setting, matches_pattern};
 
@@ -30,8 +30,8 @@ struct InForce {
     general: Vec<Choice>,
     /// The later ones that have `only` or `where`, each with its position.
     narrower: Vec<(usize, Rule)>,
-    /// For each alternative of their `only`, the last of them that has it.
-    by_resource: HashMap<String, usize>,
+    /// For each alternative of their `only`, the spellings of the last of them that has it.
+    by_resource: HashMap<String, Vec<Choice>>,
 }
 
 /// Extends the rules of the file where it can, and says what to append.
@@ -39,8 +39,16 @@ pub(super) fn place(source: &mut Source<'_>, additions: &[Addition]) -> Placemen
     // By type and path. In each, live rules for the type come first, since the others build on them.
     type Groups = BTreeMap<(bool, Vec<String>), Vec<usize>>;
     let mut places: BTreeMap<(&str, &str), Groups> = BTreeMap::new();
+    let asked: HashSet<String> = source.questions.iter().flat_map(each_spelling).collect();
+    let mut placements = Placements::new();
     for (index, Addition { rule, question, .. }) in additions.iter().enumerate() {
-        if chain::in_settings(&rule.settings).is_some() {
+        // The question in the file may hold other spellings too, which were in force when it was written.
+        if question.is_some()
+            && spellings(rule).is_some()
+            && each_spelling(rule).iter().all(|one| asked.contains(one))
+        {
+            placements.push((vec![index], Placement::Settled(Fate::WasAsked)));
+        } else if spellings(rule).is_some() {
             let groups = places.entry((rule.resource.as_deref().unwrap_or("*"), &rule.path)).or_default();
             groups.entry((question.is_some(), rule.only.clone())).or_default().push(index);
         }
@@ -49,7 +57,6 @@ pub(super) fn place(source: &mut Source<'_>, additions: &[Addition]) -> Placemen
     for (index, rule) in source.rules.iter().enumerate().filter(|(_, rule)| spellings(rule).is_some()) {
         by_path.entry(if rule.path.contains('*') { "*" } else { &rule.path }.into()).or_default().push(index);
     }
-    let mut placements = Placements::new();
     for ((type_name, path), groups) in places {
         let mut near: Vec<usize> =
             [path, "*"].iter().filter_map(|&key| by_path.get(key)).flatten().copied().collect();
@@ -67,6 +74,19 @@ fn spellings(rule: &Rule) -> Option<&[Choice]> {
     chain::in_settings(&rule.settings)
 }
 
+/// One text for each spelling of the rule and each resource that it is tied to.
+fn each_spelling(rule: &Rule) -> Vec<String> {
+    let mut resources: Vec<_> = rule.only.iter().map(|only| canonical_only(only).ok()).collect();
+    resources.extend(resources.is_empty().then_some(None));
+    // Of two notations, a list keeps one.
+    let (choices, notation) = chain::without_notation(spellings(rule).unwrap_or_default());
+    let choices = choices.chunks(1).map(chain::to_text).chain(notation.map(|_| None));
+    let place = (&rule.resource, &rule.path);
+    choices
+        .flat_map(|choice| resources.iter().map(move |only| format!("{place:?}{only:?}{choice:?}")))
+        .collect()
+}
+
 impl InForce {
     fn among(source: &Source<'_>, positions: &[usize], type_name: &str, path: &str) -> Self {
         let mut found = Self::default();
@@ -77,15 +97,20 @@ impl InForce {
                 let general = spellings(rule).unwrap_or_default().to_vec();
                 found = Self { general_rule: Some(index), general, ..Self::default() };
             } else {
-                let resources = rule.only.iter().filter(|_| rule.condition.is_none());
-                let position = found.narrower.len();
-                found
-                    .by_resource
-                    .extend(resources.filter_map(|only| Some((canonical_only(only).ok()?, position))));
+                found.note_resources(rule);
                 found.narrower.push((index, rule.clone()));
             }
         }
         found
+    }
+
+    fn note_resources(&mut self, rule: &Rule) {
+        let resources = rule
+            .only
+            .iter()
+            .filter(|_| rule.condition.is_none())
+            .filter_map(|only| canonical_only(only).ok());
+        self.by_resource.extend(resources.map(|only| (only, spellings(rule).unwrap_or_default().to_vec())));
     }
 
     /// `members` are additions for the same resources, and are all live or all commented out.
@@ -98,7 +123,7 @@ impl InForce {
     ) {
         let first = &additions[members[0]];
         let own = first.rule.only.first().and_then(|only| self.by_resource.get(&canonical_only(only).ok()?));
-        let earlier = own.and_then(|&at| spellings(&self.narrower[at].1)).unwrap_or(&self.general).to_vec();
+        let earlier = own.unwrap_or(&self.general).clone();
         let mut joined = Joined { choices: earlier.clone(), ..Joined::default() };
         let (members, clashing): (Vec<usize>, Vec<usize>) =
             members.into_iter().partition(|&index| joined.add(&additions[index]));
@@ -112,6 +137,12 @@ impl InForce {
             Placement::Append(Addition { rule, comments: joined.comments.clone(), ..first.clone() })
         };
         if first.question.is_some() || !first.rule.only.is_empty() {
+            if first.question.is_none() {
+                self.note_resources(&Rule {
+                    settings: vec![Setting::Compare(joined.choices.clone())],
+                    ..first.rule.clone()
+                });
+            }
             return out.push((members, appended(&first.rule, joined.choices.clone())));
         }
         let can_extend = |source: &Source<'_>, index: usize| {
@@ -127,15 +158,16 @@ impl InForce {
         out.push((members, placement));
         // Once one rule is appended, each after it must be too, to keep their order.
         let mut stays = in_place.is_some();
-        for (index, rule) in &mut self.narrower {
-            let own = spellings(rule).unwrap_or_default();
+        for (index, mut rule) in std::mem::take(&mut self.narrower) {
+            let own = spellings(&rule).unwrap_or_default();
             let choices = chain::extend(own, &joined.choices, &joined.pairs).unwrap_or_else(|| own.to_vec());
             rule.settings = vec![Setting::Compare(choices.clone())];
-            stays &= can_extend(source, *index);
+            self.note_resources(&rule);
+            stays &= can_extend(source, index);
             if stays {
-                source.extend(*index, choices, &joined.comments);
+                source.extend(index, choices, &joined.comments);
             } else {
-                out.push((Vec::new(), appended(rule, choices)));
+                out.push((Vec::new(), appended(&rule, choices)));
             }
         }
         self.general = joined.choices;

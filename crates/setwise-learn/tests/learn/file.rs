@@ -74,3 +74,12 @@ fn an_inline_array_of_rules_is_refused() {
     let error = amend("rule = [{ path = 'a', local = true }]", &[addition("zero = 'same'")]).unwrap_err();
     assert_eq!(error.to_string(), "its rules are not `[[rule]]` tables, so none can be added");
 }
+
+#[test]
+fn a_question_is_not_asked_again_once_the_spellings_around_it_have_changed() {
+    let question = [Addition { question: Some("Is it?".into()), ..addition("compare = 'ignore-case'") }];
+    let asked = amend("", &question).unwrap().text;
+    let extended = amend(&asked, &[addition("compare = 'trim'")]).unwrap().text;
+    let again = amend(&extended, &question).unwrap();
+    assert_eq!((again.text, again.fates), (extended, vec![Fate::WasAsked]));
+}
