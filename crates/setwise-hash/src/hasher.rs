@@ -70,7 +70,8 @@ impl<'s> Hasher<'s> {
 
     #[inline]
     pub(crate) fn require_own(&self, element: View<'_>) -> Result<()> {
-        if element.shape().is_same_place(self.function.set.member_shape) {
+        let (given, own) = (element.shape(), self.function.set.member_shape);
+        if std::ptr::eq(given, own) || given.is_same_place(own) {
             return Ok(());
         }
         Err(Error::new(ErrorKind::Value, "the value is not an element of this set in this schema"))

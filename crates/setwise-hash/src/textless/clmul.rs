@@ -8,6 +8,7 @@
 use setwise_model::Node;
 
 use super::plan::{Block, SetPlan};
+use super::scalars::flat_block;
 use super::walk::Walk;
 
 const POLYNOMIAL: u64 = 0x1_db71_0641;
@@ -92,6 +93,12 @@ impl Sum {
     pub(super) fn whole_block(self, walk: &mut Walk<'_>, block: &Block, values: &[Node]) -> (u32, usize) {
         // SAFETY: as above.
         unsafe { walk.whole_block(block, values) }
+    }
+
+    #[inline(always)]
+    pub(super) fn flat_block(self, block: &Block, values: &[Node], text: &[u8]) -> (u32, usize) {
+        // SAFETY: as above.
+        unsafe { flat_block(self.zero(), block, values, text) }
     }
 }
 

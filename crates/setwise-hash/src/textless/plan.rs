@@ -33,16 +33,18 @@ impl Plan {
         arena: &Arena,
         element: Node,
     ) -> Option<u32> {
-        let mut walk =
-            Walk { sum: self.zero, nodes: arena.nodes(), text: arena.bytes(), arena, scratch, narrow };
+        let (nodes, text) = (arena.nodes(), arena.bytes());
+        let walk = |scratch| Walk { sum: self.zero, nodes, text, arena, scratch, narrow };
         let (state, length) = match &self.set.member {
-            Part::Block(block) if !walk.is_absent(block, &element) => {
-                let values = walk.children(&element);
-                self.zero.whole_block(&mut walk, block, values)
+            Part::Block(block) if element.kind() == Kind::Object => {
+                match nodes.get(element.start()..element.start() + element.len())? {
+                    values if block.is_absent(values) => return None,
+                    values if block.is_flat => self.zero.flat_block(block, values, text),
+                    values => self.zero.whole_block(&mut walk(scratch), block, values),
+                }
             }
-            Part::Block(_) => return None,
             _ if element.is_null() => return None,
-            _ => self.zero.element(&mut walk, &self.set, &{ element }),
+            _ => self.zero.element(&mut walk(scratch), &self.set, &{ element }),
         };
         (length < REACH).then_some(state ^ INITIAL)
     }
@@ -75,6 +77,7 @@ impl Literal {
 
 /// How to sum a member of a collection, or the content of a field.
 #[derive(Debug)]
+#[repr(u8)] // A plain tag is quicker to test.
 pub(super) enum Part {
     Scalar(Kind),
     Float,
@@ -94,7 +97,9 @@ pub(super) struct Block {
     /// What its constant text adds at its end, and the same for the text of an absent block.
     pub(super) last_state: u32,
     pub(super) absent_state: u32,
-    pub(super) always_present: bool,
+    always_present: bool,
+    /// Each hashed field is a string, an int or a bool.
+    pub(super) is_flat: bool,
 }
 
 #[derive(Debug)]
@@ -147,6 +152,12 @@ impl Part {
 }
 
 impl Block {
+    /// Whether reading state takes a block with these fields for missing.
+    #[inline(always)]
+    pub(super) fn is_absent(&self, values: &[Node]) -> bool {
+        values.iter().all(|value| value.is_null()) && !self.always_present
+    }
+
     fn in_list(block: &program::Block<'_>, state: u32) -> Option<Self> {
         Self::new(block, 0..block.template_len as usize, state, state)
     }
@@ -192,6 +203,7 @@ impl Block {
         let mut fields: Box<[Field]> = block.fields.iter().map(field).collect();
         fields.reverse();
         Some(Self {
+            is_flat: block.fields.iter().all(|field| matches!(field.op, None | Some(Op::Scalar(_)))),
             fields,
             len: range.len(),
             last_state: state_at(range.end) ^ resumed,

@@ -9,7 +9,7 @@ use setwise_model::{Arena, Kind, Node};
 use super::clmul::{REACH, Sum};
 use super::nested_set::Scratch;
 use super::plan::{Block, Content, Field, INITIAL, Literal, Part, SetPlan};
-use super::scalars::add_short_text;
+use super::scalars::{add_short_text, flat_block};
 use crate::program;
 
 pub(super) const GIVE_UP: usize = REACH;
@@ -68,12 +68,16 @@ impl<'a> Walk<'a> {
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     pub(super) fn element(&mut self, set: &SetPlan, node: &Node) -> (u32, usize) {
         if let (Part::Block(block), Kind::Object) = (&set.member, node.kind()) {
-            return self.whole_block(block, self.children(node));
+            let values = self.children(node);
+            return match block.is_flat {
+                true => flat_block(self.sum, block, values, self.text),
+                false => self.whole_block(block, values),
+            };
         }
         let len = match set.member {
             Part::Block(_) => GIVE_UP,
             Part::Scalar(kind) => {
-                let closing = if set.is_bare { Literal::new(b"") } else { SEMICOLON };
+                let closing = if set.is_bare { const { Literal::new(b"") } } else { SEMICOLON };
                 self.scalar(kind, node, closing, 0)
             }
             _ => self.member(&set.member, node, 0),
@@ -216,10 +220,8 @@ impl<'a> Walk<'a> {
         &self.nodes[node.start()..node.start() + node.len()]
     }
 
-    /// Whether reading state takes this block for missing.
     #[inline(always)]
     pub(super) fn is_absent(&self, block: &Block, node: &Node) -> bool {
-        node.kind() != Kind::Object
-            || (!block.always_present && self.children(node).iter().all(|value| value.is_null()))
+        node.kind() != Kind::Object || block.is_absent(self.children(node))
     }
 }
