@@ -1,4 +1,7 @@
-//! Floats as Go writes them, and as they change on their way out of state.
+//! Writes a float as Go does.
+//!
+//! A few powers of two *drift*: the SDK reads them from state as a neighbouring float, because it prints
+//! them too short on the way. The same happens here, so that the codes agree.
 
 use std::io::Write;
 

@@ -1,4 +1,4 @@
-//! The hash function of one set.
+//! The hash function of one set. It chooses between hashing with and without the text, and owns their buffers.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};

@@ -1,9 +1,14 @@
 //! SDKv2's set hashing, bit for bit. Internal to setwise: depend on the `setwise` crate instead.
 //!
-//! The SDK writes an element as text and takes its CRC-32 as the element's code. Codes
-//! collide, so nothing in setwise takes equal codes for equal values.
+//! The SDK writes an element as text, such as `port:80;protocol:tcp;`, and takes its CRC-32 as the
+//! element's *code*. A set keeps one element for each code, in the order of the codes' decimal strings.
 //!
-//! Hashing takes time linear in the text, and allocates nothing once its buffers have grown.
+//! There are two ways to a code. `text` writes that text, and is the reference. `textless` gets the
+//! same CRC without writing it, on processors with carry-less multiplication. Both run a `program`,
+//! which is a schema compiled for hashing. `recipe` writes the text of a provider's own hash function.
+//!
+//! Codes collide, so nothing in setwise takes equal codes for equal values. Hashing takes time linear
+//! in the text, and the default function allocates nothing once its buffers have grown.
 
 mod buffer;
 mod code;

@@ -1,7 +1,8 @@
-//! A shape, compiled for writing the SDK's text.
+//! Compiles a set's schema into the steps that write the SDK's text of an element.
 //!
-//! A block keeps the whole text of its zero value as a template. Writing an element copies
-//! the template up to each field that is not zero, so a run of empty fields is one copy.
+//! A block keeps a *template*: its text when every field is zero, such as `<name:;port:0;>;`. Writing
+//! an element copies the template up to each field that is not zero, so a run of empty fields is one
+//! copy. Compiling takes time linear in the schema.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,7 +23,7 @@ pub(crate) enum Op<'s> {
     Map(Box<Op<'s>>),
     Block(Box<Block<'s>>),
     /// A type that SDKv2 does not have, in words.
-    Foreign(&'static str),
+    Unhashable(&'static str),
 }
 
 #[derive(Debug)]
@@ -88,13 +89,12 @@ impl<'s> Op<'s> {
             Type::List(member) => Self::List(Box::new(Self::compile(member))),
             Type::Map(member) => Self::Map(Box::new(match Self::compile(member) {
                 op @ (Self::Scalar(Kind::String | Kind::Int) | Self::Float) => op,
-                Self::Scalar(_) => Self::Foreign("a map of bools"),
-                _ => Self::Foreign("a map of collections or objects"),
+                Self::Scalar(_) => Self::Unhashable("a map of bools"),
+                _ => Self::Unhashable("a map of collections or objects"),
             })),
             Type::Object(fields) => Self::Block(Box::new(Block::compile(fields))),
-            _ => {
-                SetOp::compile(shape).map_or(Self::Foreign(shape.describe()), |set| Self::Set(Arc::new(set)))
-            }
+            _ => SetOp::compile(shape)
+                .map_or(Self::Unhashable(shape.describe()), |set| Self::Set(Arc::new(set))),
         }
     }
 
@@ -118,7 +118,7 @@ impl<'s> Op<'s> {
     /// The text before the content, the content of zero, and the text after it.
     pub(crate) fn frame(&self) -> [&'static [u8]; 3] {
         match self {
-            Self::Scalar(Kind::String) | Self::Foreign(_) => [b"", b"", b""],
+            Self::Scalar(Kind::String) | Self::Unhashable(_) => [b"", b"", b""],
             Self::Scalar(_) | Self::Float => [b"", b"0", b""],
             Self::List(_) => [b"(", b"", b")"],
             Self::Set(_) => [b"{", b"", b"}"],
@@ -166,7 +166,7 @@ impl<'s> Block<'s> {
                 _ if field.shape.flags.computed_only() && !all_computed => {
                     return FieldOp { copied_kind: Kind::Absent, content: 0..0, value: 0..0, op: None, name };
                 }
-                Type::Object(_) => Op::Foreign(LONE_OBJECT),
+                Type::Object(_) => Op::Unhashable(LONE_OBJECT),
                 _ => Op::compile(&field.shape),
             };
             append(name.as_bytes());

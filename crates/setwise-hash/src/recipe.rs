@@ -1,4 +1,5 @@
-//! Custom hash functions, written as the fields that they join.
+//! Writes the text of a provider's own hash function, from a *recipe*: the list of fields that the function
+//! joins, each with its prefix, suffix and changes of spelling. `docs/hashes.md` has the keys.
 
 use std::borrow::Cow;
 use std::sync::Arc;

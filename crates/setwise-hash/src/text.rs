@@ -1,8 +1,8 @@
-//! Runs a compiled shape over a value, writing the SDK's text.
+//! Writes the SDK's text of an element, by running a compiled [program](crate::program) over it.
 //!
-//! Positions are passed and returned as in [`Buffer`]. A nested set is written once and then put
-//! in order where it lies, so no level is serialized twice. Nodes go by reference: copying them
-//! through the stack stalls the inner loop.
+//! Each method takes the position to write at and returns the position after its text, as in [`Buffer`].
+//! A nested set is written once and then put in order where it lies, so no level is written twice.
+//! Nodes go by reference, since copying them through the stack stalls the inner loop.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::{Mode, float, narrow, order_key};
 
 /// A member of a nested set: its place in the SDK's order, and where its text lies.
 #[derive(Clone, Copy, Debug)]
-struct Written {
+struct WrittenMember {
     key: u64,
     start: usize,
     end: usize,
@@ -33,7 +33,7 @@ enum Hashed {
 pub(crate) struct Writer {
     pub(crate) mode: Mode,
     pub(crate) buffer: Buffer,
-    members: Vec<Written>,
+    members: Vec<WrittenMember>,
     /// How many recipes are being written, one inside another.
     pub(crate) open_recipes: usize,
     crc: crc32fast::Hasher,
@@ -207,7 +207,7 @@ impl Writer {
             }
             Op::Set(set) => self.set(at, set, arena, node),
             Op::Map(member) => self.map(at, member, arena, node),
-            Op::Foreign(what) => Err(unhashable(what)),
+            Op::Unhashable(what) => Err(unhashable(what)),
             Op::Block(block) => self.block(at, block, arena, node),
         }
     }
@@ -240,7 +240,7 @@ impl Writer {
                 (None, Op::Block(_)) => self.code(Block::inside(at..end)),
                 (None, _) => self.code(at..end),
             };
-            self.members.push(Written { key: order_key(code), start: at, end });
+            self.members.push(WrittenMember { key: order_key(code), start: at, end });
             at = end;
         }
         let end = self.reorder(start, at, base);

@@ -28,19 +28,19 @@ impl Edge {
 }
 
 /// The two best scores of each element's edges. 0 stands for staying unpaired.
-pub(crate) struct Leaders(Vec<[Points; 2]>);
+pub(crate) struct TopScores(Vec<[Points; 2]>);
 
-impl Leaders {
+impl TopScores {
     pub(crate) fn new(edges: &[Edge], elements: usize) -> Self {
-        let mut leaders = vec![[0; 2]; elements];
+        let mut top_scores = vec![[0; 2]; elements];
         for edge in edges {
             for end in edge.ends {
-                let [first, second] = leaders[end as usize];
-                leaders[end as usize] =
+                let [first, second] = top_scores[end as usize];
+                top_scores[end as usize] =
                     [first.max(edge.score.total), second.max(first.min(edge.score.total))];
             }
         }
-        Self(leaders)
+        Self(top_scores)
     }
 
     /// How far an edge is ahead of all else that one of its ends could do.
@@ -132,7 +132,7 @@ fn optimal(group: &[Edge], ranks: &[u64]) -> Vec<Edge> {
 /// Taking a rival from its own partner costs what that partner loses by its next best choice. Later
 /// elements of one rank are equal, so exchanging their partners is no other reading.
 pub(crate) fn margins(edges: &[Edge], chosen: &[Edge], ranks: &[u64]) -> Vec<Points> {
-    let leaders = Leaders::new(edges, ranks.len());
+    let top_scores = TopScores::new(edges, ranks.len());
     let mut pair_of = vec![None; ranks.len()];
     for (index, edge) in chosen.iter().enumerate() {
         edge.ends.iter().for_each(|&end| pair_of[end as usize] = Some(index));
@@ -143,7 +143,7 @@ pub(crate) fn margins(edges: &[Edge], chosen: &[Edge], ranks: &[u64]) -> Vec<Poi
         let later_ranks = pairs.map(|pair| pair.map(|index| ranks[chosen[index].ends[AFTER] as usize]));
         for side in [BEFORE, AFTER].into_iter().filter(|_| later_ranks[BEFORE] != later_ranks[AFTER]) {
             let Some(own) = pairs[side] else { continue };
-            let regret = pairs[1 - side].map_or(0, |other| leaders.lead_at(&chosen[other], side).max(0));
+            let regret = pairs[1 - side].map_or(0, |other| top_scores.lead_at(&chosen[other], side).max(0));
             margins[own] = margins[own].min(chosen[own].score.total - rival.score.total + regret);
         }
     }

@@ -1,10 +1,13 @@
-//! Stage 1: elements that are equivalent.
+//! Stage 1: pairs the elements that have not changed, apart from differences that mean nothing, such as
+//! null against zero.
+//!
+//! Elements are sorted by a fingerprint, and a comparison confirms each match, so it takes O(n log n).
 
 use setwise_zero::Lens;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use smallvec::SmallVec;
 
-use crate::{AFTER, BEFORE, Job, Order, Stage, Strength};
+use crate::{AFTER, BEFORE, Matcher, Order, Stage, Strength};
 
 /// The longest stretch of a list whose repeated members are aligned by a text diff, which is
 /// quadratic at worst. In a longer one they pair in order, which may show extra moves.
@@ -28,7 +31,7 @@ pub(crate) fn for_each_shared(
     }
 }
 
-impl Job<'_, '_> {
+impl Matcher<'_, '_> {
     pub(crate) fn pair_equivalent(&mut self) {
         let is_list = self.pairing.order() != Order::Unordered;
         if is_list {
@@ -37,7 +40,7 @@ impl Job<'_, '_> {
         }
         // What a list's ends leave may look like them.
         if (self.pairing.has_open() && self.pair_by_fingerprint()) || is_list {
-            self.doubt_lookalikes();
+            self.weaken_lookalikes();
         }
     }
 

@@ -1,4 +1,7 @@
-//! What is known of each element, and how many elements share each piece of it.
+//! Counts how many elements share each value.
+//!
+//! A *fact* is one value in one column of an element, such as `protocol = "tcp"`, kept as a hash. The
+//! words of a text can be facts too. A fact that few elements have is good evidence for a pair.
 //!
 //! Counting is one sort, which reads memory in order however large the collection is.
 
@@ -24,7 +27,7 @@ const LONGEST_WORDED: usize = 1024;
 
 /// What kind of thing a fact is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
+pub(crate) enum FactKind {
     Text,
     /// A number, or a text as short and as easily repeated as one.
     Number,
@@ -49,8 +52,8 @@ pub(crate) struct Fact {
     pub(crate) spelling: u32,
     /// Letter case is all that tells its value from another element's.
     pub(crate) case_counts: bool,
-    pub(crate) sort: Sort,
-    /// The value is a string, whichever sort it is counted as.
+    pub(crate) kind: FactKind,
+    /// The value is a string, whichever kind it is counted as.
     pub(crate) is_string: bool,
 }
 
@@ -73,7 +76,7 @@ impl Facts {
     }
 
     #[inline]
-    fn add(&mut self, leaf: &Leaf<'_>, key: u64, spelling: u32, sort: Sort) {
+    fn add(&mut self, leaf: &Leaf<'_>, key: u64, spelling: u32, kind: FactKind) {
         let (element, siblings) = (self.starts.len() as u32 - 1, leaf.siblings.min(u16::MAX.into()) as u16);
         let column = leaf.column;
         self.all.push(Fact {
@@ -84,7 +87,7 @@ impl Facts {
             siblings,
             spelling,
             case_counts: false,
-            sort,
+            kind,
             is_string: leaf.value.kind() == Kind::String,
         });
     }
@@ -101,25 +104,30 @@ impl Facts {
                     && leaf.value.document().is_some() =>
             {
                 let document = Comparer::default().fingerprint(columns.lens, leaf.value);
-                self.add(leaf, mix(column, document), 0, Sort::Text);
+                self.add(leaf, mix(column, document), 0, FactKind::Text);
             }
             Kind::String => {
                 let text = canonical_text(leaf.value);
                 let folded = fold_case(&text);
                 let spelling = if folded == text { 0 } else { 1 | hash_bytes(0, text.as_bytes()) as u32 };
-                let sort = match folded.as_bytes() {
-                    _ if leaf.role == Role::Hint => Sort::Hint,
-                    _ if columns[leaf.column].naming == NameHint::Name => Sort::Text,
-                    b"true" | b"false" | b"0" | b"1" => Sort::Flag,
-                    [_] | [_, _] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => Sort::Number,
-                    _ => Sort::Text,
+                let kind = match folded.as_bytes() {
+                    _ if leaf.role == Role::Hint => FactKind::Hint,
+                    _ if columns[leaf.column].naming == NameHint::Name => FactKind::Text,
+                    b"true" | b"false" | b"0" | b"1" => FactKind::Flag,
+                    [_] | [_, _] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => FactKind::Number,
+                    _ => FactKind::Text,
                 };
-                self.add(leaf, mix(column, hash_bytes(0, folded.as_bytes())), spelling, sort);
+                self.add(leaf, mix(column, hash_bytes(0, folded.as_bytes())), spelling, kind);
             }
             Kind::Int | Kind::Decimal => {
-                self.add(leaf, mix(column, scalar_fingerprint(Lens::MEANING, leaf.value)), 0, Sort::Number);
+                self.add(
+                    leaf,
+                    mix(column, scalar_fingerprint(Lens::MEANING, leaf.value)),
+                    0,
+                    FactKind::Number,
+                );
             }
-            kind => self.add(leaf, mix(column, kind as u64), 0, Sort::Flag),
+            kind => self.add(leaf, mix(column, kind as u64), 0, FactKind::Flag),
         }
     }
 
@@ -137,7 +145,7 @@ impl Facts {
                 let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
                 numbers += u64::from(is_number);
                 let seed = columns[leaf.column].hash ^ if is_number { numbers } else { 0 };
-                self.add(leaf, hash_bytes(seed, word.as_bytes()), 0, Sort::Text);
+                self.add(leaf, hash_bytes(seed, word.as_bytes()), 0, FactKind::Text);
             }
         }
     }
@@ -163,11 +171,12 @@ impl Facts {
             (0..).zip(&self.all).map(|(at, fact)| fact.key << POSITION_BITS | at).collect();
         index.sort_unstable();
         let position = |entry: &u64| (entry & ((1 << POSITION_BITS) - 1)) as usize;
-        let [later, settled] = [open[0], open[0] + open[1]].map(|element| self.starts[element] as usize);
+        let [later, paired_before] =
+            [open[0], open[0] + open[1]].map(|element| self.starts[element] as usize);
         let (mut sole, mut twins): (Vec<u64>, Vec<usize>) = (Vec::new(), Vec::new());
         for run in index.chunk_by(|a, b| (a ^ b) >> POSITION_BITS == 0).filter(|run| run.len() > 1) {
             let before = run.partition_point(|entry| position(entry) < later);
-            let after = run[before..].partition_point(|entry| position(entry) < settled);
+            let after = run[before..].partition_point(|entry| position(entry) < paired_before);
             if (before, after) == (1, 1) {
                 sole.push((position(&run[0]) as u64) << 32 | position(&run[1]) as u64);
             }

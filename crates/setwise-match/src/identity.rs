@@ -15,9 +15,9 @@ use std::collections::HashMap;
 use setwise_model::NameHint;
 use smallvec::SmallVec;
 
-use crate::describe::Description;
-use crate::facts::{Element, Fact, Sort, zip_columns};
+use crate::facts::{Element, Fact, FactKind, zip_columns};
 use crate::leaves::{Column, ColumnId};
+use crate::table::ElementTable;
 use crate::{AFTER, BEFORE};
 
 /// Checking a combination of columns reads every element. This many are always checked,
@@ -65,15 +65,15 @@ enum Verdict {
 
 /// Whether each pair is identified. `keeps_positions`: the collection is a list that kept its length.
 pub(crate) fn identified(
-    description: &Description<'_>,
+    table: &ElementTable<'_>,
     pairs: &[[Element; 2]],
     keeps_positions: bool,
 ) -> Vec<bool> {
-    let judge = Judge::new(description, pairs);
+    let check = Check::new(table, pairs);
     let mut result = vec![false; pairs.len()];
     let mut combinations: Vec<(ColumnSet, usize)> = Vec::new();
     for (index, &pair) in pairs.iter().enumerate() {
-        match judge.verdict(pair) {
+        match check.verdict(pair) {
             Verdict::Identified => result[index] = true,
             Verdict::InDoubt => {}
             Verdict::UnlessSharedWithout(columns) => combinations.push((columns, index)),
@@ -85,59 +85,59 @@ pub(crate) fn identified(
     combinations.sort_unstable();
     let mut groups: Vec<_> = combinations.chunk_by(|a, b| a.0 == b.0).collect();
     // Columns are numbered in the input's order, so their hashes break ties.
-    let hash = |columns: &ColumnSet| columns.iter().fold(0, |all, &id| all ^ description.columns[id].hash);
+    let hash = |columns: &ColumnSet| columns.iter().fold(0, |all, &id| all ^ table.columns[id].hash);
     groups.sort_unstable_by_key(|group| (usize::MAX - group.len(), hash(&group[0].0)));
-    let most = FEWEST_COMBINATIONS.max(MOST_ELEMENTS_READ / description.settled().end as usize);
+    let most = FEWEST_COMBINATIONS.max(MOST_ELEMENTS_READ / table.paired_before().end as usize);
     for group in groups.into_iter().take(most) {
-        let holders = Holders::new(description, &group[0].0);
+        let holders = Holders::new(table, &group[0].0);
         for &(_, index) in group {
             result[index] = holders.of(pairs[index][BEFORE]) == [1, 1];
         }
     }
     if keeps_positions {
         // Position is the only identity that an element with a look-alike has.
-        let holders = Holders::new(description, &[]);
+        let holders = Holders::new(table, &[]);
         for &(_, index) in &combinations {
-            let [before, after] = pairs[index].map(|element| description.position(element));
+            let [before, after] = pairs[index].map(|element| table.position(element));
             result[index] |= before == after && holders.of(pairs[index][BEFORE])[BEFORE] > 1;
         }
     }
     result
 }
 
-struct Judge<'d, 'a> {
-    description: &'d Description<'a>,
+struct Check<'d, 'a> {
+    table: &'d ElementTable<'a>,
     usages: Vec<Usage>,
     /// The number of elements, of both sides.
     elements: usize,
     required_numbers: usize,
 }
 
-impl<'d, 'a> Judge<'d, 'a> {
-    fn new(description: &'d Description<'a>, pairs: &[[Element; 2]]) -> Self {
-        let all = 0..description.settled().end;
-        let mut usages = vec![Usage::default(); description.columns.len()];
-        let facts = description.values.of_all(all.clone());
+impl<'d, 'a> Check<'d, 'a> {
+    fn new(table: &'d ElementTable<'a>, pairs: &[[Element; 2]]) -> Self {
+        let all = 0..table.paired_before().end;
+        let mut usages = vec![Usage::default(); table.columns.len()];
+        let facts = table.values.of_all(all.clone());
         for own in facts.chunk_by(|a, b| (a.element, a.column) == (b.element, b.column)) {
             let usage = &mut usages[own[0].column as usize];
             usage.filled += 1;
             usage.repeats |= !is_own(own);
             usage.has_several |= own[0].siblings > 1;
-            usage.has_text |= own[0].is_string && own[0].sort != Sort::Flag;
-            usage.has_numbers |= !own[0].is_string && own[0].sort == Sort::Number;
+            usage.has_text |= own[0].is_string && own[0].kind != FactKind::Flag;
+            usage.has_numbers |= !own[0].is_string && own[0].kind == FactKind::Number;
         }
-        for &(_, column) in description.all_wildcards() {
+        for &(_, column) in table.all_wildcards() {
             usages[column as usize].filled += 1;
         }
         for pair in pairs {
-            zip_columns(pair.map(|element| description.values.of(element)), |column, own| {
+            zip_columns(pair.map(|element| table.values.of(element)), |column, own| {
                 usages[column as usize].edits += usize::from(!agree(own));
             });
         }
         let is_required_number =
-            |&(id, usage): &(ColumnId, &Usage)| usage.has_numbers && description.columns[id].is_required;
+            |&(id, usage): &(ColumnId, &Usage)| usage.has_numbers && table.columns[id].is_required;
         let required_numbers = (0..).zip(&usages).filter(is_required_number).count();
-        Self { description, usages, elements: all.len(), required_numbers }
+        Self { table, usages, elements: all.len(), required_numbers }
     }
 
     /// Whether each side has just one element.
@@ -146,16 +146,16 @@ impl<'d, 'a> Judge<'d, 'a> {
     }
 
     fn verdict(&self, pair: [Element; 2]) -> Verdict {
-        let Self { description, usages, .. } = self;
+        let Self { table, usages, .. } = self;
         let mut unshared = ColumnSet::new();
         let mut differences = SmallVec::<[(ColumnId, [&[Fact]; 2]); 4]>::new();
         let (mut shares_any, mut shares_own, mut shares_required_key) = (false, false, false);
         let mut keys = ColumnSet::new();
-        zip_columns(pair.map(|element| description.values.of(element)), |column, own| {
+        zip_columns(pair.map(|element| table.values.of(element)), |column, own| {
             if !agree(own) {
                 unshared.push(column);
-                let is_excused = own.iter().any(|facts| facts.iter().any(|fact| fact.sort == Sort::Hint))
-                    || pair.iter().any(|&element| description.fits_anything(element, column));
+                let is_excused = own.iter().any(|facts| facts.iter().any(|fact| fact.kind == FactKind::Hint))
+                    || pair.iter().any(|&element| table.fits_anything(element, column));
                 differences.extend((!is_excused).then_some((column, own)));
                 return;
             }
@@ -164,7 +164,7 @@ impl<'d, 'a> Judge<'d, 'a> {
             shares_own |= is_own(own[BEFORE]);
             if !usage.repeats && usage.filled >= self.elements && (usage.has_text || usage.has_numbers) {
                 keys.push(column);
-                shares_required_key |= description.columns[column].is_required;
+                shares_required_key |= table.columns[column].is_required;
             }
         });
         if differences.is_empty() {
@@ -173,7 +173,7 @@ impl<'d, 'a> Judge<'d, 'a> {
         // An element that loses one possible identity and gains another has exchanged them.
         let mut only_on = [false; 2];
         for (id, own) in differences {
-            let (column, usage, claim) = (&description.columns[id], &usages[id as usize], self.claim(id));
+            let (column, usage, claim) = (&table.columns[id], &usages[id as usize], self.claim(id));
             if claim == Claim::None || keys.iter().any(|&key| self.outranks(key, id, pair[BEFORE])) {
                 continue;
             }
@@ -205,7 +205,7 @@ impl<'d, 'a> Judge<'d, 'a> {
 
     /// How much a difference in this column speaks against a pair.
     fn claim(&self, id: ColumnId) -> Claim {
-        let (column, usage) = (&self.description.columns[id], &self.usages[id as usize]);
+        let (column, usage) = (&self.table.columns[id], &self.usages[id as usize]);
         let is_text = usage.has_text && !usage.has_several && !column.is_collection;
         let is_required = column.is_required && !column.is_secret && column.name != "value";
         if column.naming == NameHint::Name {
@@ -222,7 +222,7 @@ impl<'d, 'a> Judge<'d, 'a> {
     /// Whether agreement in `key`, where each element has a value of its own, settles a pair that
     /// differs in `other`. `element` is one of the pair.
     fn outranks(&self, key: ColumnId, other: ColumnId, element: Element) -> bool {
-        let columns = &self.description.columns;
+        let columns = &self.table.columns;
         let column = &columns[key];
         match self.claim(key) {
             Claim::Name => self.claim(other) < Claim::Name,
@@ -231,7 +231,7 @@ impl<'d, 'a> Judge<'d, 'a> {
             _ if column.name == "type" && !self.is_sole() && self.usages[other as usize].has_text => false,
             Claim::RequiredText if columns[other].is_required && self.usages[other as usize].has_numbers => {
                 // A host outranks its port. A protocol does not: one word may be a choice from a list.
-                let text = columns.attribute(self.description.view(element), key);
+                let text = columns.attribute(self.table.view(element), key);
                 let is_word = text.is_none_or(|text| text.text().chars().all(char::is_alphabetic));
                 !is_word || (self.is_sole() && self.required_numbers < 2)
             }
@@ -242,9 +242,9 @@ impl<'d, 'a> Judge<'d, 'a> {
 
     /// Whether the column holds optional priorities, of which several were changed at once.
     fn is_renumbered(&self, id: ColumnId) -> bool {
-        !self.description.columns[id].is_required
+        !self.table.columns[id].is_required
             && self.usages[id as usize].edits > 1
-            && self.description.spacings.get(id as usize).is_some_and(|spacing| spacing.evenness() >= 50)
+            && self.table.spacings.get(id as usize).is_some_and(|spacing| spacing.evenness() >= 50)
     }
 }
 
@@ -277,16 +277,16 @@ struct Holders {
 }
 
 impl Holders {
-    fn new(description: &Description<'_>, without: &[ColumnId]) -> Self {
+    fn new(table: &ElementTable<'_>, without: &[ColumnId]) -> Self {
         let digest = |element| {
-            let facts = description.values.of(element).iter();
+            let facts = table.values.of(element).iter();
             let kept = facts.filter(|fact| without.binary_search(&fact.column).is_err());
             kept.fold(0_u64, |sum, fact| sum.wrapping_add(fact.key))
         };
-        let digests: Vec<u64> = (0..description.settled().end).map(digest).collect();
+        let digests: Vec<u64> = (0..table.paired_before().end).map(digest).collect();
         let mut counts: HashMap<u64, [u32; 2], _> = HashMap::default();
         for side in [BEFORE, AFTER] {
-            for element in description.side(side).chain(description.settled()) {
+            for element in table.side(side).chain(table.paired_before()) {
                 counts.entry(digests[element as usize]).or_default()[side] += 1;
             }
         }

@@ -1,25 +1,31 @@
-//! Stage 3: inferred identity. [Nominate](crate::nominate) candidates, [score](crate::score) each,
-//! and [assign](crate::assign).
+//! Stage 3: pairs the elements that were edited and have no key, by the values that they share.
 //!
-//! It runs twice. The first pass is cheap, takes only the pairs that are beyond doubt, and shows
-//! which columns were edited across the collection. If any were, it is repeated without them. The
-//! second also reads the words in text, and decides the rest.
+//! It lists each element's values in a [table](crate::table), [nominates](crate::nominate) candidate
+//! pairs, [scores](crate::score) each, and [assigns](crate::assign) partners so that the total is highest.
+//!
+//! It makes two passes. The first compares whole values only, and takes the pairs that have no close
+//! rival. It also shows whether some attribute was edited in most elements, as when all priorities
+//! are renumbered. If so, it is repeated with little weight on that attribute. The second pass also
+//! compares the words in texts, and decides the rest.
+//!
+//! Every pair begins weak. One becomes strong if no other reading comes close, and something
+//! [identifies](crate::identity) it.
 
 use setwise_model::View;
 use setwise_zero::Lens;
 
-use crate::assign::{Edge, Leaders, assign, margins};
-use crate::describe::Description;
+use crate::assign::{Edge, TopScores, assign, margins};
 use crate::facts::Element;
 use crate::identity::identified;
 use crate::key::{Key, has_key, key_of};
 use crate::leaves::Columns;
 use crate::score::Scorer;
+use crate::table::ElementTable;
 use crate::weights::{CLEAR, Points, STRONG_MARGIN, STRONG_SCORE};
-use crate::{AFTER, BEFORE, Job, Order, Stage, Strength, nominate};
+use crate::{AFTER, BEFORE, Matcher, Order, Stage, Strength, nominate};
 
 struct Inference<'a> {
-    description: Description<'a>,
+    table: ElementTable<'a>,
     scorer: Scorer,
     /// By element, if the collection declares a key.
     keys: Vec<Key>,
@@ -37,7 +43,7 @@ impl Inference<'_> {
             let directions = in_place[in_place.partition_point(|other| *other < ends)..]
                 .iter()
                 .take_while(|&&other| other == ends);
-            Edge { ends, score: self.scorer.score(&self.description, ends, directions.count()) }
+            Edge { ends, score: self.scorer.score(&self.table, ends, directions.count()) }
         };
         candidates
             .iter()
@@ -48,45 +54,45 @@ impl Inference<'_> {
     }
 }
 
-impl<'a> Job<'a, '_> {
+impl<'a> Matcher<'a, '_> {
     /// Infers among every open element that has parts. A scalar is only ever itself.
     pub(crate) fn infer_among_all(&mut self) {
-        let Some(mut inference) = self.describe() else { return };
-        let candidates = nominate::by_sole_values(&mut inference.description);
+        let Some(mut inference) = self.tabulate() else { return };
+        let candidates = nominate::by_sole_values(&mut inference.table);
         let likely = self.first_pass(&mut inference, &candidates);
-        if self.left(&inference.description).is_some()
-            && inference.scorer.learn_churn(&inference.description, &likely)
+        if self.left(&inference.table).is_some()
+            && inference.scorer.learn_edit_rates(&inference.table, &likely)
         {
             self.first_pass(&mut inference, &candidates);
         }
-        if let Some(left) = self.left(&inference.description) {
+        if let Some(left) = self.left(&inference.table) {
             self.second_pass(&mut inference, &left);
         }
         self.grade(&inference);
     }
 
     /// A clear pair is strong if something identifies it.
-    fn grade(&mut self, Inference { description, clear, .. }: &Inference<'a>) {
+    fn grade(&mut self, Inference { table, clear, .. }: &Inference<'a>) {
         if clear.is_empty() {
             return;
         }
         let keeps_positions =
             self.pairing.order() == Order::Ordered && self.sides[BEFORE].count() == self.sides[AFTER].count();
-        let found = identified(description, clear, keeps_positions);
-        for (pair, is_identified) in clear.iter().zip(found) {
-            self.pairing.mark_clear(description.position(pair[AFTER]), is_identified);
+        let found = identified(table, clear, keeps_positions);
+        for (pair, _) in clear.iter().zip(found).filter(|(_, is_identified)| *is_identified) {
+            self.pairing.strengthen(table.position(pair[AFTER]));
         }
     }
 
     /// The described elements that are still open, if both sides have some.
-    fn left(&self, description: &Description<'_>) -> Option<[Vec<Element>; 2]> {
+    fn left(&self, table: &ElementTable<'_>) -> Option<[Vec<Element>; 2]> {
         let left: [Vec<Element>; 2] = [BEFORE, AFTER].map(|side| {
-            description.side(side).filter(|&e| self.pairing.is_open(side, description.position(e))).collect()
+            table.side(side).filter(|&e| self.pairing.is_open(side, table.position(e))).collect()
         });
         (!left.iter().any(Vec::is_empty)).then_some(left)
     }
 
-    fn describe(&mut self) -> Option<Inference<'a>> {
+    fn tabulate(&mut self) -> Option<Inference<'a>> {
         let has_parts = |element: View<'_>| element.has_names() || element.is_sequence();
         let open: [Vec<u32>; 2] = [BEFORE, AFTER].map(|side| {
             let open = self.pairing.open(side).filter(|&index| has_parts(self.sides[side].child(index)));
@@ -96,16 +102,16 @@ impl<'a> Job<'a, '_> {
             return None;
         }
         let earlier = 0..self.sides[BEFORE].count() as u32;
-        let settled: Vec<u32> =
+        let paired_before: Vec<u32> =
             earlier.filter(|&index| !self.pairing.is_open(BEFORE, index as usize)).collect();
         let order = self.pairing.order();
         let columns =
             Columns::new(order, Lens { outputs: self.purpose.outputs(order), ..self.purpose.lens() });
-        let description = Description::new(self.sides, columns, open, &settled);
+        let table = ElementTable::new(self.sides, columns, open, &paired_before);
         let shape = self.sides[AFTER].shape();
-        let keyed = (0..description.side(AFTER).end).filter(|_| has_key(shape));
-        let keys = keyed.map(|element| key_of(self.comparer, shape, description.view(element))).collect();
-        Some(Inference { scorer: Scorer::new(&description), description, keys, clear: Vec::new() })
+        let keyed = (0..table.side(AFTER).end).filter(|_| has_key(shape));
+        let keys = keyed.map(|element| key_of(self.comparer, shape, table.view(element))).collect();
+        Some(Inference { scorer: Scorer::new(&table), table, keys, clear: Vec::new() })
     }
 
     /// Returns the pairs in which each element is the other's best candidate.
@@ -115,27 +121,27 @@ impl<'a> Job<'a, '_> {
         candidates: &[[Element; 2]],
     ) -> Vec<[Element; 2]> {
         let edges = inference.edges(candidates, &[]);
-        let leaders = Leaders::new(&edges, inference.description.side(AFTER).end as usize);
-        for edge in edges.iter().filter(|edge| leaders.lead(edge) >= CLEAR) {
+        let top_scores = TopScores::new(&edges, inference.table.side(AFTER).end as usize);
+        for edge in edges.iter().filter(|edge| top_scores.lead(edge) >= CLEAR) {
             if [BEFORE, AFTER]
                 .iter()
-                .all(|&side| self.pairing.is_open(side, inference.description.position(edge.ends[side])))
+                .all(|&side| self.pairing.is_open(side, inference.table.position(edge.ends[side])))
             {
-                self.join(inference, edge, leaders.lead(edge));
+                self.join(inference, edge, top_scores.lead(edge));
             }
         }
-        edges.iter().filter(|edge| leaders.lead(edge) > 0).map(|edge| edge.ends).collect()
+        edges.iter().filter(|edge| top_scores.lead(edge) > 0).map(|edge| edge.ends).collect()
     }
 
     fn second_pass(&mut self, inference: &mut Inference<'a>, left: &[Vec<Element>; 2]) {
-        let description = &mut inference.description;
-        let mut ranks = vec![0; description.side(AFTER).end as usize];
+        let table = &mut inference.table;
+        let mut ranks = vec![0; table.side(AFTER).end as usize];
         for side in [BEFORE, AFTER] {
-            left[side].iter().for_each(|&e| ranks[e as usize] = self.rank(side, description.position(e)));
+            left[side].iter().for_each(|&e| ranks[e as usize] = self.rank(side, table.position(e)));
         }
-        let words = description.words(left);
-        let mut candidates = nominate::by_anything(description, &words, left, &ranks);
-        let in_place = self.in_place(description);
+        let words = table.words(left);
+        let mut candidates = nominate::by_anything(table, &words, left, &ranks);
+        let in_place = self.in_place(table);
         candidates.pairs.extend(&in_place);
         candidates.pairs.sort_unstable();
         candidates.pairs.dedup();
@@ -154,8 +160,8 @@ impl<'a> Job<'a, '_> {
         }
         rejected.sort_unstable_by_key(|edge| (-edge.score.total, edge.ends.map(|end| ranks[end as usize])));
         for edge in rejected {
-            let [before, after] = edge.ends.map(|element| inference.description.position(element));
-            self.pairing.suspect(before, after);
+            let [before, after] = edge.ends.map(|element| inference.table.position(element));
+            self.pairing.near_match(before, after);
         }
         let some_left = left.iter().all(|side| side.len() > assignment.chosen.len());
         self.pairing.hit_bound |= assignment.approximate || (candidates.incomplete && some_left);
@@ -165,13 +171,13 @@ impl<'a> Job<'a, '_> {
         if edge.score.total >= STRONG_SCORE && margin >= STRONG_MARGIN {
             inference.clear.push(edge.ends);
         }
-        let [before, after] = edge.ends.map(|element| inference.description.position(element));
+        let [before, after] = edge.ends.map(|element| inference.table.position(element));
         self.pairing.join(before, after, Stage::Inferred, Strength::Weak);
     }
 
     /// The open elements of a list that stand equally far from the nearest pair, or from the end.
     /// Sorted; those for which this holds in both directions come twice.
-    fn in_place(&self, description: &Description<'_>) -> Vec<[Element; 2]> {
+    fn in_place(&self, table: &ElementTable<'_>) -> Vec<[Element; 2]> {
         let [before, after] = self.sides.map(|side| side.count() as isize);
         let mut found = Vec::new();
         if self.pairing.order() == Order::Unordered
@@ -184,7 +190,7 @@ impl<'a> Job<'a, '_> {
                 if let Some(partner) = self.pairing.before_of(index) {
                     shift = partner as isize - index as isize;
                 } else if let Some(twin) = index.checked_add_signed(shift)
-                    && let Some((a, b)) = description.at(BEFORE, twin).zip(description.at(AFTER, index))
+                    && let Some((a, b)) = table.at(BEFORE, twin).zip(table.at(AFTER, index))
                     && self.pairing.is_open(BEFORE, twin)
                 {
                     found.push([a, b]);

@@ -8,7 +8,7 @@ use setwise_zero::{Comparer, Lens, mix, scalar_fingerprint};
 use smallvec::SmallVec;
 
 use crate::equivalent::{Keyed, for_each_shared};
-use crate::{AFTER, BEFORE, Job, Stage, Strength};
+use crate::{AFTER, BEFORE, Matcher, Stage, Strength};
 
 /// What an element's declared key says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,7 +85,7 @@ pub fn possible_keys(collection: View<'_>) -> Vec<String> {
     fields.into_iter().map(|field| field.name.to_string()).collect()
 }
 
-impl Job<'_, '_> {
+impl Matcher<'_, '_> {
     /// Pairs the elements that alone have their key. Those whose key is repeated, unset or
     /// unknown are left to inference.
     pub(crate) fn pair_by_key(&mut self) {

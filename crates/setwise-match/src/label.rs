@@ -1,4 +1,7 @@
-//! Says which element is meant, by the values that tell it from the others.
+//! Chooses the label by which a path names an element, such as `[name="web"]` in `ingress[name="web"].port`.
+//!
+//! A label has the fewest attributes, up to four, that tell the element from the others. It prefers
+//! a name, and values that the edit did not change. It holds no secret unless asked to.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -33,7 +36,7 @@ struct Part<'a> {
 }
 
 /// An element of either side, with its partner.
-struct Subject {
+struct Labelled {
     parts: std::ops::Range<usize>,
     /// Equal for subjects that the parts chosen so far do not tell apart.
     class: u64,
@@ -106,7 +109,7 @@ struct Table<'a> {
     columns: Columns<'a>,
     parts: Vec<Part<'a>>,
     /// The earlier elements, then the added ones.
-    subjects: Vec<Subject>,
+    subjects: Vec<Labelled>,
     wanted: Vec<usize>,
 }
 
@@ -146,7 +149,7 @@ impl<'a> Table<'a> {
         for element in before.children().chain(added.iter().map(|&index| after.child(index))) {
             let start = table.parts.len();
             read(&mut table.columns, element, &mut table.parts);
-            table.subjects.push(Subject { parts: start..table.parts.len(), class: 0 });
+            table.subjects.push(Labelled { parts: start..table.parts.len(), class: 0 });
         }
         let mut later = Vec::new();
         let mut pairs: Vec<(usize, usize)> = wanted.iter().filter_map(|&(from, to)| from.zip(to)).collect();
@@ -264,7 +267,7 @@ impl<'a> Table<'a> {
             }
             for subject in 0..self.subjects.len() {
                 let key = value_in_column(&self, subject).map_or(0, |part| part.key);
-                let Subject { parts, class } = &mut self.subjects[subject];
+                let Labelled { parts, class } = &mut self.subjects[subject];
                 *class = mix(*class, key);
                 self.parts[parts.clone()].iter_mut().for_each(|part| part.is_used |= part.key == key);
             }

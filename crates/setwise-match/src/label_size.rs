@@ -1,4 +1,5 @@
-//! How long a label can be.
+//! Bounds the length of a collection's labels without choosing them, so that a report's size can be checked
+//! before it is built.
 
 use setwise_model::{Kind, View, longest_quoted};
 

@@ -1,7 +1,8 @@
 //! Flattens an element into the values that could identify it.
 //!
-//! A *column* is a path of names inside an element, and a *leaf* is a value in a column.
-//! Null and zero leave no leaf, so they cannot tell elements apart.
+//! A *column* is a path of attribute names inside an element, such as `condition.age`. A *leaf* is one
+//! value in a column; a nested collection puts several leaves in one. Null and zero give no leaf, so
+//! they cannot tell elements apart.
 
 use std::collections::HashMap;
 

@@ -1,25 +1,28 @@
-//! Pairs the elements of two collections. Internal to setwise: depend on the `setwise` crate
-//! instead.
+//! Pairs the elements of two versions of a list or set. Internal to setwise: depend on the `setwise`
+//! crate instead.
 //!
-//! Editing one attribute changes a set element's identity, and inserting into a list changes
-//! every later element's. Pairing recovers the edit, in three stages: equivalent elements,
-//! then a declared key, then inferred identity. A [`Purpose`] says what counts as evidence, and
-//! each pair gets a [`Strength`].
+//! Terraform identifies a set element by its whole value, so an edit looks like a removal and an
+//! addition. It identifies a list element by its position, so an insertion looks like an edit of
+//! every later element. Pairing finds which earlier element each later one is, in three stages:
 //!
-//! To read stage 3, start at `infer`. It has elements described (`describe`, `facts`), nominates
-//! candidates from an index (`nominate`), scores each pair (`score`, by the `worth` of its columns)
-//! and assigns (`assign`). The constants are in `weights`. Last, `identity` decides which of those
-//! pairs a value may cross.
+//! 1. `equivalent` pairs the elements that have not changed.
+//! 2. `key` pairs those that have the same declared key.
+//! 3. `infer` pairs the rest by the values that they share, and `identity` decides which of those
+//!    pairs are sure enough for a password or an id to be copied across them.
+//!
+//! A [`Purpose`] says which attributes both sides hold, and each pair gets a [`Strength`]. `label`
+//! names an element for a path, as in `ingress[name="web"]`.
 //!
 //! # Guarantees
 //!
 //! - Each element belongs to at most one pair.
 //! - Reordering a set never changes which values are paired: ties break by value.
-//! - Time is near linear in the size of the elements. Where a bound on work may have cost a
-//!   pair, [`Pairing::hit_bound`] says so.
+//!
+//! Time is near linear in the size of the elements. Where a bound on work may have cost a pair,
+//! [`Pairing::hit_bound`] says so.
 
 mod assign;
-mod describe;
+mod column_weights;
 mod equivalent;
 mod facts;
 mod identity;
@@ -35,8 +38,8 @@ mod pairing;
 mod purpose;
 mod score;
 mod spacing;
+mod table;
 mod weights;
-mod worth;
 
 use setwise_model::View;
 use setwise_zero::Comparer;
@@ -51,7 +54,7 @@ pub use pairing::{Pair, Pairing, Stage, Strength};
 pub use purpose::Purpose;
 
 /// Two collections on their way to being paired.
-struct Job<'a, 'c> {
+struct Matcher<'a, 'c> {
     comparer: &'c mut Comparer<'a>,
     purpose: Purpose,
     /// Before, then after.
@@ -78,24 +81,24 @@ pub fn pair_except<'a>(
     let order = Order::of(before, after);
     let mut pairing = Pairing::new(before.count(), after.count(), order);
     (0..after.count()).filter(|&index| excluded(index)).for_each(|index| pairing.exclude(index));
-    let mut job = Job { comparer, purpose, sides: [before, after], pairing };
-    if job.pairing.has_open() {
-        job.pair_equivalent();
+    let mut matcher = Matcher { comparer, purpose, sides: [before, after], pairing };
+    if matcher.pairing.has_open() {
+        matcher.pair_equivalent();
     }
-    if job.pairing.has_open() {
-        let is_lone = job.sides.iter().all(|side| side.count() == 1 && side.child(0).has_names());
+    if matcher.pairing.has_open() {
+        let is_lone = matcher.sides.iter().all(|side| side.count() == 1 && side.child(0).has_names());
         if is_lone && after.shape().flags.at_most_one {
-            job.pairing.join(0, 0, Stage::Inferred, Strength::Certain);
+            matcher.pairing.join(0, 0, Stage::Inferred, Strength::Certain);
         } else if has_key(after.shape()) {
-            job.pair_by_key();
+            matcher.pair_by_key();
         } else {
-            job.infer_among_all();
-            if is_lone && job.pairing.has_open() && stays_in_place(before, after) {
-                job.pairing.join(0, 0, Stage::Inferred, Strength::Weak);
+            matcher.infer_among_all();
+            if is_lone && matcher.pairing.has_open() && stays_in_place(before, after) {
+                matcher.pairing.join(0, 0, Stage::Inferred, Strength::Weak);
             }
         }
     }
-    job.pairing
+    matcher.pairing
 }
 
 /// Whether two lone blocks share a list position, and no name tells them apart.

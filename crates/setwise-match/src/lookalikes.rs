@@ -1,15 +1,20 @@
-//! Several elements that are all equivalent: which goes with which, and whether anyone can tell.
+//! Pairs *look-alikes*: several elements of one collection that are equivalent to each other, such as two
+//! disks of 10 GB that differ only in their computed ids.
+//!
+//! Any pairing of them gives the same diff, but not the same ids and passwords. So they are told apart
+//! by whatever else both sides hold, and in a list by position. If one of them came or went and nothing
+//! says which, their pairs are weak.
 
 use setwise_model::Has;
 use setwise_zero::{Lens, Outputs};
 use smallvec::SmallVec;
 
 use crate::equivalent::{Keyed, for_each_shared};
-use crate::{AFTER, BEFORE, Job, Order, Pair, Purpose};
+use crate::{AFTER, BEFORE, Matcher, Order, Pair, Purpose};
 
 type Run<'r> = &'r [(u64, u32)];
 
-impl Job<'_, '_> {
+impl Matcher<'_, '_> {
     /// What else both sides hold that may tell look-alikes apart: computed-only attributes, then
     /// the exact spelling.
     fn closer_lenses(&self) -> [Lens; 2] {
@@ -104,7 +109,7 @@ impl Job<'_, '_> {
     }
 
     /// Weakens each pair whose place a look-alike that is left over could have taken.
-    pub(crate) fn doubt_lookalikes(&mut self) {
+    pub(crate) fn weaken_lookalikes(&mut self) {
         let is_steady = self.pairing.order() != Order::Unordered
             && self.sides[BEFORE].count() == self.sides[AFTER].count()
             && self.pairing.pairs().all(|pair| pair.before == pair.after);

@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use setwise_zero::mix;
 use smallvec::SmallVec;
 
-use crate::describe::{Description, Words};
-use crate::facts::{Element, Fact, Sort};
+use crate::facts::{Element, Fact, FactKind};
+use crate::table::{ElementTable, Words};
 use crate::{AFTER, BEFORE};
 
 /// Up to this many elements a side, every pair is a candidate.
@@ -32,10 +32,10 @@ pub(crate) struct Candidates {
 }
 
 /// The pairs that share a value which no other open element has: the first pass needs no more.
-pub(crate) fn by_sole_values(description: &mut Description<'_>) -> Vec<[Element; 2]> {
-    let mut pairs = std::mem::take(&mut description.sole_holders);
+pub(crate) fn by_sole_values(table: &mut ElementTable<'_>) -> Vec<[Element; 2]> {
+    let mut pairs = std::mem::take(&mut table.sole_holders);
     // An element that was split into very many, or merged from them, is left to the second pass.
-    let mut counts = vec![0_usize; description.side(AFTER).end as usize];
+    let mut counts = vec![0_usize; table.side(AFTER).end as usize];
     pairs.iter().flatten().for_each(|&element| counts[element as usize] += 1);
     pairs.retain(|pair| pair.iter().all(|&element| counts[element as usize] <= MOST_CANDIDATES));
     pairs
@@ -43,7 +43,7 @@ pub(crate) fn by_sole_values(description: &mut Description<'_>) -> Vec<[Element;
 
 /// The candidates among the `left` elements. `ranks`, by element, break ties.
 pub(crate) fn by_anything(
-    description: &Description<'_>,
+    table: &ElementTable<'_>,
     words: &Words,
     left: &[Vec<Element>; 2],
     ranks: &[u64],
@@ -53,8 +53,8 @@ pub(crate) fn by_anything(
         found.pairs = left[BEFORE].iter().flat_map(|&a| left[AFTER].iter().map(move |&b| [a, b])).collect();
         return found;
     }
-    let index = index(description, words, left);
-    let first_later = description.side(AFTER).start;
+    let index = index(table, words, left);
+    let first_later = table.side(AFTER).start;
     // For each earlier element, the later ones under each of its entries.
     let mut groups: Vec<(Element, &[Entry])> = Vec::new();
     for run in index.chunk_by(|a, b| a.key == b.key) {
@@ -63,11 +63,11 @@ pub(crate) fn by_anything(
             continue;
         } else if before.len().max(after.len()) <= MOST_HOLDERS {
             groups.extend(before.iter().map(|entry| (entry.element, after)));
-        } else if run[0].is_outline {
+        } else if run[0].is_whole {
             found.sample([before, after], ranks);
         } else {
             // Nothing is lost by passing over a default.
-            found.incomplete |= 2 * before.len() < description.values.population() as usize;
+            found.incomplete |= 2 * before.len() < table.values.population() as usize;
         }
     }
     groups.sort_unstable_by_key(|&(element, after)| (element, after.len(), after[0].key));
@@ -76,9 +76,9 @@ pub(crate) fn by_anything(
         found.incomplete |= rarest_first(own, &mut nominated);
     }
     nominated.sort_unstable_by_key(|&([a, b], entries)| (b, Reverse(entries), ranks[a as usize], a));
-    for suitors in nominated.chunk_by(|x, y| x.0[AFTER] == y.0[AFTER]) {
-        found.incomplete |= suitors.len() > MOST_CANDIDATES;
-        found.pairs.extend(suitors.iter().take(MOST_CANDIDATES).map(|suitor| suitor.0));
+    for rivals in nominated.chunk_by(|x, y| x.0[AFTER] == y.0[AFTER]) {
+        found.incomplete |= rivals.len() > MOST_CANDIDATES;
+        found.pairs.extend(rivals.iter().take(MOST_CANDIDATES).map(|rival| rival.0));
     }
     found.pairs.sort_unstable();
     found.pairs.dedup();
@@ -128,30 +128,31 @@ struct Entry {
     key: u64,
     element: Element,
     /// It stands for the whole element, or for all of it but one column.
-    is_outline: bool,
+    is_whole: bool,
 }
 
-fn index(description: &Description<'_>, words: &Words, left: &[Vec<Element>; 2]) -> Vec<Entry> {
-    // An outline leaves out the columns in which some element fits anything.
-    let mut is_blurred = vec![false; description.columns.len()];
-    for &(_, column) in left.iter().flatten().flat_map(|&element| description.wildcards(element)) {
-        is_blurred[column as usize] = true;
+fn index(table: &ElementTable<'_>, words: &Words, left: &[Vec<Element>; 2]) -> Vec<Entry> {
+    // An entry for a whole element leaves out the columns in which some element fits anything.
+    let mut has_wildcards = vec![false; table.columns.len()];
+    for &(_, column) in left.iter().flatten().flat_map(|&element| table.wildcards(element)) {
+        has_wildcards[column as usize] = true;
     }
     // A parent always comes before its children.
-    for column in 1..is_blurred.len() {
-        is_blurred[column] |= is_blurred[description.columns[column as u32].parent as usize];
+    for column in 1..has_wildcards.len() {
+        has_wildcards[column] |= has_wildcards[table.columns[column as u32].parent as usize];
     }
     let sum = |facts: &[Fact]| facts.iter().fold(0_u64, |sum, fact| sum.wrapping_add(fact.key));
-    let shared = common_to_both(description, left);
+    let shared = common_to_both(table, left);
     let mut index = Vec::new();
     for &element in left.iter().flatten() {
-        let mut file = |key: u64, is_outline: bool| index.push(Entry { key, element, is_outline });
-        let values = description.values.of(element);
+        let mut file = |key: u64, is_whole: bool| index.push(Entry { key, element, is_whole });
+        let values = table.values.of(element);
         let rare_words = words.of(element).iter().filter(|word| word.holders as usize <= MOST_HOLDERS);
         values.iter().chain(rare_words).for_each(|fact| file(fact.key, false));
 
         let columns = values.chunk_by(|a, b| a.column == b.column);
-        let columns = columns.filter(|own| own[0].sort != Sort::Hint && !is_blurred[own[0].column as usize]);
+        let columns =
+            columns.filter(|own| own[0].kind != FactKind::Hint && !has_wildcards[own[0].column as usize]);
         let whole = columns.clone().map(sum).fold(1, u64::wrapping_add);
         file(whole, true);
         columns.for_each(|own| file(whole.wrapping_sub(sum(own)), true));
@@ -177,9 +178,9 @@ fn is_common(fact: &Fact) -> bool {
 
 /// The keys, sorted, of the common values that both sides hold. To combine any other, such as one
 /// that was edited away everywhere, would find nobody.
-fn common_to_both(description: &Description<'_>, left: &[Vec<Element>; 2]) -> Vec<u64> {
+fn common_to_both(table: &ElementTable<'_>, left: &[Vec<Element>; 2]) -> Vec<u64> {
     let [mut before, after] = left.each_ref().map(|side| {
-        let values = side.iter().flat_map(|&element| description.values.of(element));
+        let values = side.iter().flat_map(|&element| table.values.of(element));
         let mut keys: Vec<u64> = values.filter(|fact| is_common(fact)).map(|fact| fact.key).collect();
         keys.sort_unstable();
         keys.dedup();

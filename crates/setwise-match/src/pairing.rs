@@ -1,4 +1,4 @@
-//! The result: which element goes with which.
+//! The result of pairing: the partner of each element, and how far each pair can be relied on.
 
 use setwise_model::View;
 use smallvec::{SmallVec, smallvec};
@@ -52,8 +52,6 @@ pub struct Pair {
     pub stage: Stage,
     /// How far it can be relied on.
     pub strength: Strength,
-    /// No other reading comes close. That holds for every pair that carries, and for some that do not.
-    pub is_clear: bool,
 }
 
 /// The partner of each element of two collections.
@@ -61,10 +59,10 @@ pub struct Pair {
 pub struct Pairing {
     partners: [SmallVec<[u32; 8]>; 2],
     /// By position in the later collection.
-    grades: SmallVec<[(Stage, Strength, bool); 8]>,
+    grades: SmallVec<[(Stage, Strength); 8]>,
     open: [usize; 2],
     /// By position in the later collection, once there is any: see [`Self::nearest`].
-    suspects: Vec<u32>,
+    near_matches: Vec<u32>,
     order: Order,
     pub(crate) hit_bound: bool,
 }
@@ -73,9 +71,9 @@ impl Pairing {
     pub(crate) fn new(before: usize, after: usize, order: Order) -> Self {
         Self {
             partners: [smallvec![OPEN; before], smallvec![OPEN; after]],
-            grades: smallvec![(Stage::Inferred, Strength::Weak, false); after],
+            grades: smallvec![(Stage::Inferred, Strength::Weak); after],
             open: [before, after],
-            suspects: Vec::new(),
+            near_matches: Vec::new(),
             order,
             hit_bound: false,
         }
@@ -85,25 +83,24 @@ impl Pairing {
         debug_assert!(self.is_open(BEFORE, before) && self.is_open(AFTER, after));
         self.partners[BEFORE][before] = after as u32;
         self.partners[AFTER][after] = before as u32;
-        self.grades[after] = (stage, strength, strength.carries());
+        self.grades[after] = (stage, strength);
         self.open = self.open.map(|count| count - 1);
     }
 
     pub(crate) fn weaken(&mut self, after: usize) {
-        self.grades[after] = (self.grades[after].0, Strength::Weak, false);
+        self.grades[after].1 = Strength::Weak;
     }
 
-    pub(crate) fn mark_clear(&mut self, after: usize, is_identified: bool) {
-        let strength = if is_identified { Strength::Strong } else { Strength::Weak };
-        self.grades[after] = (Stage::Inferred, strength, true);
+    pub(crate) fn strengthen(&mut self, after: usize) {
+        self.grades[after].1 = Strength::Strong;
     }
 
     /// Notes that an added element may be a removed one renamed, unless it has such a note.
-    pub(crate) fn suspect(&mut self, before: usize, after: usize) {
+    pub(crate) fn near_match(&mut self, before: usize, after: usize) {
         if self.is_open(BEFORE, before) && self.is_open(AFTER, after) {
-            self.suspects.resize(self.grades.len(), OPEN);
-            if self.suspects[after] == OPEN {
-                self.suspects[after] = before as u32;
+            self.near_matches.resize(self.grades.len(), OPEN);
+            if self.near_matches[after] == OPEN {
+                self.near_matches[after] = before as u32;
             }
         }
     }
@@ -138,9 +135,9 @@ impl Pairing {
     /// one attribute. Nothing may cross to it, but its user should hear what did not.
     #[inline]
     pub fn nearest(&self, after: usize) -> Option<usize> {
-        let suspect =
-            || self.suspects.get(after).filter(|&&before| before != OPEN).map(|&before| before as usize);
-        self.before_of(after).or_else(suspect)
+        let near_match =
+            || self.near_matches.get(after).filter(|&&before| before != OPEN).map(|&before| before as usize);
+        self.before_of(after).or_else(near_match)
     }
 
     /// The member of `earlier` that goes with a later one. Fastest when asked in the later order.
@@ -159,8 +156,8 @@ impl Pairing {
 
     /// The pairs, in the order of the later collection.
     pub fn pairs(&self) -> impl Iterator<Item = Pair> {
-        self.grades.iter().enumerate().filter_map(|(after, &(stage, strength, is_clear))| {
-            Some(Pair { before: self.before_of(after)?, after, stage, strength, is_clear })
+        self.grades.iter().enumerate().filter_map(|(after, &(stage, strength))| {
+            Some(Pair { before: self.before_of(after)?, after, stage, strength })
         })
     }
 

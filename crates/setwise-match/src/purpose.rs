@@ -1,4 +1,5 @@
-//! Which two values meet, and so what counts as evidence.
+//! Says which two values are being paired, since that decides which attributes are evidence. The API's
+//! answer has no `local` attributes, for instance, so their absence says nothing against a pair.
 
 use setwise_zero::{Lens, Outputs};
 

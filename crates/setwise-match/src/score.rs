@@ -1,20 +1,23 @@
-//! Scores a pair: the log of how much likelier its agreements and differences are for one element
-//! that was edited than for one that was replaced by another. Each column adds its part.
+//! Scores a candidate pair. Above 0, it reads better as one edited element than as a removal and an addition.
+//!
+//! Each column adds points if the two agree in it and takes points away if they differ, by its
+//! [weight](crate::column_weights). As in record linkage, points stand for the logarithm of odds, which
+//! is why they add up. Scoring takes time linear in the two elements' values.
 
 use std::cmp::Ordering;
 
-use crate::describe::{Description, Words};
-use crate::facts::{Element, Fact, Facts, Sort, zip_columns};
+use crate::column_weights::{ColumnWeight, weigh_columns};
+use crate::facts::{Element, Fact, FactKind, Facts, zip_columns};
 use crate::leaves::ColumnId;
+use crate::table::{ElementTable, Words};
 use crate::weights::*;
-use crate::worth::{Worth, appraise};
 use crate::{AFTER, BEFORE};
 
 /// The mass of an attribute, which its members share out.
 const WHOLE: i64 = 1 << 16;
 
 /// About so many pairs are enough to say which columns were edited.
-const CHURN_SAMPLE: usize = 256;
+const EDIT_RATE_SAMPLE: usize = 256;
 
 /// How good a pair is.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,7 +29,7 @@ pub(crate) struct Score {
 }
 
 pub(crate) struct Scorer {
-    worths: Vec<Worth>,
+    column_weights: Vec<ColumnWeight>,
     /// Without them, text is either equal or different.
     pub(crate) words: Option<Words>,
     /// How many elements of each side are still to pair.
@@ -35,7 +38,7 @@ pub(crate) struct Scorer {
 
 /// A score in the making. Its points are multiplied by mass.
 #[derive(Default)]
-struct Tab {
+struct Tally {
     points: i64,
     differences: u32,
     shares_any: bool,
@@ -43,20 +46,20 @@ struct Tab {
 }
 
 impl Scorer {
-    pub(crate) fn new(description: &Description<'_>) -> Self {
-        let left = [BEFORE, AFTER].map(|side| description.side(side).len());
-        Self { worths: appraise(description), words: None, left }
+    pub(crate) fn new(table: &ElementTable<'_>) -> Self {
+        let left = [BEFORE, AFTER].map(|side| table.side(side).len());
+        Self { column_weights: weigh_columns(table), words: None, left }
     }
 
     /// `in_place`: from how many directions the two stand at one place in a list.
-    pub(crate) fn score(&self, description: &Description<'_>, pair: [Element; 2], in_place: usize) -> Score {
-        let mut tab = Tab::default();
-        zip_columns(pair.map(|element| description.values.of(element)), |column, own| {
-            let worth = &self.worths[column as usize];
-            let unshared = tab.add_agreements(&description.values, worth, own);
+    pub(crate) fn score(&self, table: &ElementTable<'_>, pair: [Element; 2], in_place: usize) -> Score {
+        let mut tally = Tally::default();
+        zip_columns(pair.map(|element| table.values.of(element)), |column, own| {
+            let weight = &self.column_weights[column as usize];
+            let unshared = tally.add_agreements(&table.values, weight, own);
             let unexcused = |side: usize| match unshared[side] {
                 0 => 0,
-                _ if description.fits_anything(pair[1 - side], column) => 0,
+                _ if table.fits_anything(pair[1 - side], column) => 0,
                 mass => mass.min(WHOLE),
             };
             let mass = unexcused(BEFORE).max(unexcused(AFTER));
@@ -67,60 +70,59 @@ impl Scorer {
             let are_twins = || own.iter().all(|facts| facts.iter().any(|fact| fact.case_counts));
             let words = self.words.as_ref().filter(|_| !are_twins());
             let near = words.map_or(0, |words| nearness(words, pair, column));
-            tab.differences += 1;
-            tab.points -= mass * worth.differs * (100 - near.max(worth.churn)) / 100;
+            tally.differences += 1;
+            tally.points -= mass * weight.differs * (100 - near.max(weight.edit_rate)) / 100;
             // Members that only came or went resemble nothing.
             let exchanged = unshared[BEFORE].min(unshared[AFTER]).min(mass);
-            tab.points += exchanged * worth.agrees * near / 100;
+            tally.points += exchanged * weight.agrees * near / 100;
         });
-        let differences = tab.differences + u32::from(tab.has_other_case);
+        let differences = tally.differences + u32::from(tally.has_other_case);
         let whole = match differences {
             // One element that is all unknown, in place of several, stands for none in particular.
-            0 if !tab.shares_any && self.left[BEFORE] > self.left[AFTER] => return Score::default(),
+            0 if !tally.shares_any && self.left[BEFORE] > self.left[AFTER] => return Score::default(),
             0 => NO_DIFFERENCE,
             1 => ONE_DIFFERENCE,
             _ => 0,
         };
         Score {
-            total: tab.points / WHOLE + whole + IN_PLACE * in_place as Points,
+            total: tally.points / WHOLE + whole + IN_PLACE * in_place as Points,
             is_close: differences == 1,
         }
     }
 
     /// Learns from likely pairs which columns were edited across the collection, and says whether any was.
-    pub(crate) fn learn_churn(&mut self, description: &Description<'_>, pairs: &[[Element; 2]]) -> bool {
-        let mut counts = vec![(0, 0); self.worths.len()];
-        let one_in = (pairs.len() / CHURN_SAMPLE).max(1) as u64;
-        for pair in pairs.iter().filter(|pair| description.values.digest(pair[BEFORE]).is_multiple_of(one_in))
-        {
-            zip_columns(pair.map(|element| description.values.of(element)), |column, [a, b]| {
+    pub(crate) fn learn_edit_rates(&mut self, table: &ElementTable<'_>, pairs: &[[Element; 2]]) -> bool {
+        let mut counts = vec![(0, 0); self.column_weights.len()];
+        let one_in = (pairs.len() / EDIT_RATE_SAMPLE).max(1) as u64;
+        for pair in pairs.iter().filter(|pair| table.values.digest(pair[BEFORE]).is_multiple_of(one_in)) {
+            zip_columns(pair.map(|element| table.values.of(element)), |column, [a, b]| {
                 let (compared, changed) = &mut counts[column as usize];
                 *compared += 1;
                 *changed += i64::from(!a.iter().map(|fact| fact.key).eq(b.iter().map(|fact| fact.key)));
             });
         }
-        for (worth, (compared, changed)) in self.worths.iter_mut().zip(counts) {
+        for (weight, (compared, changed)) in self.column_weights.iter_mut().zip(counts) {
             // A pair's own difference must not excuse it.
-            worth.churn = 100 * (changed - 1).max(0) / (compared + 1);
+            weight.edit_rate = 100 * (changed - 1).max(0) / (compared + 1);
         }
-        self.worths.iter().any(|worth| worth.churn > MOSTLY_EDITED)
+        self.column_weights.iter().any(|weight| weight.edit_rate > MOSTLY_EDITED)
     }
 }
 
-impl Tab {
+impl Tally {
     /// Adds what two elements share in one column, and returns the mass that each does not share.
     #[inline]
-    fn add_agreements(&mut self, values: &Facts, worth: &Worth, own: [&[Fact]; 2]) -> [i64; 2] {
+    fn add_agreements(&mut self, values: &Facts, weight: &ColumnWeight, own: [&[Fact]; 2]) -> [i64; 2] {
         let mut unshared = [0; 2];
-        let counted = |fact: Option<&Fact>| fact.filter(|fact| fact.sort != Sort::Hint).map_or(0, mass);
+        let counted = |fact: Option<&Fact>| fact.filter(|fact| fact.kind != FactKind::Hint).map_or(0, mass);
         zip_facts(own, |a, b| {
             let (Some(a), Some(b)) = (a, b) else {
                 unshared = [unshared[BEFORE] + counted(a), unshared[AFTER] + counted(b)];
                 return;
             };
             // Half of all elements share a flag by chance, however few show it here.
-            if a.sort != Sort::Flag {
-                let points = worth.agrees * values.rarity(a) * (100 - worth.churn) / 10_000;
+            if a.kind != FactKind::Flag {
+                let points = weight.agrees * values.rarity(a) * (100 - weight.edit_rate) / 10_000;
                 self.points += points * mass(a).min(mass(b));
             }
             self.shares_any = true;

@@ -1,4 +1,7 @@
-//! Tells priorities from ports: numbers that are evenly spaced get renumbered.
+//! Measures how evenly the whole numbers of a column are spaced.
+//!
+//! Numbers such as 100, 110 and 120 are probably priorities, which get renumbered, so they say little
+//! about which element is which. Numbers such as 22, 80 and 443 say more.
 
 use crate::weights::Percent;
 

@@ -1,9 +1,8 @@
 //! Every constant of the scoring model. `docs/pairing.md` explains it, and the accuracy test of
 //! `setwise-laws` shows what a change costs.
 //!
-//! They were fitted together, on generated edits whose true pairs are known and on real plans, with
-//! a wrongly carried value costing about seven lost ones. They are integers, so that every platform
-//! pairs alike.
+//! They were fitted together, on generated edits whose true pairs are known and on real plans. They are
+//! integers, so that every platform pairs alike.
 
 /// Evidence, which adds up as the logs of odds do. A pair needs more than 0.
 pub(crate) type Points = i64;

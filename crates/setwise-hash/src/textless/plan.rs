@@ -146,7 +146,7 @@ impl Part {
             Op::Map(member) => Self::Map(Box::new(Self::new(member))),
             Op::Set(set) => SetPlan::new(set).map_or(Self::Unsupported, |set| Self::Set(Box::new(set))),
             Op::Block(block) => Block::in_list(block, 0).map_or(Self::Unsupported, Self::Block),
-            Op::Foreign(_) => Self::Unsupported,
+            Op::Unhashable(_) => Self::Unsupported,
         }
     }
 }

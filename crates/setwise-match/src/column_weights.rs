@@ -1,31 +1,32 @@
-//! What an agreement or a difference in each column is worth, judged from the collection itself.
+//! Works out, from the collection itself, how much an agreement or a difference in each column counts.
 //!
-//! A column is *distinct* as far as every element has a value of its own in it. Of the distinct
-//! ones, that which the schema favours is taken for the *identity*.
+//! A column is *distinct* to the degree that each element has a value of its own in it, as names
+//! usually are and protocols are not. Distinct columns count more. The one of them that the schema
+//! prefers, for being required or called `name`, is taken for the *identity* and counts most.
 
 use setwise_model::NameHint;
 
 use crate::BEFORE;
-use crate::describe::Description;
-use crate::facts::Sort;
+use crate::facts::FactKind;
 use crate::leaves::{Column, ColumnId, Columns};
+use crate::table::ElementTable;
 use crate::weights::*;
 
 /// What one column's values are worth.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Worth {
+pub(crate) struct ColumnWeight {
     /// For sharing a value that no other element has.
     pub(crate) agrees: Points,
     /// Against having different values.
     pub(crate) differs: Points,
     /// The share of the likely pairs that differ here. A column that was edited across the
     /// collection says little, whether it agrees or not.
-    pub(crate) churn: Percent,
+    pub(crate) edit_rate: Percent,
 }
 
 /// One column, over the earlier elements.
 #[derive(Clone, Copy, Default)]
-struct Census {
+struct ColumnStats {
     /// Elements that have a value here.
     filled: i64,
     values: i64,
@@ -38,51 +39,52 @@ struct Census {
 }
 
 /// The worth of each column.
-pub(crate) fn appraise(description: &Description<'_>) -> Vec<Worth> {
-    let elements = (description.side(BEFORE).len() + description.settled().len()) as i64;
-    let censuses = take_census(description);
-    let claim =
-        |(id, census): (ColumnId, &Census)| census.distinct(elements) * favour(&description.columns, id);
-    let best = (0..).zip(&censuses).filter(|entry| entry.1.hints == 0).map(claim).max().unwrap_or(0);
-    let worth = |entry @ (id, census): (ColumnId, &Census)| {
-        let column = &description.columns[id];
-        let distinct = census.distinct(elements);
+pub(crate) fn weigh_columns(table: &ElementTable<'_>) -> Vec<ColumnWeight> {
+    let elements = (table.side(BEFORE).len() + table.paired_before().len()) as i64;
+    let all_stats = column_stats(table);
+    let claim = |(id, stats): (ColumnId, &ColumnStats)| {
+        stats.distinct(elements) * schema_preference(&table.columns, id)
+    };
+    let best = (0..).zip(&all_stats).filter(|entry| entry.1.hints == 0).map(claim).max().unwrap_or(0);
+    let weight = |entry @ (id, stats): (ColumnId, &ColumnStats)| {
+        let column = &table.columns[id];
+        let distinct = stats.distinct(elements);
         let identity = distinct * claim(entry) / best.max(claim(entry)).max(1);
-        let required = if column.is_required { 100 * census.texts / census.values.max(1) } else { 0 };
-        Worth {
+        let required = if column.is_required { 100 * stats.texts / stats.values.max(1) } else { 0 };
+        ColumnWeight {
             agrees: AGREES + (AGREES_DISTINCT * distinct + AGREES_IDENTITY * identity) / 100,
             differs: DIFFERS
                 + (DIFFERS_REQUIRED * required + DIFFERS_DISTINCT * distinct + DIFFERS_IDENTITY * identity)
                     / 100,
-            churn: 0,
+            edit_rate: 0,
         }
     };
-    (0..).zip(&censuses).map(worth).collect()
+    (0..).zip(&all_stats).map(weight).collect()
 }
 
-fn take_census(description: &Description<'_>) -> Vec<Census> {
-    let mut censuses = vec![Census::default(); description.columns.len()];
-    for elements in [description.side(BEFORE), description.settled()] {
-        let facts = description.values.of_all(elements);
+fn column_stats(table: &ElementTable<'_>) -> Vec<ColumnStats> {
+    let mut all_stats = vec![ColumnStats::default(); table.columns.len()];
+    for elements in [table.side(BEFORE), table.paired_before()] {
+        let facts = table.values.of_all(elements);
         for own in facts.chunk_by(|a, b| (a.element, a.column) == (b.element, b.column)) {
-            let census = &mut censuses[own[0].column as usize];
-            census.filled += 1;
+            let stats = &mut all_stats[own[0].column as usize];
+            stats.filled += 1;
             for fact in own {
-                census.values += 1;
-                census.unique += i64::from(fact.holders == 1);
-                census.texts += i64::from(fact.sort == Sort::Text);
-                census.numbers += i64::from(fact.sort == Sort::Number);
-                census.hints += i64::from(fact.sort == Sort::Hint);
+                stats.values += 1;
+                stats.unique += i64::from(fact.holders == 1);
+                stats.texts += i64::from(fact.kind == FactKind::Text);
+                stats.numbers += i64::from(fact.kind == FactKind::Number);
+                stats.hints += i64::from(fact.kind == FactKind::Hint);
             }
         }
     }
-    for (census, spacing) in censuses.iter_mut().zip(&description.spacings) {
-        census.evenness = spacing.evenness();
+    for (stats, spacing) in all_stats.iter_mut().zip(&table.spacings) {
+        stats.evenness = spacing.evenness();
     }
-    censuses
+    all_stats
 }
 
-impl Census {
+impl ColumnStats {
     /// 100 for text that each of the `elements` has, with a value of its own.
     fn distinct(&self, elements: i64) -> Percent {
         let unique = 100 * (self.unique + 1) / (self.values + 1);
@@ -93,7 +95,7 @@ impl Census {
 }
 
 /// How much the schema suggests that a column identifies its element.
-fn favour(columns: &Columns<'_>, id: ColumnId) -> Percent {
+fn schema_preference(columns: &Columns<'_>, id: ColumnId) -> Percent {
     let column = &columns[id];
     let only_if = |holds: bool, factor: Percent| if holds { factor } else { 100 };
     product([

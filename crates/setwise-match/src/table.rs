@@ -1,4 +1,8 @@
-//! Turns the elements of two collections into facts, for inference to work on.
+//! The table that stage 3 works on: a row for each element, holding its [facts](crate::facts).
+//!
+//! The rows are numbered in three runs: the earlier elements that have no partner yet, the later
+//! ones that have none, and the earlier ones that stages 1 and 2 paired. The last take no part in
+//! pairing, but they show how common each value is.
 
 use std::ops::Range;
 
@@ -13,7 +17,7 @@ use crate::{AFTER, BEFORE};
 const WORD_SAMPLE: usize = 256;
 
 /// The elements of one run of inference.
-pub(crate) struct Description<'a> {
+pub(crate) struct ElementTable<'a> {
     sides: [View<'a>; 2],
     /// By element: its position in its collection.
     positions: Vec<u32>,
@@ -29,15 +33,15 @@ pub(crate) struct Description<'a> {
     pub(crate) sole_holders: Vec<[Element; 2]>,
 }
 
-impl<'a> Description<'a> {
-    /// `open` holds positions in each side, and `settled` those of the earlier elements that are paired.
+impl<'a> ElementTable<'a> {
+    /// `open` holds positions in each side, and `paired_before` those of the earlier elements that are paired.
     pub(crate) fn new(
         sides: [View<'a>; 2],
         columns: Columns<'a>,
         open: [Vec<u32>; 2],
-        settled: &[u32],
+        paired_before: &[u32],
     ) -> Self {
-        let positions = [&open[BEFORE], &open[AFTER], settled].concat();
+        let positions = [&open[BEFORE], &open[AFTER], paired_before].concat();
         let mut this = Self {
             sides,
             values: Facts::with_capacity(positions.len()),
@@ -86,7 +90,7 @@ impl<'a> Description<'a> {
     }
 
     /// The elements that were paired at the start.
-    pub(crate) fn settled(&self) -> Range<Element> {
+    pub(crate) fn paired_before(&self) -> Range<Element> {
         self.side(AFTER).end..self.positions.len() as Element
     }
 
@@ -130,7 +134,7 @@ impl<'a> Description<'a> {
         let paired = self.side(BEFORE).filter(|element| left[BEFORE].binary_search(element).is_err());
         // Chosen by value, so that the order of a set does not matter.
         let mut sample: Vec<(u64, Element)> =
-            paired.chain(self.settled()).map(|e| (self.values.digest(e), e)).collect();
+            paired.chain(self.paired_before()).map(|e| (self.values.digest(e), e)).collect();
         if sample.len() > WORD_SAMPLE {
             sample.select_nth_unstable(WORD_SAMPLE);
             sample.truncate(WORD_SAMPLE);
