@@ -237,6 +237,24 @@ impl Facts {
         &self.all[self.starts[elements.start as usize] as usize..self.starts[elements.end as usize] as usize]
     }
 
+    /// For a loop over `pairs` that has reached `step`: now and then loads the facts of the next few later
+    /// elements in one go. They lie in no order, and this way their cache misses overlap.
+    #[inline]
+    pub(crate) fn read_ahead(&self, pairs: &[[Element; 2]], step: usize) {
+        const BATCH: usize = 32;
+        /// Fewer stay in the processor's cache.
+        const FEWEST_FACTS: usize = 1 << 15;
+        const FACTS_IN_CACHE_LINE: usize = 64 / size_of::<Fact>();
+        if step.is_multiple_of(BATCH) && self.all.len() >= FEWEST_FACTS {
+            let mut batch: [&[Fact]; BATCH] = [&[]; BATCH];
+            batch.iter_mut().zip(&pairs[step..]).for_each(|(facts, pair)| *facts = self.of(pair[1]));
+            let lines = batch
+                .iter()
+                .flat_map(|facts| facts.iter().step_by(FACTS_IN_CACHE_LINE).take(8).chain(facts.last()));
+            std::hint::black_box(lines.fold(0, |sum, fact| sum ^ fact.key));
+        }
+    }
+
     pub(crate) fn population(&self) -> u32 {
         self.population
     }
@@ -255,15 +273,20 @@ impl Facts {
 
 /// Calls `visit` with each column that either element has facts in, and with those facts.
 #[inline]
-pub(crate) fn zip_columns<'f>(mut rest: [&'f [Fact]; 2], mut visit: impl FnMut(ColumnId, [&'f [Fact]; 2])) {
-    while let Some(column) = rest.iter().filter_map(|facts| Some(facts.first()?.column)).min() {
-        let own = [0, 1].map(|side| {
-            let own;
-            (own, rest[side]) =
-                rest[side].split_at(rest[side].iter().take_while(|f| f.column == column).count());
-            own
-        });
-        visit(column, own);
+pub(crate) fn zip_columns<'f>(
+    [mut a, mut b]: [&'f [Fact]; 2],
+    mut visit: impl FnMut(ColumnId, [&'f [Fact]; 2]),
+) {
+    #[inline]
+    fn take<'f>(rest: &mut &'f [Fact], column: ColumnId) -> &'f [Fact] {
+        let own;
+        (own, *rest) = rest.split_at(rest.iter().take_while(|fact| fact.column == column).count());
+        own
+    }
+    let next = |facts: &[Fact]| facts.first().map_or(ColumnId::MAX, |fact| fact.column);
+    while !(a.is_empty() && b.is_empty()) {
+        let column = next(a).min(next(b));
+        visit(column, [take(&mut a, column), take(&mut b, column)]);
     }
 }
 

@@ -49,7 +49,7 @@ struct Usage {
     has_text: bool,
     has_numbers: bool,
     has_several: bool,
-    /// In how many pairs the column differs.
+    /// In how many pairs the column differs. It is counted only if some column may hold priorities.
     edits: usize,
 }
 
@@ -73,6 +73,7 @@ pub(crate) fn identified(
     let mut result = vec![false; pairs.len()];
     let mut combinations: Vec<(ColumnSet, usize)> = Vec::new();
     for (index, &pair) in pairs.iter().enumerate() {
+        table.values.read_ahead(pairs, index);
         match check.verdict(pair) {
             Verdict::Identified => result[index] = true,
             Verdict::InDoubt => {}
@@ -129,7 +130,8 @@ impl<'d, 'a> Check<'d, 'a> {
         for &(_, column) in table.all_wildcards() {
             usages[column as usize].filled += 1;
         }
-        for pair in pairs {
+        let has_priorities = (0..table.spacings.len()).any(|id| may_be_priority(table, id as ColumnId));
+        for pair in pairs.iter().filter(|_| has_priorities) {
             zip_columns(pair.map(|element| table.values.of(element)), |column, own| {
                 usages[column as usize].edits += usize::from(!agree(own));
             });
@@ -242,10 +244,13 @@ impl<'d, 'a> Check<'d, 'a> {
 
     /// Whether the column holds optional priorities, of which several were changed at once.
     fn is_renumbered(&self, id: ColumnId) -> bool {
-        !self.table.columns[id].is_required
-            && self.usages[id as usize].edits > 1
-            && self.table.spacings.get(id as usize).is_some_and(|spacing| spacing.evenness() >= 50)
+        self.usages[id as usize].edits > 1 && may_be_priority(self.table, id)
     }
+}
+
+fn may_be_priority(table: &ElementTable<'_>, id: ColumnId) -> bool {
+    !table.columns[id].is_required
+        && table.spacings.get(id as usize).is_some_and(|spacing| spacing.evenness() >= 50)
 }
 
 /// `username` and `host_name` may name the element itself, even where they are optional.

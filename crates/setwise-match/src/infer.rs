@@ -47,6 +47,9 @@ impl Inference<'_> {
         };
         candidates
             .iter()
+            .enumerate()
+            .inspect(|&(step, _)| self.table.values.read_ahead(candidates, step))
+            .map(|(_, ends)| ends)
             .filter(may_pair)
             .map(edge)
             .filter(|edge| edge.score.total > 0 || edge.score.is_close)

@@ -118,6 +118,8 @@ pub(super) enum Content {
     NotHashed,
     /// A list of blocks. Their states continue from the field's, so entering one costs nothing.
     Blocks(Box<Block>),
+    /// A map of strings.
+    Strings,
     Other(Box<Part>),
 }
 
@@ -155,7 +157,7 @@ impl Block {
     /// Whether reading state takes a block with these fields for missing.
     #[inline(always)]
     pub(super) fn is_absent(&self, values: &[Node]) -> bool {
-        values.iter().all(|value| value.is_null()) && !self.always_present
+        !self.always_present && values.iter().all(|value| value.is_null())
     }
 
     fn in_list(block: &program::Block<'_>, state: u32) -> Option<Self> {
@@ -195,6 +197,7 @@ impl Block {
                     Some(inner) => Content::Blocks(Box::new(inner)),
                     None => Content::Other(Box::new(Part::Unsupported)),
                 },
+                Op::Map(member) if matches!(**member, Op::Scalar(Kind::String)) => Content::Strings,
                 _ => Content::Other(Box::new(Part::new(op))),
             };
             let distances = places.map(|place| range.end as u32 - place);

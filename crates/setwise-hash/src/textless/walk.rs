@@ -53,6 +53,7 @@ macro_rules! fields {
                     {
                         $walk.block(inner, $walk.children(only), end)
                     }
+                    Content::Strings if value.kind() == Kind::Map => $walk.string_map(field, value, end),
                     _ => $walk.other_field(field, value, end),
                 }
             };
@@ -69,10 +70,13 @@ impl<'a> Walk<'a> {
     pub(super) fn element(&mut self, set: &SetPlan, node: &Node) -> (u32, usize) {
         if let (Part::Block(block), Kind::Object) = (&set.member, node.kind()) {
             let values = self.children(node);
-            return match block.is_flat {
-                true => flat_block(self.sum, block, values, self.text),
-                false => self.whole_block(block, values),
-            };
+            if block.is_flat {
+                let (state, len) = flat_block(self.sum, block, values, self.text);
+                if len < REACH {
+                    return (state, len);
+                }
+            }
+            return self.whole_block(block, values);
         }
         let len = match set.member {
             Part::Block(_) => GIVE_UP,
@@ -126,7 +130,7 @@ impl<'a> Walk<'a> {
         end
     }
 
-    /// A field that is neither a short scalar nor a list of one block.
+    /// A field that is none of the kinds that `fields!` hands on itself.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     #[inline(never)]
@@ -137,19 +141,11 @@ impl<'a> Walk<'a> {
             Content::Blocks(block) if node.kind() == Kind::List => {
                 return self.blocks(block, self.children(node), end);
             }
-            Content::Blocks(_) => return end + GIVE_UP,
+            Content::Blocks(_) | Content::Strings => return end + GIVE_UP,
             Content::Other(part) => part,
         };
         self.sum.add(field.states[1].into(), end);
-        let start = match &**part {
-            Part::Map(member)
-                if node.kind() == Kind::Map
-                    && let Part::Scalar(kind) = **member =>
-            {
-                self.entries(node, end, |walk, value, end| walk.scalar(kind, value, SEMICOLON, end))
-            }
-            _ => self.content(part, node, end),
-        };
+        let start = self.content(part, node, end);
         self.sum.add(field.states[0].into(), start);
         start
     }
@@ -185,7 +181,10 @@ impl<'a> Walk<'a> {
                 }
             }
             Part::Map(member) => {
-                end = self.entries(node, end, |walk, value, end| walk.member(member, value, end))
+                for [key, value] in self.entries(node) {
+                    end = self.member(member, value, end);
+                    end = self.text(key, [0, b':'.into()], end + 1);
+                }
             }
             Part::Set(set) => end = self.set(set, children, end),
             Part::Float => end = self.float(node, end),
@@ -194,25 +193,39 @@ impl<'a> Walk<'a> {
         end
     }
 
-    /// The entries of a map. `value` adds one's value.
+    /// A field that is a map of strings, such as tags.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
-    #[inline]
-    fn entries(
-        &mut self,
-        map: &Node,
-        mut end: usize,
-        value: impl Fn(&mut Self, &Node, usize) -> usize,
-    ) -> usize {
-        for [key, entry] in self.arena.children(*map).as_chunks().0.iter().rev() {
-            // The flat form of state keeps a collection's size under these two keys.
-            let is_size = key.len() == 1 && matches!(self.text[key.start()], b'%' | b'#');
-            if entry.kind() != Kind::Null && !is_size {
-                end = value(self, entry, end);
-                end = self.text(key, [0, b':'.into()], end + 1);
+    #[inline(never)]
+    fn string_map(&mut self, field: &Field, map: &Node, mut end: usize) -> usize {
+        let mut sum = self.sum.zero();
+        sum.add(field.states[1].into(), end);
+        for [key, value] in self.entries(map) {
+            if value.kind() != Kind::String {
+                return end + GIVE_UP;
+            }
+            for (text, closing) in [(value, b';'), (key, b':')] {
+                let states = [0, closing.into()];
+                end = match add_short_text(&mut sum, self.text, text, states, end + 1) {
+                    Some(start) => start,
+                    None => self.long_text(text, states, end + 1),
+                };
             }
         }
+        sum.add(field.states[0].into(), end);
+        self.sum.merge(sum);
         end
+    }
+
+    /// The entries of a map that the SDK reads from state, the last first.
+    #[inline(always)]
+    fn entries(&self, map: &Node) -> impl Iterator<Item = &'a [Node; 2]> + use<'a> {
+        let text = self.text;
+        self.arena.children(*map).as_chunks().0.iter().rev().filter(move |[key, value]| {
+            // The flat form of state keeps a collection's size under these two keys.
+            let is_size = key.len() == 1 && matches!(text[key.start()], b'%' | b'#');
+            value.kind() != Kind::Null && !is_size
+        })
     }
 
     #[inline(always)]
