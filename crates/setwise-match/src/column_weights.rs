@@ -65,15 +65,14 @@ pub(crate) fn weigh_columns(table: &ElementTable<'_>) -> Vec<ColumnWeight> {
 fn column_stats(table: &ElementTable<'_>) -> Vec<ColumnStats> {
     let mut all_stats = vec![ColumnStats::default(); table.columns.len()];
     for elements in [table.side(BEFORE), table.paired_before()] {
-        let facts = table.values.of_all(elements);
-        for own in facts.chunk_by(|a, b| (a.element, a.column) == (b.element, b.column)) {
+        for own in table.values.by_column(elements) {
             let stats = &mut all_stats[own[0].column as usize];
             stats.filled += 1;
             for fact in own {
                 stats.values += 1;
                 stats.unique += i64::from(fact.holders == 1);
                 stats.texts += i64::from(fact.kind == FactKind::Text);
-                stats.numbers += i64::from(fact.kind == FactKind::Number);
+                stats.numbers += i64::from(matches!(fact.kind, FactKind::Number | FactKind::ShortText));
                 stats.hints += i64::from(fact.kind == FactKind::Hint);
             }
         }

@@ -6,7 +6,7 @@
 //! Counting is one sort, which reads memory in order however large the collection is.
 
 use std::collections::BTreeSet;
-
+use std::mem::replace;
 use std::ops::Range;
 
 use setwise_model::{Kind, NameHint};
@@ -22,6 +22,11 @@ pub(crate) type Element = u32;
 /// An entry of the index is the top of a fact's key, and then this many bits of its position.
 const POSITION_BITS: u32 = 27;
 
+/// While facts are counted, each has a note: its element, with this bit if its text has capitals,
+const HAS_CAPITALS: u32 = 1 << 30;
+/// and later the number of its holders, with this bit.
+const IS_COUNT: u32 = 1 << 31;
+
 /// A longer text is a document or a key, and is either equal or different.
 const LONGEST_WORDED: usize = 1024;
 
@@ -29,7 +34,8 @@ const LONGEST_WORDED: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FactKind {
     Text,
-    /// A number, or a text as short and as easily repeated as one.
+    /// A text as short and as easily repeated as a number.
+    ShortText,
     Number,
     /// A bool, or the presence of a block.
     Flag,
@@ -43,7 +49,6 @@ pub(crate) struct Fact {
     /// The hash of its column and its value, whatever the letter case unless [`Self::case_counts`].
     pub(crate) key: u64,
     pub(crate) column: ColumnId,
-    pub(crate) element: Element,
     /// How many elements have it, on the side where most do.
     pub(crate) holders: u32,
     /// How many values it shares its attribute with, itself included.
@@ -53,8 +58,6 @@ pub(crate) struct Fact {
     /// Letter case is all that tells its value from another element's.
     pub(crate) case_counts: bool,
     pub(crate) kind: FactKind,
-    /// The value is a string, whichever kind it is counted as.
-    pub(crate) is_string: bool,
 }
 
 /// The facts of some elements.
@@ -77,19 +80,9 @@ impl Facts {
 
     #[inline]
     fn add(&mut self, leaf: &Leaf<'_>, key: u64, spelling: u32, kind: FactKind) {
-        let (element, siblings) = (self.starts.len() as u32 - 1, leaf.siblings.min(u16::MAX.into()) as u16);
+        let siblings = leaf.siblings.min(u16::MAX.into()) as u16;
         let column = leaf.column;
-        self.all.push(Fact {
-            key,
-            column,
-            element,
-            holders: 1,
-            siblings,
-            spelling,
-            case_counts: false,
-            kind,
-            is_string: leaf.value.kind() == Kind::String,
-        });
+        self.all.push(Fact { key, column, holders: 1, siblings, spelling, case_counts: false, kind });
     }
 
     /// Adds a leaf's value to the next element.
@@ -114,7 +107,7 @@ impl Facts {
                     _ if leaf.role == Role::Hint => FactKind::Hint,
                     _ if columns[leaf.column].naming == NameHint::Name => FactKind::Text,
                     b"true" | b"false" | b"0" | b"1" => FactKind::Flag,
-                    [_] | [_, _] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => FactKind::Number,
+                    [_] | [_, _] | [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => FactKind::ShortText,
                     _ => FactKind::Text,
                 };
                 self.add(leaf, mix(column, hash_bytes(0, folded.as_bytes())), spelling, kind);
@@ -173,20 +166,27 @@ impl Facts {
         let position = |entry: &u64| (entry & ((1 << POSITION_BITS) - 1)) as usize;
         let [later, paired_before] =
             [open[0], open[0] + open[1]].map(|element| self.starts[element] as usize);
+        // The loop visits facts in no order, so it works on 4 bytes of each, which stay in the cache longer.
+        let mut notes = Vec::with_capacity(self.all.len());
+        for element in 0..self.starts.len() as Element - 1 {
+            let capitals =
+                |fact: &Fact| if fact.spelling != 0 && !fact.case_counts { HAS_CAPITALS } else { 0 };
+            notes.extend(self.of(element).iter().map(|fact| element | capitals(fact)));
+        }
         let (mut sole, mut twins): (Vec<u64>, Vec<usize>) = (Vec::new(), Vec::new());
         for run in index.chunk_by(|a, b| (a ^ b) >> POSITION_BITS == 0).filter(|run| run.len() > 1) {
             let before = run.partition_point(|entry| position(entry) < later);
             let after = run[before..].partition_point(|entry| position(entry) < paired_before);
             if (before, after) == (1, 1) {
-                sole.push((position(&run[0]) as u64) << 32 | position(&run[1]) as u64);
+                let element = |entry: &u64| u64::from(notes[position(entry)] & !HAS_CAPITALS);
+                sole.push(element(&run[0]) << 32 | element(&run[1]));
             }
             let holders = (run.len() - before.min(after)) as u32;
             if holders > 1 {
                 let mut has_capitals = false;
                 for entry in run {
-                    let fact = &mut self.all[position(entry)];
-                    fact.holders = holders;
-                    has_capitals |= fact.spelling != 0 && !fact.case_counts;
+                    has_capitals |=
+                        replace(&mut notes[position(entry)], IS_COUNT | holders) & HAS_CAPITALS != 0;
                 }
                 let (open, paired) = run.split_at(before + after);
                 let differ_in_case = |side: &[u64]| {
@@ -198,19 +198,16 @@ impl Facts {
                 }
             }
         }
+        for (fact, note) in self.all.iter_mut().zip(notes).filter(|(_, note)| note & IS_COUNT != 0) {
+            fact.holders = note & !IS_COUNT;
+        }
         if !twins.is_empty() {
             self.tell_apart(&twins);
             return self.count(open);
         }
-        // In this order the facts of two elements are fetched together.
         sole.sort_unstable();
-        let elements =
-            |at: &u64| [at >> 32, at & u64::from(u32::MAX)].map(|at| self.all[at as usize].element);
-        let mut pairs: Vec<[Element; 2]> = sole.iter().map(elements).collect();
-        pairs.dedup();
-        pairs.sort_unstable();
-        pairs.dedup();
-        pairs
+        sole.dedup();
+        sole.into_iter().map(|pair| [(pair >> 32) as Element, pair as Element]).collect()
     }
 
     /// Where one side holds both `Admin` and `admin`, they are two values.
@@ -219,7 +216,9 @@ impl Facts {
             let fact = &mut self.all[at];
             (fact.key, fact.case_counts, fact.holders) = (mix(fact.key, fact.spelling.into()), true, 1);
         }
-        self.all.sort_unstable_by_key(|fact| (fact.element, fact.column, fact.key));
+        for own in self.starts.windows(2) {
+            self.all[own[0] as usize..own[1] as usize].sort_unstable_by_key(|fact| (fact.column, fact.key));
+        }
     }
 
     /// A hash of all of an element's facts, by which to choose it whatever its position.
@@ -229,12 +228,13 @@ impl Facts {
 
     #[inline]
     pub(crate) fn of(&self, element: Element) -> &[Fact] {
-        self.of_all(element..element + 1)
+        &self.all[self.starts[element as usize] as usize..self.starts[element as usize + 1] as usize]
     }
 
+    /// The facts that each of these elements has in each column.
     #[inline]
-    pub(crate) fn of_all(&self, elements: Range<Element>) -> &[Fact] {
-        &self.all[self.starts[elements.start as usize] as usize..self.starts[elements.end as usize] as usize]
+    pub(crate) fn by_column(&self, elements: Range<Element>) -> impl Iterator<Item = &[Fact]> {
+        elements.flat_map(|element| self.of(element).chunk_by(|a, b| a.column == b.column))
     }
 
     /// For a loop over `pairs` that has reached `step`: now and then loads the facts of the next few later

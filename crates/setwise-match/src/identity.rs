@@ -118,14 +118,13 @@ impl<'d, 'a> Check<'d, 'a> {
     fn new(table: &'d ElementTable<'a>, pairs: &[[Element; 2]]) -> Self {
         let all = 0..table.paired_before().end;
         let mut usages = vec![Usage::default(); table.columns.len()];
-        let facts = table.values.of_all(all.clone());
-        for own in facts.chunk_by(|a, b| (a.element, a.column) == (b.element, b.column)) {
+        for own in table.values.by_column(all.clone()) {
             let usage = &mut usages[own[0].column as usize];
             usage.filled += 1;
             usage.repeats |= !is_own(own);
             usage.has_several |= own[0].siblings > 1;
-            usage.has_text |= own[0].is_string && own[0].kind != FactKind::Flag;
-            usage.has_numbers |= !own[0].is_string && own[0].kind == FactKind::Number;
+            usage.has_text |= !matches!(own[0].kind, FactKind::Number | FactKind::Flag);
+            usage.has_numbers |= own[0].kind == FactKind::Number;
         }
         for &(_, column) in table.all_wildcards() {
             usages[column as usize].filled += 1;
