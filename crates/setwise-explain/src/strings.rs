@@ -26,7 +26,7 @@ const MOST_REWRITTEN: usize = 16;
 fn parse(describer: Describer<'_>, text: &str, notation: Notation) -> Option<Arena> {
     let is_bracketed = text.trim_start().starts_with(['{', '[']) && text.trim_end().ends_with(['}', ']']);
     let mut document = is_bracketed.then(|| (notation.parse)(text))??;
-    document.mark_copies(|text| describer.secrets.appear_in(text), |_, _| false);
+    document.mark_secret_copies(|text| describer.secrets.appear_in(text), |_, _| false);
     Some(document)
 }
 

@@ -227,7 +227,7 @@ impl Arena {
     /// Marks copies of secrets as sensitive: each string or number for which `holds_secret` is true, each
     /// map that has such a key, and each map with a key and string value for which `is_secret_entry` is
     /// true.
-    pub fn mark_copies(
+    pub fn mark_secret_copies(
         &mut self,
         holds_secret: impl Fn(&str) -> bool,
         is_secret_entry: impl Fn(&str, &str) -> bool,

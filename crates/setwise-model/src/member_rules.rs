@@ -64,7 +64,7 @@ impl Condition {
 impl Shape {
     /// Prepares a dynamic attribute for rules whose paths continue inside it, by giving it its own
     /// content shape. Other shapes are left unchanged.
-    pub fn open(&mut self) {
+    pub fn open_dynamic(&mut self) {
         if !self.is_schemaless() || (self.flags.has_member_rules && !self.flags.is_dynamic_content) {
             return;
         }

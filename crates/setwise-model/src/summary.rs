@@ -29,7 +29,7 @@ bitflags::bitflags! {
         /// An `ignore_changes` rule.
         const IGNORE_CHANGES = 1 << 7;
         /// A `compare` or `ordered` rule.
-        const RESPELLED = 1 << 8;
+        const COMPARE_OR_ORDERED = 1 << 8;
         /// An `extra` rule, or a `mask` inside a dynamic value. Such keys may differ in every element
         /// that the API returns.
         const SERVER_KEYS = 1 << 9;
@@ -54,7 +54,7 @@ bitflags::bitflags! {
         const ZERO_IS_NULL = 1 << 18;
 
         /// Any rule under which `refresh` may keep the prior value although the API returned another.
-        const EXCUSE = Self::RESPELLED.bits() | Self::IMPLIED.bits() | Self::IGNORE.bits() | Self::EXTRA.bits();
+        const EXCUSE = Self::COMPARE_OR_ORDERED.bits() | Self::IMPLIED.bits() | Self::IGNORE.bits() | Self::EXTRA.bits();
     }
 }
 
@@ -77,7 +77,10 @@ impl Shape {
             (Has::STABLE, flags.stable),
             (Has::DEFAULT, rules.default.is_some()),
             (Has::IGNORE_CHANGES, flags.ignores_changes),
-            (Has::RESPELLED, rules.spelling.is_some() || rules.document.is_some() || flags.unordered),
+            (
+                Has::COMPARE_OR_ORDERED,
+                rules.spelling.is_some() || rules.document.is_some() || flags.unordered,
+            ),
             (Has::IMPLIED, rules.implied.is_some()),
             (Has::IGNORE, !rules.ignore.is_empty()),
             (Has::EXTRA, !rules.extra.is_empty()),

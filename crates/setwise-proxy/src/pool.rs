@@ -68,12 +68,12 @@ impl Worker {
 }
 
 /// What the pool knows of one of Terraform's connections.
-pub(crate) struct Seat {
+pub(crate) struct TerraformConnection {
     opened: Instant,
     configured: Mutex<Option<Arc<Configured>>>,
 }
 
-impl Seat {
+impl TerraformConnection {
     pub(crate) fn new() -> Self {
         Self { opened: Instant::now(), configured: Mutex::default() }
     }
@@ -144,12 +144,16 @@ impl Pool {
     }
 
     /// The request's body is read only if the request is answered here.
-    pub(crate) async fn route(&self, seat: &Seat, request: &mut Request<RecvStream>) -> Result<Route> {
+    pub(crate) async fn route(
+        &self,
+        caller: &TerraformConnection,
+        request: &mut Request<RecvStream>,
+    ) -> Result<Route> {
         let method = request.uri().path().rsplit('/').next().unwrap_or_default().to_owned();
-        let configured = locked(&seat.configured).clone();
+        let configured = locked(&caller.configured).clone();
         Ok(match (method.as_str(), configured) {
             ("GetSchema" | "GetProviderSchema", _) => Route::Answered(self.schema.clone()),
-            ("Configure" | "ConfigureProvider", _) => Route::Answered(self.configure(seat, request).await?),
+            ("Configure" | "ConfigureProvider", _) => Route::Answered(self.configure(caller, request).await?),
             ("Stop" | "StopProvider", Some(configured)) => configured
                 .process
                 .lock()
@@ -169,7 +173,7 @@ impl Pool {
             ) => Route::Answered(self.preliminary(method, request).await?),
             (_, None) => {
                 if self.walks == Walks::Many && method.starts_with("Validate") {
-                    self.end_processes_idle_since(seat.opened).await;
+                    self.end_processes_idle_since(caller.opened).await;
                 }
                 Route::To(self.spare().await?)
             }
@@ -206,7 +210,11 @@ impl Pool {
         Ok(answer)
     }
 
-    async fn configure(&self, seat: &Seat, request: &mut Request<RecvStream>) -> Result<Answer> {
+    async fn configure(
+        &self,
+        caller: &TerraformConnection,
+        request: &mut Request<RecvStream>,
+    ) -> Result<Answer> {
         const CONFIG: u32 = 2;
         let Some((head, body)) = read(request).await else { return Ok(Answer::unavailable()) };
         let config = decode(&body).map_or_else(|| body.clone(), |request| request.bytes(CONFIG));
@@ -231,7 +239,7 @@ impl Pool {
             }
         };
         configured.note_request(false);
-        *locked(&seat.configured) = Some(Arc::clone(&configured));
+        *locked(&caller.configured) = Some(Arc::clone(&configured));
         vacate(&mut slot).await;
         self.fill(&mut slot, &head, body).await
     }

@@ -2,7 +2,7 @@
 
 pub use crate::find::lock::{Locked, read_lock_file};
 pub use crate::find::overrides::read_overrides;
-pub use crate::wire::call::{APPLY, Answered, Asked, Layout, PLAN, READ};
+pub use crate::wire::call::{APPLY, DecodedAnswer, DecodedRequest, Layout, PLAN, READ};
 pub use crate::wire::frame::{frame, unframe};
 pub use crate::wire::handshake::read_handshake;
 pub use crate::wire::message::Message;

@@ -25,7 +25,7 @@ use crate::note::{Note, Result};
 use crate::plugin::link::{Answer, WINDOW};
 use crate::plugin::process::Launcher;
 use crate::plugin::relay::{relay, unless_cancelled};
-use crate::pool::{Pool, Route, Seat};
+use crate::pool::{Pool, Route, TerraformConnection};
 use crate::reattach;
 use crate::report::{Report, locked};
 use crate::wire::Protocol;
@@ -92,12 +92,12 @@ impl Server {
         let mut builder = h2::server::Builder::new();
         builder.initial_window_size(WINDOW).initial_connection_window_size(4 * WINDOW);
         let Ok(mut connection) = builder.handshake(socket).await else { return };
-        let seat = Arc::new(Seat::new());
+        let caller = Arc::new(TerraformConnection::new());
         // Terraform exits without closing, so an error here is the usual end.
         while let Some(Ok((request, respond))) = connection.accept().await {
-            let (server, client, seat) = (Arc::clone(&self), Arc::clone(&client), Arc::clone(&seat));
+            let (server, client, caller) = (Arc::clone(&self), Arc::clone(&client), Arc::clone(&caller));
             // An error means that Terraform has given up the call, so there is nobody to tell.
-            tokio::spawn(async move { server.answer(&client, &seat, request, respond).await });
+            tokio::spawn(async move { server.answer(&client, &caller, request, respond).await });
         }
     }
 
@@ -155,7 +155,7 @@ impl Server {
     async fn answer(
         &self,
         client: &Client,
-        seat: &Seat,
+        caller: &TerraformConnection,
         mut request: Request<RecvStream>,
         mut respond: SendResponse<Bytes>,
     ) -> std::result::Result<(), h2::Error> {
@@ -165,7 +165,7 @@ impl Server {
         }
         let routed = async {
             let pool = client.pool.get_or_try_init(|| self.pool_for(&client.context)).await?;
-            pool.route(seat, &mut request).await
+            pool.route(caller, &mut request).await
         };
         let worker = match unless_cancelled(&mut respond, routed).await? {
             Ok(Route::To(worker)) => worker,

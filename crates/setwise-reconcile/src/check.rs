@@ -8,7 +8,7 @@ use setwise_match::{Positions, Purpose, pair};
 use setwise_model::{Kind, Result, Syntax, View, limits, zip_named};
 use setwise_zero::{Lens, identical};
 
-use crate::compatible::{APPLIED, Compatibility, PLANNED, has_grown, verdict_on_surface};
+use crate::compatible::{APPLIED, Compatibility, PLANNED, has_grown, shallow_verdict};
 use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
@@ -95,7 +95,7 @@ impl<'a> Walk<'a> {
             (planned.marked(applied.is_sensitive()), applied.marked(planned.is_sensitive()));
         let types = planned.dynamic_type().zip(applied.dynamic_type()).filter(|_| self.compares_types);
         let is_set = planned.kind() == Kind::Set;
-        match verdict_on_surface(planned, applied) {
+        match shallow_verdict(planned, applied) {
             _ if types.is_some_and(|(a, b)| !a.agrees_with(b)) => {
                 self.report(place, Some(planned), Some(applied))
             }

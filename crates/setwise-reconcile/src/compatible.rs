@@ -48,7 +48,7 @@ fn is_unchecked(value: View<'_>, side: usize) -> bool {
 }
 
 /// The verdict, where it does not depend on the values' children.
-pub(crate) fn verdict_on_surface(planned: View<'_>, applied: View<'_>) -> Option<bool> {
+pub(crate) fn shallow_verdict(planned: View<'_>, applied: View<'_>) -> Option<bool> {
     if is_unchecked(applied, APPLIED) || is_unchecked(planned, PLANNED) {
         Some(planned.shape().is_block_collection() || within_refinement(planned, applied))
     } else if planned.is_null() || applied.is_null() {
@@ -140,7 +140,7 @@ impl<'a> Compatibility<'a> {
 
     fn compatible(&mut self, planned: View<'a>, applied: View<'a>) -> Result<bool> {
         self.steps += 1;
-        if let Some(verdict) = verdict_on_surface(planned, applied) {
+        if let Some(verdict) = shallow_verdict(planned, applied) {
             return Ok(verdict);
         }
         if planned.kind() == Kind::Set {

@@ -13,7 +13,7 @@ use setwise_model::{Kind, Node, Result, Shape, Syntax, Type, View, limits, zip_n
 use setwise_zero::{Comparer, Lens, identical};
 use smallvec::SmallVec;
 
-use crate::exposure::shows_what_is_hidden_in;
+use crate::exposure::reveals_secret_of;
 use crate::trail::{Link, Place, Trail, read_ahead};
 
 /// What happened at a place.
@@ -346,7 +346,7 @@ impl<'a> Walk<'a> {
                     // The element that takes its position may be its new version, with the same text
                     // marked sensitive.
                     let is_replaced = walk.diff.trail.is_added(collection, from);
-                    let old = old.marked(is_replaced && shows_what_is_hidden_in(old, after.child(from)));
+                    let old = old.marked(is_replaced && reveals_secret_of(old, after.child(from)));
                     walk.one_sided(place, Some(old), None, true, scope);
                 }
                 ((a, b), _) => walk.one_sided(place, a, b, true, scope),

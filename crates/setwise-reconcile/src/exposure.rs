@@ -9,7 +9,7 @@ use setwise_model::View;
 
 /// Whether `value` has something in the open at a place where `other` has a secret. All members of
 /// a list or set are one place, since a secret may change its position.
-pub(crate) fn shows_what_is_hidden_in(value: View<'_>, other: View<'_>) -> bool {
+pub(crate) fn reveals_secret_of(value: View<'_>, other: View<'_>) -> bool {
     let mut places = Places::default();
     places.add(other);
     places.are_shown_by(value)

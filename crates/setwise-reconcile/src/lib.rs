@@ -42,6 +42,8 @@ pub mod walk {
     pub use crate::refresh::added::{is_extra, matches_ignore};
     pub use crate::refresh::elements::{pair_returned, pair_with_remote};
     pub use crate::settled::{is_settled, is_unset};
-    pub use crate::unset::{changes_only_api_values, is_left_out, twins, with_api_values, with_unknowns};
+    pub use crate::unset::{
+        changes_only_api_values, equal_elements, is_left_out, with_api_values, with_unknowns,
+    };
     pub use crate::valid_plan::{is_nested, is_valid};
 }

@@ -63,7 +63,7 @@ fn own_partners<'a>(prior: View<'a>, config: View<'_>) -> Result<Vec<Option<View
     if !config.is_sequence() || config.shape().flags.at_most_one {
         return Ok((0..config.count()).map(|index| counterpart(prior, config, index)).collect());
     }
-    let mut from = twins(prior, config)?;
+    let mut from = equal_elements(prior, config)?;
     if from.contains(&None) {
         let mut is_taken = vec![false; prior.count()];
         from.iter().flatten().for_each(|&before| is_taken[before] = true);
@@ -77,7 +77,7 @@ fn own_partners<'a>(prior: View<'a>, config: View<'_>) -> Result<Vec<Option<View
 
 /// For each element of `own`, the position of the one element of `other` that equals it, apart from
 /// values that the API may set.
-pub fn twins(other: View<'_>, own: View<'_>) -> Result<Vec<Option<usize>>> {
+pub fn equal_elements(other: View<'_>, own: View<'_>) -> Result<Vec<Option<usize>>> {
     let [earlier, later] = [other, own].map(|side| build(side, |out| without_api_values(out, side)));
     let (earlier, later) = (earlier?, later?);
     let (earlier, later) = (View::root(&earlier, own.shape()), View::root(&later, own.shape()));
@@ -138,7 +138,7 @@ fn map_unset<'a>(
     let has_several = planned.is_sequence() && !flags.at_most_one;
     let may_move = may_move || (has_several && config.is_some_and(View::holds_unknown));
     let in_set = config.filter(|_| has_several && planned.kind() == Kind::Set);
-    let in_set = in_set.map(|config| twins(config, planned)).transpose()?;
+    let in_set = in_set.map(|config| equal_elements(config, planned)).transpose()?;
     out.rebuild(planned, |out, index, child| {
         let origin = match &in_set {
             _ if config.is_some_and(View::is_null) => Some(View::empty(child.shape(), Kind::Null)),

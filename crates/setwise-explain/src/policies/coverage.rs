@@ -19,7 +19,7 @@ const WORK_OF_LARGE: usize = 1 << 22;
 const WORK_PER_BYTE_OF_LARGE: usize = 4;
 
 /// What a statement applies to that the other version's statements do not.
-pub(super) struct News {
+pub(super) struct Uncovered {
     pub(super) parts: Parts,
     /// The operator and key of each condition that its counterpart has, and it does not imply.
     pub(super) conditions: Vec<String>,
@@ -75,7 +75,7 @@ impl Judge {
         &mut self,
         old: &'s Policy,
         new: &'s Policy,
-    ) -> Vec<(&'s Statement, usize, News)> {
+    ) -> Vec<(&'s Statement, usize, Uncovered)> {
         let those = |policy: &'s Policy, denies: bool| {
             policy.statements.iter().filter(move |own| own.denies == denies)
         };
@@ -87,8 +87,8 @@ impl Judge {
             let unchanged: HashSet<&Statement, ahash::RandomState> = covers.iter().copied().collect();
             for (statement, &number) in policy.statements.iter().zip(&policy.numbers) {
                 if statement.denies == denies && !unchanged.contains(statement) && self.spend(covers.len()) {
-                    let news = self.news(statement, &covers).filter(|_| !self.is_spent());
-                    found.extend(news.map(|news| (statement, number, news)));
+                    let uncovered = self.uncovered(statement, &covers).filter(|_| !self.is_spent());
+                    found.extend(uncovered.map(|uncovered| (statement, number, uncovered)));
                 }
             }
         }
@@ -97,7 +97,7 @@ impl Judge {
 
     /// `None` if the statement is covered. Else what it has beyond its counterpart, the most similar
     /// of `covers`, or all that is uncovered if it has no counterpart.
-    fn news(&mut self, statement: &Statement, covers: &[&Statement]) -> Option<News> {
+    fn uncovered(&mut self, statement: &Statement, covers: &[&Statement]) -> Option<Uncovered> {
         let atoms = statement.parts.each_ref().map(atoms);
         let mut is_new = atoms.each_ref().map(|atoms| vec![false; atoms.len()]);
         let applicable: Vec<&Statement> =
@@ -137,7 +137,7 @@ impl Judge {
             Some((_, _, true, beyond, _)) => (beyond, Vec::new()),
             None => (is_new, Vec::new()),
         };
-        Some(News { parts: shown_parts(statement, |part, at| shown[part][at]), conditions })
+        Some(Uncovered { parts: shown_parts(statement, |part, at| shown[part][at]), conditions })
     }
 
     /// Whether every combination of the atoms from `part` on is covered. Marks those that are in one that is not.

@@ -218,7 +218,7 @@ impl<'a> Subject<'_, 'a> {
         let mut judge = Judge::for_policies_of(old.size() + new.size());
         let texts = |texts: Vec<String>| texts.iter().map(|text| self.secrets.text(text)).collect();
         let shown = |parts: Parts| parts.into_iter().map(|(name, values)| (name, texts(values))).collect();
-        for (statement, number, news) in judge.widenings(old, new) {
+        for (statement, number, uncovered) in judge.widenings(old, new) {
             let has_others = if statement.denies { old } else { new }.statements.len() > 1;
             judgement.widenings.push(Widening {
                 attribute: (*attribute).into(),
@@ -226,8 +226,8 @@ impl<'a> Subject<'_, 'a> {
                 number,
                 sid: statement.sid.as_ref().map(|sid| self.secrets.text(sid)),
                 lifts_deny: statement.denies,
-                parts: shown(news.parts),
-                conditions: texts(news.conditions),
+                parts: shown(uncovered.parts),
+                conditions: texts(uncovered.conditions),
                 statement: shown(shown_parts(statement, |_, _| has_others)),
             });
         }

@@ -82,7 +82,7 @@ impl Secrets {
         }
         if self.automaton.is_some() || !entries.is_empty() {
             for side in [&mut values.before, &mut values.after] {
-                side.mark_copies(
+                side.mark_secret_copies(
                     |text| self.appear_in(text) || entries.appear_in(text),
                     |key, text| entries.for_maps.contains(key, text),
                 );

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use setwise_model::{Builder, Has, Kind, Node, View};
 use setwise_reconcile::check;
-use setwise_reconcile::walk::{counterpart, twins, with_unknowns};
+use setwise_reconcile::walk::{counterpart, equal_elements, with_unknowns};
 
 use super::{Decision, Question, Result, Stop, plan};
 use crate::provider::Provider;
@@ -88,7 +88,7 @@ fn restore(
     } else if planned.is_unknown() {
         return out.copy(forecast);
     }
-    let in_set = (planned.kind() == Kind::Set).then(|| twins(forecast, planned)).transpose()?;
+    let in_set = (planned.kind() == Kind::Set).then(|| equal_elements(forecast, planned)).transpose()?;
     if in_set.as_ref().is_some_and(|twins| twins.contains(&None)) {
         // Nothing tells some elements apart, so the set is taken whole if it is the one that was planned.
         *agrees &= check(planned, forecast)?.violations.iter().all(|found| found.applied.holds_unknown());

@@ -5,7 +5,7 @@ use setwise::lifecycle::{self, Call, Lifecycle, Next, Outcome};
 
 use super::{Connection, message};
 use crate::plugin::link::Answer;
-use crate::wire::call::{Answered, Asked, Layout};
+use crate::wire::call::{DecodedAnswer, DecodedRequest, Layout};
 use crate::wire::frame::frame;
 
 /// One answer of the provider's.
@@ -13,7 +13,7 @@ struct Received {
     call: Call,
     answer: Answer,
     /// `None` if the call itself failed, or its message is malformed.
-    decoded: Option<Answered<'static>>,
+    decoded: Option<DecodedAnswer<'static>>,
 }
 
 impl Connection {
@@ -23,7 +23,7 @@ impl Connection {
         &self,
         lifecycle: &Lifecycle,
         head: &Parts,
-        asked: &Asked<'_>,
+        asked: &DecodedRequest<'_>,
         is_first_plan: bool,
     ) -> Result<Answer, h2::Error> {
         let mut request = asked.request();
@@ -72,16 +72,20 @@ pub(crate) fn head_of(call: Call, asked: Call, head: &Parts) -> Parts {
 }
 
 fn for_lifecycle<'a>(
-    decoded: Option<&'a Answered<'_>>,
-    last: Option<&Answered<'_>>,
+    decoded: Option<&'a DecodedAnswer<'_>>,
+    last: Option<&DecodedAnswer<'_>>,
 ) -> lifecycle::Answer<'a> {
-    let mut answer = decoded.map(Answered::answer).unwrap_or_default();
+    let mut answer = decoded.map(DecodedAnswer::answer).unwrap_or_default();
     answer.failed |= decoded.is_none();
     answer.same_as_last = decoded.zip(last).is_some_and(|(decoded, last)| decoded.agrees_with(last));
     answer
 }
 
-fn answer_for_terraform(asked: &Asked<'_>, outcome: &Outcome, mut received: Vec<Received>) -> Answer {
+fn answer_for_terraform(
+    asked: &DecodedRequest<'_>,
+    outcome: &Outcome,
+    mut received: Vec<Received>,
+) -> Answer {
     let Some(index) = outcome.answer else {
         let last = received.last().and_then(|last| last.decoded.as_ref());
         return Answer::of(&asked.own_answer(outcome, last).encode());

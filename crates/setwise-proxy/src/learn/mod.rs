@@ -31,7 +31,7 @@ use crate::plugin::link::{Answer, collect};
 use crate::pool::Worker;
 use crate::provider::Provider;
 use crate::report::locked;
-use crate::wire::call::{Answered, Asked, Layout, TYPE_NAME};
+use crate::wire::call::{DecodedAnswer, DecodedRequest, Layout, TYPE_NAME};
 use crate::wire::frame::frame;
 
 /// How long the answer to Apply is held back for the first Read. While it is held, no dependent resource
@@ -137,12 +137,12 @@ impl Watcher {
 }
 
 /// `None` for an error, or a deferral.
-fn successful(layout: &'static Layout, answer: &Answer) -> Option<Answered<'static>> {
+fn successful(layout: &'static Layout, answer: &Answer) -> Option<DecodedAnswer<'static>> {
     let answered = layout.answered(answer.is_ok().then(|| message(&answer.body).ok())??).ok()?;
     (!answered.answer().failed && !answered.answer().deferred).then_some(answered)
 }
 
-fn reply(answered: &Answered<'_>) -> Reply {
+fn reply(answered: &DecodedAnswer<'_>) -> Reply {
     let answer = answered.answer();
     Reply {
         state: answer.state.msgpack.to_vec(),
@@ -158,7 +158,7 @@ struct Line {
     watcher: Arc<Watcher>,
     worker: Arc<Worker>,
     head: Parts,
-    asked: Asked<'static>,
+    asked: DecodedRequest<'static>,
     /// Dropped once the first call has been answered.
     first_read: Mutex<Option<oneshot::Sender<()>>>,
 }

@@ -63,7 +63,7 @@ pub fn run<H: Host>(
     let exit = block_on(async {
         let mut signals = Signals::catch()?;
         let exit = match &direct {
-            Some(terraform) => meet(terraform, &session, &mut signals, host).await?,
+            Some(terraform) => run_call(terraform, &session, &mut signals, host).await?,
             None => {
                 let mut command = Command::new(name);
                 command.args(arguments).envs(session.variables());
@@ -95,7 +95,7 @@ pub fn stand_in<H: Host>(host: &H) -> Option<Result<Exit, H::Error>> {
         })?;
         let terraform = Terraform::behind_stand_in(&invocation)?;
         hand_over_unless_needed(&terraform, Some(&session))?;
-        block_on(async { meet(&terraform, &session, &mut Signals::catch()?, host).await })
+        block_on(async { run_call(&terraform, &session, &mut Signals::catch()?, host).await })
     })
 }
 
@@ -110,7 +110,7 @@ fn block_on<T, E: From<Note>>(work: impl Future<Output = Result<T, E>>) -> Resul
 }
 
 /// Runs one call with its rules, and keeps a record of it in the session.
-async fn meet<H: Host>(
+async fn run_call<H: Host>(
     terraform: &Terraform,
     session: &Session,
     signals: &mut Signals,

@@ -124,7 +124,7 @@ impl Value {
 }
 
 /// A decoded request from Terraform.
-pub struct Asked<'a> {
+pub struct DecodedRequest<'a> {
     layout: &'a Layout,
     message: Message,
     values: [Value; 3],
@@ -132,7 +132,7 @@ pub struct Asked<'a> {
 }
 
 /// A decoded answer from the provider.
-pub struct Answered<'a> {
+pub struct DecodedAnswer<'a> {
     layout: &'a Layout,
     message: Message,
     state: Value,
@@ -152,10 +152,10 @@ impl Layout {
     }
 
     /// Reads a request.
-    pub fn asked(&self, message: Message) -> Result<Asked<'_>, Malformed> {
+    pub fn asked(&self, message: Message) -> Result<DecodedRequest<'_>, Malformed> {
         let [prior, planned, config] =
             [self.prior, self.planned, self.config].map(|at| Value::at(&message, at));
-        Ok(Asked {
+        Ok(DecodedRequest {
             layout: self,
             values: [prior?, planned?, config?],
             private: message.bytes(self.private),
@@ -164,12 +164,12 @@ impl Layout {
     }
 
     /// Reads an answer.
-    pub fn answered(&self, message: Message) -> Result<Answered<'_>, Malformed> {
+    pub fn answered(&self, message: Message) -> Result<DecodedAnswer<'_>, Malformed> {
         let failed = first_error(&message, self.diagnostics)?.is_some();
         let requires_replace =
             message.messages(self.replaces).map(|path| attribute_path(&path?)).collect::<Result<_, _>>()?;
         let (state, private) = (Value::at(&message, self.state)?, message.bytes(self.new_private));
-        Ok(Answered { layout: self, state, private, requires_replace, failed, message })
+        Ok(DecodedAnswer { layout: self, state, private, requires_replace, failed, message })
     }
 
     fn amend(&self, answer: &mut Message, state: Option<&[u8]>, warnings: &[Diagnostic]) {
@@ -187,7 +187,7 @@ impl Layout {
     }
 }
 
-impl Asked<'_> {
+impl DecodedRequest<'_> {
     /// The request in the form that the lifecycle takes.
     pub fn request(&self) -> Request<'_> {
         let mut request = Request::new(self.layout.call);
@@ -222,7 +222,7 @@ impl Asked<'_> {
     }
 
     /// Makes later requests for the resource carry the identity that this answer gave it.
-    pub(crate) fn take_identity(&mut self, answered: &Answered<'_>) {
+    pub(crate) fn take_identity(&mut self, answered: &DecodedAnswer<'_>) {
         for identity in answered.message.repeated(answered.layout.new_identity) {
             self.message.set(self.layout.identity, &identity);
         }
@@ -230,7 +230,7 @@ impl Asked<'_> {
 
     /// Builds the answer for Terraform when none of the provider's can be used. `last` is the provider's
     /// last answer, whose errors are passed on.
-    pub(crate) fn own_answer(&self, outcome: &Outcome, last: Option<&Answered<'_>>) -> Message {
+    pub(crate) fn own_answer(&self, outcome: &Outcome, last: Option<&DecodedAnswer<'_>>) -> Message {
         let layout = self.layout;
         let mut message =
             self.copy_of(&[(layout.private, layout.new_private), (layout.identity, layout.new_identity)]);
@@ -254,7 +254,7 @@ impl Asked<'_> {
     }
 }
 
-impl Answered<'_> {
+impl DecodedAnswer<'_> {
     /// The answer in the form that the lifecycle takes.
     pub fn answer(&self) -> Answer<'_> {
         let mut answer = Answer::new(self.state.encoded());

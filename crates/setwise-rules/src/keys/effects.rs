@@ -36,7 +36,7 @@ pub(super) fn float(target: &mut Shape, &float: &bool, site: Site<'_>) -> Result
 
 /// The shapes inside all layers of collection. A dynamic place may be one, or hold them.
 fn for_each_innermost(shape: &mut Shape, visit: &mut dyn FnMut(&mut Shape)) {
-    shape.open();
+    shape.open_dynamic();
     if shape.member().is_some() {
         shape.members_mut().for_each(|member| for_each_innermost(member, visit));
     } else {
@@ -79,11 +79,11 @@ pub(super) fn zero(target: &mut Shape, &distinct: &bool, site: Site<'_>) -> Resu
     let inside =
         &mut |part: &mut Shape| (part.flags.zero_distinct, part.flags.absent_is_null) = (distinct, !distinct);
     if let Some(document) = target.document_mut() {
-        document.open();
+        document.open_dynamic();
         document.members_mut().for_each(|content| for_each_part(content, inside));
     }
     if site.is_entry && target.is_schemaless() {
-        target.open();
+        target.open_dynamic();
         for_each_part(target, inside);
     }
     target.flags.absent_is_null = site.is_entry && (!distinct || target.rules().implied.is_some());
@@ -115,7 +115,7 @@ pub(super) fn mask(target: &mut Shape, mask: &Placeholder, site: Site<'_>) -> Re
         return Ok(());
     }
     let mut masked = |place: &mut Shape| {
-        place.open();
+        place.open_dynamic();
         for_each_part(place, &mut |part| part.rules_mut().mask = Some(mask.clone()));
     };
     target.document_mut().map(&mut masked);
@@ -166,7 +166,7 @@ fn for_each_collection(
             return Ok(());
         }
     }
-    target.open();
+    target.open_dynamic();
     if wraps(target) {
         return target.members_mut().try_for_each(|member| for_each_collection(member, wraps, merge));
     }

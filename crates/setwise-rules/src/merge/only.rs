@@ -55,8 +55,9 @@ impl Selector {
         let sides: Vec<View<'_>> = sides.iter().copied().filter(|side| side.has_names()).collect();
         let rules_of = |side: &View<'_>| {
             // If this version lacks a usable value, as when it is unknown, another version's is taken.
-            let value =
-                |&slot: &usize| [side].into_iter().chain(&sides).find_map(|side| told(side.child(slot)));
+            let value = |&slot: &usize| {
+                [side].into_iter().chain(&sides).find_map(|side| identifying_value(side.child(slot)))
+            };
             let found = self.0.iter().filter_map(|(slots, by_values)| {
                 by_values.get(&slots.iter().map(value).collect::<Option<Vec<_>>>()?)
             });
@@ -75,7 +76,7 @@ impl Selector {
 
 /// The value to match `only` against. `None` if it cannot identify the resource, as when it is unknown or
 /// masked.
-fn told(value: View<'_>) -> Option<Meaning> {
+fn identifying_value(value: View<'_>) -> Option<Meaning> {
     let is_untold = value.is_unknown()
         || (value.is_null() && value.shape().flags.computed)
         || value.is_masked()

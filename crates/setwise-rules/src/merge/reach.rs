@@ -165,7 +165,7 @@ impl Walk<'_> {
         condition: Where<'_>,
         site: Site<'_>,
     ) -> Outcome {
-        shape.open();
+        shape.open_dynamic();
         let site = Site { is_entry: true, is_singled_out: true, ..site };
         let reached = best(shape.members_mut().map(|content| self.entry(content, steps, condition, site)))?;
         let Where::Wanted(json) = condition else { return Ok(reached) };
@@ -209,7 +209,7 @@ impl Walk<'_> {
         best(members.into_iter().map(|member| {
             // A copy of the content describes every level below it, so it needs a content of its own.
             if member.flags.is_dynamic_content {
-                member.open();
+                member.open_dynamic();
             }
             self.descend(member, steps, condition, site)
         }))

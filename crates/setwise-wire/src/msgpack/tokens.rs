@@ -64,7 +64,7 @@ impl<'a> Tokens<'a> {
     /// Refuses a declared length that exceeds the remaining bytes, since each member or entry takes at
     /// least one.
     #[inline]
-    fn believe(&self, length: usize) -> Result<usize> {
+    fn checked_length(&self, length: usize) -> Result<usize> {
         if length > self.0.len() {
             return Err(malformed(&format!(
                 "a declared length of {length} is past the {} bytes that remain",
@@ -76,7 +76,7 @@ impl<'a> Tokens<'a> {
 
     #[inline]
     fn take(&mut self, length: usize) -> Result<&'a [u8]> {
-        let (bytes, rest) = self.0.split_at(self.believe(length)?);
+        let (bytes, rest) = self.0.split_at(self.checked_length(length)?);
         self.0 = rest;
         Ok(bytes)
     }
@@ -88,7 +88,7 @@ impl<'a> Tokens<'a> {
 
     fn count(&mut self, width: usize) -> Result<usize> {
         let length = self.length(width)?;
-        self.believe(length)
+        self.checked_length(length)
     }
 
     fn extension(&mut self, length: usize) -> Result<Token<'a>> {
