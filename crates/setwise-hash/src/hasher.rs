@@ -10,7 +10,8 @@ use crate::program::SetOp;
 use crate::text::Writer;
 use crate::textless::{Plan, Scratch};
 
-/// Which of the SDK's answers is wanted. The default is a 64-bit provider reading state.
+/// Which of the SDK's ways of hashing to reproduce. The default is that of a 64-bit provider reading
+/// state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mode {
     /// The value is handed straight to the function, so nulls are not filled with zeros.
@@ -48,17 +49,17 @@ impl<'s> Hasher<'s> {
         Self { function, writer: Writer::new(mode), scratch: Scratch::default(), text: 0..0 }
     }
 
-    /// The same function without its buffers.
+    /// A hasher for the same set, with new buffers.
     pub(crate) fn fresh(&self) -> Self {
         Self::of(Arc::clone(&self.function), self.writer.mode)
     }
 
-    /// Which of the SDK's answers it gives.
+    /// Which of the SDK's ways of hashing it reproduces.
     pub fn mode(&self) -> Mode {
         self.writer.mode
     }
 
-    /// Chooses which of the SDK's answers it gives.
+    /// Chooses which of the SDK's ways of hashing it reproduces.
     pub fn set_mode(&mut self, mode: Mode) {
         self.writer.mode = mode;
     }
@@ -92,7 +93,7 @@ impl<'s> Hasher<'s> {
         Ok(Some(code))
     }
 
-    /// The same code, sooner: where it can, it writes no text.
+    /// As [`Self::code`], but faster, because it avoids writing the text where it can.
     #[inline(always)]
     pub fn code_without_text(&mut self, element: View<'_>) -> Result<Option<u32>> {
         self.require_own(element)?;
@@ -100,7 +101,7 @@ impl<'s> Hasher<'s> {
         self.code_of_own(element.arena(), element.node())
     }
 
-    /// The same for a node that is known to be of this set.
+    /// As [`Self::code_without_text`], for a node that is known to be an element of this set.
     #[inline(always)]
     pub(crate) fn code_of_own(&mut self, arena: &Arena, element: Node) -> Result<Option<u32>> {
         let (Function { set, textless }, mode) = (&*self.function, self.writer.mode);

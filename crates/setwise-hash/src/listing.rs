@@ -9,7 +9,7 @@ use crate::{Hasher, order_key};
 
 const INDEX_BITS: u32 = 26;
 const _: () = assert!(limits::NODES <= 1 << INDEX_BITS);
-/// Fewer are sorted faster by comparison alone.
+/// With fewer elements than this, a comparison sort is faster than the radix sort.
 const FEWEST_FOR_RADIX_SORT: usize = 512;
 /// The bits that one pass of the radix sort orders. Its buckets stay in the fastest cache.
 const DIGIT_BITS: u32 = 11;
@@ -33,7 +33,7 @@ impl SortKey {
     }
 }
 
-/// The first of each code among the members of `holder`, in order.
+/// Hashes the members of `holder`, and returns the first member with each code, in the SDK's order.
 pub(crate) fn of(hasher: &Hasher<'_>, holder: View<'_>) -> Result<Vec<SortKey>> {
     let elements = holder.arena().children(holder.node());
     let mut listed = sorted(hashed_in_parts(hasher, holder, elements)?);

@@ -22,7 +22,7 @@ pub(crate) enum Op<'s> {
     Set(Arc<SetOp<'s>>),
     Map(Box<Op<'s>>),
     Block(Box<Block<'s>>),
-    /// A type that SDKv2 does not have, in words.
+    /// A type that SDKv2 does not have, with its name for the error message.
     Unhashable(&'static str),
 }
 
@@ -138,13 +138,14 @@ impl<'s> Block<'s> {
         text.start + "<".len()..text.end - ">;".len()
     }
 
-    /// Whether reading state takes a block with these fields for missing.
+    /// Whether the SDK, reading state, treats a block with these fields as missing.
     #[inline]
     pub(crate) fn is_absent(&self, values: &[Node]) -> bool {
         !self.always_present && values.iter().all(|value| value.is_null())
     }
 
-    /// Such an object has the length of a zero, so the loop over the fields would pass over it.
+    /// The name of a field that holds an object without attributes, if any does. Such an object has
+    /// length 0, so the loop over the fields would mistake it for a zero.
     #[inline]
     pub(crate) fn present_fieldless_object(&self, values: &[Node]) -> Option<&'s str> {
         let slot = self.fieldless_objects.iter().find(|&&slot| values[slot].kind() == Kind::Object)?;

@@ -51,7 +51,7 @@ impl Writer {
         if self.mode.narrow { narrow(crc.finalize()) } else { crc.finalize() }
     }
 
-    /// Whether reading state takes this member for missing.
+    /// Whether the SDK, reading state, treats this member as missing.
     #[inline]
     pub(crate) fn is_absent(&self, op: &Op<'_>, arena: &Arena, node: &Node) -> bool {
         !self.mode.direct

@@ -1,4 +1,5 @@
-//! Adds spellings to the list of a `compare` rule, so that what it made the same stays the same.
+//! Adds spellings to an existing `compare` rule, in an order that keeps equal the texts that it already
+//! made equal.
 
 use setwise_model::Spelling;
 use setwise_rules::{Choice, Name, Rule, Setting, to_toml};

@@ -78,7 +78,7 @@ impl Compiled {
         self.positions().next().is_some() || (may_identify && !self.for_type.is_empty())
     }
 
-    /// A resource under the rules.
+    /// A view of a resource's value, with the rules that hold for it.
     pub(crate) fn view<'a>(&'a self, value: &'a Arena) -> View<'a> {
         View::root(value, self.ruled())
     }
@@ -109,7 +109,7 @@ impl Lifecycle {
         &self.compiled.bare
     }
 
-    /// The type's shape with its rules. `Shape::for_resource` adds those with `only`.
+    /// The type's shape with its rules merged in. `Shape::for_resource` adds those with `only`.
     pub fn ruled(&self) -> &Arc<Shape> {
         &self.compiled.merged
     }
@@ -119,7 +119,7 @@ impl Lifecycle {
         &self.compiled.for_type
     }
 
-    /// What is risky in the rules for this type, or has no effect.
+    /// Warnings about the rules for this type that are risky or have no effect.
     pub fn warnings(&self) -> Vec<String> {
         setwise_rules::warnings(&self.compiled.merged)
     }

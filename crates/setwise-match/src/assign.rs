@@ -1,5 +1,5 @@
-//! Chooses among competing candidates, so that the scores of the chosen pairs add up to the most,
-//! and says how far each choice is ahead of the next best reading.
+//! Chooses among competing candidate pairs so that the total score is highest, and says how far each
+//! choice is ahead of the best alternative.
 
 use std::cmp::Reverse;
 
@@ -14,7 +14,7 @@ use crate::{AFTER, BEFORE};
 /// The exact method is cubic, so a larger group of competing elements is settled best pair first.
 const MOST_COMPETING: usize = 64;
 
-/// Two open elements that may pair.
+/// A candidate pair of two unpaired elements, with its score.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
     pub(crate) ends: [Element; 2],
@@ -43,13 +43,13 @@ impl TopScores {
         Self(top_scores)
     }
 
-    /// How far an edge is ahead of all else that one of its ends could do.
+    /// How far an edge's score is ahead of the best other option of its element on this `side`.
     fn lead_at(&self, edge: &Edge, side: usize) -> Points {
         let [first, second] = self.0[edge.ends[side] as usize];
         edge.score.total - if edge.score.total == first { second } else { first }
     }
 
-    /// The same, for both ends.
+    /// The smaller of an edge's leads at its two ends.
     pub(crate) fn lead(&self, edge: &Edge) -> Points {
         self.lead_at(edge, BEFORE).min(self.lead_at(edge, AFTER))
     }
@@ -130,7 +130,7 @@ fn optimal(group: &[Edge], ranks: &[u64]) -> Vec<Edge> {
 /// For each chosen edge, the least that is lost by giving one of its ends another partner.
 ///
 /// Taking a rival from its own partner costs what that partner loses by its next best choice. Later
-/// elements of one rank are equal, so exchanging their partners is no other reading.
+/// elements of the same rank are equal, so exchanging their partners does not count as an alternative.
 pub(crate) fn margins(edges: &[Edge], chosen: &[Edge], ranks: &[u64]) -> Vec<Points> {
     let top_scores = TopScores::new(edges, ranks.len());
     let mut pair_of = vec![None; ranks.len()];

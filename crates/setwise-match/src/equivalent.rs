@@ -38,13 +38,14 @@ impl Matcher<'_, '_> {
             self.single_out_lookalikes();
             self.pair_common_ends();
         }
-        // What a list's ends leave may look like them.
+        // The elements that remain after a list's common start and end are paired may be equivalent to
+        // those.
         if (self.pairing.has_open() && self.pair_by_fingerprint()) || is_list {
             self.weaken_lookalikes();
         }
     }
 
-    /// Returns whether it met look-alikes.
+    /// Returns whether either side has several equivalent elements.
     fn pair_by_fingerprint(&mut self) -> bool {
         let keyed = [BEFORE, AFTER].map(|side| {
             let open: SmallVec<[u32; 8]> = self.pairing.open(side).map(|index| index as u32).collect();
@@ -124,7 +125,8 @@ impl Matcher<'_, '_> {
     pub(crate) fn rank(&mut self, side: usize, index: usize) -> u64 {
         match self.pairing.order() {
             Order::Unordered => {
-                // What only MessagePack carries comes last, so that JSON is paired alike.
+                // Details that only MessagePack carries break ties last, so that the same value in JSON
+                // is paired alike.
                 let element = self.sides[side].child(index);
                 let [value, noted] =
                     [Lens::EXACT, Lens::RANK].map(|lens| self.comparer.fingerprint(lens, element));

@@ -15,8 +15,8 @@ use setwise_zero::{Comparer, Lens, canonical_text, fold_case, hash_bytes, mix, s
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
 use crate::weights::Percent;
 
-/// An element's number among those in a table: the open earlier ones, the open later ones, and
-/// then those that are paired already and only make what they hold less rare.
+/// An element's number in a table. The unpaired earlier elements come first, then the unpaired later
+/// ones, and then those already paired, which count only toward how common a value is.
 pub(crate) type Element = u32;
 
 /// An entry of the index is the top of a fact's key, and then this many bits of its position.
@@ -27,7 +27,7 @@ const HAS_CAPITALS: u32 = 1 << 30;
 /// and later the number of its holders, with this bit.
 const IS_COUNT: u32 = 1 << 31;
 
-/// A longer text is a document or a key, and is either equal or different.
+/// A longer text is taken for a document or a cryptographic key, and is not split into words.
 const LONGEST_WORDED: usize = 1024;
 
 /// What kind of thing a fact is.
@@ -55,7 +55,7 @@ pub(crate) struct Fact {
     pub(crate) siblings: u16,
     /// A hash of its text with the letter case, or zero if that is all lower.
     pub(crate) spelling: u32,
-    /// Letter case is all that tells its value from another element's.
+    /// Another element has the same value in different letter case, so case must count.
     pub(crate) case_counts: bool,
     pub(crate) kind: FactKind,
 }
@@ -156,8 +156,9 @@ impl Facts {
         self.starts.push(self.all.len() as u32);
     }
 
-    /// Counts the holders of each fact, given how many elements of each side are `open`. Returns,
-    /// sorted, each two open elements that share a fact which no other open one has.
+    /// Counts the elements that hold each fact, given how many of each side are unpaired (`open`).
+    /// Returns, sorted, each pair of unpaired elements that share a fact which no other unpaired element
+    /// has.
     pub(crate) fn count(&mut self, open: [usize; 2]) -> Vec<[Element; 2]> {
         self.population = (self.starts.len() - 1 - open[0].min(open[1])) as u32;
         let mut index: Vec<u64> =

@@ -1,12 +1,13 @@
-//! Decides which inferred pairs are *identified*, so that a password or an id may cross them.
+//! Decides which inferred pairs are *identified*, so that a password or an id may be copied from one
+//! element to the other.
 //!
-//! A score says which reading is likeliest, and that is enough to show a diff. It is not enough
-//! here: a new account that takes over a deleted one's role scores just like a renamed account. So
-//! this check uses no points. A pair is identified when both of these hold:
+//! A score says which pairing is likeliest, and that is enough to show a diff. It is not enough here: a
+//! new account that takes over a deleted one's role scores just like a renamed account. So this check
+//! does not use scores. A pair is identified when both of these hold:
 //!
 //! 1. The values that the two elements share belong to no other element.
-//! 2. They differ in no column that could be their identity, unless they agree in one that the
-//!    schema points at more strongly. See [`Claim`].
+//! 2. They differ in no column that could be their identity, unless they agree in a likelier one. See
+//! [`Claim`].
 //!
 //! It takes time linear in the elements' values.
 
@@ -20,9 +21,10 @@ use crate::leaves::{Column, ColumnId};
 use crate::table::ElementTable;
 use crate::{AFTER, BEFORE};
 
-/// Checking a combination of columns reads every element. This many are always checked,
+/// Checking a combination of columns reads every element. This many combinations are always checked.
 const FEWEST_COMBINATIONS: usize = 8;
-/// and more as long as they read no more elements than this in all. The other pairs stay in doubt.
+/// More combinations are checked while they read no more elements than this in all. The other pairs stay
+/// in doubt.
 const MOST_ELEMENTS_READ: usize = 1 << 14;
 
 /// How strongly the schema says that a column identifies its element.
@@ -44,7 +46,7 @@ enum Claim {
 struct Usage {
     /// How many elements have a value here, or an unknown.
     filled: usize,
-    /// Some element has no value here that is its own.
+    /// Some element has no value here that is unique to it.
     repeats: bool,
     has_text: bool,
     has_numbers: bool,
@@ -59,7 +61,8 @@ type ColumnSet = SmallVec<[ColumnId; 4]>;
 enum Verdict {
     Identified,
     InDoubt,
-    /// No single shared value is the pair's own. All values outside these columns, together, may be.
+    /// No single shared value is unique to the pair, but the combination of all values outside these
+    /// columns may be.
     UnlessSharedWithout(ColumnSet),
 }
 
@@ -96,7 +99,7 @@ pub(crate) fn identified(
         }
     }
     if keeps_positions {
-        // Position is the only identity that an element with a look-alike has.
+        // An element that has an equivalent twin can be identified only by its position.
         let holders = Holders::new(table, &[]);
         for &(_, index) in &combinations {
             let [before, after] = pairs[index].map(|element| table.position(element));
@@ -180,7 +183,8 @@ impl<'d, 'a> Check<'d, 'a> {
             }
             let filled = own.map(|facts| !facts.is_empty());
             let could_identify = if claim >= Claim::RequiredText {
-                // With others it could, even if some elements share a value in it.
+                // The column could be part of a composite identity, even if some elements share a value
+                // in it.
                 !shares_required_key || own.iter().all(|facts| facts.is_empty() || is_own(facts))
             } else if usage.repeats || shares_own_member(own) || self.is_renumbered(id) {
                 false

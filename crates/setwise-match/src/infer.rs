@@ -29,7 +29,7 @@ struct Inference<'a> {
     scorer: Scorer,
     /// By element, if the collection declares a key.
     keys: Vec<Key>,
-    /// The pairs made so far that no other reading comes close to.
+    /// The pairs made so far that are well ahead of every alternative.
     clear: Vec<[Element; 2]>,
 }
 
@@ -58,7 +58,8 @@ impl Inference<'_> {
 }
 
 impl<'a> Matcher<'a, '_> {
-    /// Infers among every open element that has parts. A scalar is only ever itself.
+    /// Runs inference on the unpaired elements that have attributes or members. A scalar pairs only with
+    /// an equivalent one.
     pub(crate) fn infer_among_all(&mut self) {
         let Some(mut inference) = self.tabulate() else { return };
         let candidates = nominate::by_sole_values(&mut inference.table);
@@ -74,7 +75,7 @@ impl<'a> Matcher<'a, '_> {
         self.grade(&inference);
     }
 
-    /// A clear pair is strong if something identifies it.
+    /// Marks each clear pair as strong if `identity` finds that something identifies it.
     fn grade(&mut self, Inference { table, clear, .. }: &Inference<'a>) {
         if clear.is_empty() {
             return;

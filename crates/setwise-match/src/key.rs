@@ -1,4 +1,4 @@
-//! Stage 2: elements that have the same declared key.
+//! Stage 2 of pairing: pairs the elements that have the same declared key.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -57,8 +57,8 @@ pub fn key_of<'a>(comparer: &mut Comparer<'a>, collection: &Shape, element: View
     }
 }
 
-/// The attributes that could be declared as a collection's key: each element has a value of its own in
-/// them, and they are no secret. Those whose name or schema suggests an identity come first.
+/// The attributes that could be declared as a collection's key: their values are unique among the
+/// elements, and are not secret. Those whose name or schema suggests an identity come first.
 pub fn possible_keys(collection: View<'_>) -> Vec<String> {
     let Some(member) = collection.shape().member().filter(|_| collection.is_sequence()) else {
         return Vec::new();
@@ -86,8 +86,8 @@ pub fn possible_keys(collection: View<'_>) -> Vec<String> {
 }
 
 impl Matcher<'_, '_> {
-    /// Pairs the elements that alone have their key. Those whose key is repeated, unset or
-    /// unknown are left to inference.
+    /// Pairs the elements whose key is unique. Those whose key is repeated, unset or unknown are left to
+    /// inference.
     pub(crate) fn pair_by_key(&mut self) {
         let shape = self.sides[AFTER].shape();
         let (mut some_unknown, mut some_unset) = (false, [false; 2]);
@@ -123,7 +123,7 @@ impl Matcher<'_, '_> {
         }
     }
 
-    /// The last two elements with a repeated key read best as an edit.
+    /// If only one element with a repeated key is left on each side, pairs the two as an edit.
     fn pair_last_of_key(&mut self, runs: [&[(u64, u32)]; 2]) {
         let [before, after] = [BEFORE, AFTER].map(|side| {
             let indexes = runs[side].iter().map(|entry| entry.1 as usize);

@@ -35,7 +35,7 @@ struct Part<'a> {
     is_used: bool,
 }
 
-/// An element of either side, with its partner.
+/// An element to be labelled. The two elements of a pair are one subject.
 struct Labelled {
     parts: std::ops::Range<usize>,
     /// Equal for subjects that the parts chosen so far do not tell apart.
@@ -67,7 +67,7 @@ pub fn labels(
     let step = |(label, &(from, to)): (Vec<(String, String)>, &Positions)| {
         let element = to.map(|index| after.child(index)).or(from.map(|index| before.child(index)))?;
         let has_parts = element.has_names() || element.is_sequence();
-        // The member of an inner array has no name, and alone in brackets it would pose as a map's key.
+        // A member of an inner array has no name, and alone in brackets it would look like a map key.
         let poses = after.shape().is_schemaless() && label.iter().any(|part| part.0.is_empty());
         match pairing.order() {
             _ if !poses

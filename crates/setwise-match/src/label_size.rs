@@ -21,15 +21,15 @@ pub fn longest_label([before, after]: [View<'_>; 2], pairing: &Pairing) -> usize
     longest
 }
 
-/// Takes from `room` at least what a label that named every scalar in `value` once would need, or
-/// fails if that is more. `above` is the length of the names that lead to `value`.
+/// Subtracts from `room` an upper bound on the length of a label that names every scalar in `value`.
+/// `None` if `room` runs out. `above` is the length of the names that lead to `value`.
 fn spend_on_scalars(value: View<'_>, above: usize, room: &mut usize) -> Option<()> {
     if value.is_scalar() {
         return spend_on_scalar(value, above, room);
     }
     for (index, child) in value.children().enumerate().filter(|(_, child)| !child.is_null_or_zero()) {
         let name = if value.has_names() { value.name(index) } else { "" };
-        // Paying for all that is read bounds the work, however long a name is.
+        // Charging for every name that is read bounds the work, however long a name is.
         *room = room.checked_sub(1 + name.len())?;
         let is_plain = value.kind() == Kind::Object && value.shape().fields()[index].is_identifier;
         let step = if is_plain { ".".len() + name.len() } else { "[]".len() + longest_quoted(name) };

@@ -70,7 +70,7 @@ pub(crate) struct Columns<'a> {
     columns: Vec<Column<'a>>,
     keys: HashMap<(ColumnId, &'a str), ColumnId, ahash::RandomState>,
     order: Order,
-    /// Which computed-only and withheld attributes leave leaves.
+    /// Decides which computed-only, `local` and masked attributes give leaves.
     pub(crate) lens: Lens,
 }
 

@@ -53,7 +53,7 @@ pub use order::{Order, moves};
 pub use pairing::{Pair, Pairing, Stage, Strength};
 pub use purpose::Purpose;
 
-/// Two collections on their way to being paired.
+/// The state of one pairing in progress.
 struct Matcher<'a, 'c> {
     comparer: &'c mut Comparer<'a>,
     purpose: Purpose,

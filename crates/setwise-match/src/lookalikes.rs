@@ -69,8 +69,8 @@ impl Matcher<'_, '_> {
         }
     }
 
-    /// In a list that values will cross, a `stable` id outweighs position. So does the exact
-    /// spelling, once a look-alike has come or gone.
+    /// Pairs a list's look-alikes by their `stable` ids, in preference to position, when values will be
+    /// copied between pairs. If the list's length has changed, their exact spelling is used too.
     pub(crate) fn single_out_lookalikes(&mut self) {
         let [before, after] = self.sides.map(|side| side.count());
         let [outputs, spelling] = self.closer_lenses();
@@ -108,7 +108,7 @@ impl Matcher<'_, '_> {
         }
     }
 
-    /// Weakens each pair whose place a look-alike that is left over could have taken.
+    /// Weakens each pair in which an unpaired look-alike could equally have been the partner.
     pub(crate) fn weaken_lookalikes(&mut self) {
         let is_steady = self.pairing.order() != Order::Unordered
             && self.sides[BEFORE].count() == self.sides[AFTER].count()

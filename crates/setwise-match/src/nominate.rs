@@ -1,7 +1,13 @@
-//! Finds, without trying all pairs, which elements are worth scoring.
+//! Chooses the candidate pairs to score, so that a large collection does not need all pairs tried.
 //!
-//! Each element is filed in an index under its values and its rare words, and under combinations
-//! for when only those are rare. Two elements are candidates if few others share an entry.
+//! The first pass takes the pairs that share a value which no other element has. The second takes every
+//! pair if few elements are left. Otherwise it indexes each element under its values and the rare words
+//! in its text, and also under combinations of values, since a combination such as protocol and port can
+//! be rare when neither value is. Two elements are candidates if they share an index entry that few
+//! others have.
+//!
+//! Each element gets a bounded number of candidates. [`Candidates::incomplete`] says whether that left
+//! any out.
 
 use std::cmp::Reverse;
 
@@ -14,11 +20,11 @@ use crate::{AFTER, BEFORE};
 
 /// Up to this many elements a side, every pair is a candidate.
 const FEW: usize = 64;
-/// An entry that more elements of one side share does not nominate them all.
+/// An index entry that more elements of one side share is too common to nominate all of their pairs.
 const MOST_HOLDERS: usize = 16;
 /// Scoring takes time in the size of both elements, so none is scored against more than this many.
 const MOST_CANDIDATES: usize = 32;
-/// So many of an element's rarest common values are combined in pairs.
+/// This many of an element's common values, the rarest of them, are combined in twos for the index.
 const COMBINED_VALUES: usize = 4;
 
 #[derive(Debug, Default)]
@@ -66,7 +72,7 @@ pub(crate) fn by_anything(
         } else if run[0].is_whole {
             found.sample([before, after], ranks);
         } else {
-            // Nothing is lost by passing over a default.
+            // A value that half of the elements have is a default, so skipping it loses nothing.
             found.incomplete |= 2 * before.len() < table.values.population() as usize;
         }
     }
@@ -127,7 +133,7 @@ impl Candidates {
 struct Entry {
     key: u64,
     element: Element,
-    /// It stands for the whole element, or for all of it but one column.
+    /// Whether it is an *outline*: a hash of the whole element, or of all of it but one column.
     is_whole: bool,
 }
 
@@ -176,8 +182,8 @@ fn is_common(fact: &Fact) -> bool {
     fact.holders as usize > MOST_HOLDERS
 }
 
-/// The keys, sorted, of the common values that both sides hold. To combine any other, such as one
-/// that was edited away everywhere, would find nobody.
+/// The keys, sorted, of the common values that both sides hold. A combination with any other value, such
+/// as one that was edited away everywhere, would match nothing.
 fn common_to_both(table: &ElementTable<'_>, left: &[Vec<Element>; 2]) -> Vec<u64> {
     let [mut before, after] = left.each_ref().map(|side| {
         let values = side.iter().flat_map(|&element| table.values.of(element));

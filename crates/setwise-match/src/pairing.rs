@@ -24,24 +24,25 @@ pub enum Stage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Strength {
-    /// The best reading, but another is plausible. It is good for showing a diff only.
+    /// The likeliest pairing, but another is plausible. It is good only for showing a diff.
     Weak,
-    /// Inferred, with a clear margin over every other reading, and the elements differ in nothing that
+    /// Inferred, with a clear margin over every alternative, and the elements differ in nothing that
     /// could be their identity.
     Strong,
-    /// Equivalent, unless a look-alike came or went; or a known, unique declared key; or a block
-    /// of which the schema allows one.
+    /// The elements are equivalent (and no other equivalent element was added or removed), or share a
+    /// known and unique declared key, or are a block of which the schema allows one.
     Certain,
 }
 
 impl Strength {
-    /// Whether a value such as a password or an id may cross the pair.
+    /// Whether a value such as a password or an id may be copied from one element of the pair to the
+    /// other.
     pub fn carries(self) -> bool {
         self >= Self::Strong
     }
 }
 
-/// Two elements that are one, by position.
+/// The positions of one element's earlier and later versions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {
     /// The position in the earlier collection.
@@ -95,7 +96,8 @@ impl Pairing {
         self.grades[after].1 = Strength::Strong;
     }
 
-    /// Notes that an added element may be a removed one renamed, unless it has such a note.
+    /// Records that an added element may be a removed one under a new name, unless a candidate is
+    /// recorded already.
     pub(crate) fn near_match(&mut self, before: usize, after: usize) {
         if self.is_open(BEFORE, before) && self.is_open(AFTER, after) {
             self.near_matches.resize(self.grades.len(), OPEN);
@@ -131,8 +133,9 @@ impl Pairing {
         (partner < EXCLUDED).then_some(partner as usize)
     }
 
-    /// As [`Self::before_of`], or else a removed element from which this added one differs in just
-    /// one attribute. Nothing may cross to it, but its user should hear what did not.
+    /// As [`Self::before_of`], or else a removed element from which this added one differs in just one
+    /// attribute. No value may be copied from that element, but the user should be told that one was
+    /// withheld.
     #[inline]
     pub fn nearest(&self, after: usize) -> Option<usize> {
         let near_match =

@@ -5,7 +5,7 @@ use setwise_zero::{Lens, Outputs};
 
 use crate::Order;
 
-/// Which two values meet.
+/// Which kinds of value are being paired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// Two whole versions of a value, as in `diff`, `patch` and `check`.

@@ -13,16 +13,16 @@ use crate::table::{ElementTable, Words};
 use crate::weights::*;
 use crate::{AFTER, BEFORE};
 
-/// The mass of an attribute, which its members share out.
+/// The fixed-point weight, or *mass*, of one attribute. The members of a collection divide it among them.
 const WHOLE: i64 = 1 << 16;
 
-/// About so many pairs are enough to say which columns were edited.
+/// A sample of about this many pairs is enough to tell which columns were edited.
 const EDIT_RATE_SAMPLE: usize = 256;
 
 /// How good a pair is.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Score {
-    /// Above 0, it reads better as an edit than as a removal and an addition.
+    /// Above 0, an edit is likelier than a removal and an addition.
     pub(crate) total: Points,
     /// Just one column differs, so one may be the other renamed.
     pub(crate) is_close: bool,
@@ -30,13 +30,13 @@ pub(crate) struct Score {
 
 pub(crate) struct Scorer {
     column_weights: Vec<ColumnWeight>,
-    /// Without them, text is either equal or different.
+    /// The words of the elements' text. Without them, text is either equal or different.
     pub(crate) words: Option<Words>,
     /// How many elements of each side are still to pair.
     pub(crate) left: [usize; 2],
 }
 
-/// A score in the making. Its points are multiplied by mass.
+/// A running total for one pair. Its points are multiplied by mass.
 #[derive(Default)]
 struct Tally {
     points: i64,
@@ -51,7 +51,8 @@ impl Scorer {
         Self { column_weights: weigh_columns(table), words: None, left }
     }
 
-    /// `in_place`: from how many directions the two stand at one place in a list.
+    /// Scores one pair. `in_place` is 0, 1 or 2: from how many directions the two elements have the same
+    /// position in a list.
     pub(crate) fn score(&self, table: &ElementTable<'_>, pair: [Element; 2], in_place: usize) -> Score {
         let mut tally = Tally::default();
         zip_columns(pair.map(|element| table.values.of(element)), |column, own| {
@@ -102,7 +103,8 @@ impl Scorer {
             });
         }
         for (weight, (compared, changed)) in self.column_weights.iter_mut().zip(counts) {
-            // A pair's own difference must not excuse it.
+            // One change is not counted, so that a pair's own difference cannot make its column look
+            // widely edited.
             weight.edit_rate = 100 * (changed - 1).max(0) / (compared + 1);
         }
         self.column_weights.iter().any(|weight| weight.edit_rate > MOSTLY_EDITED)

@@ -9,12 +9,12 @@ pub(crate) type Points = i64;
 /// A share, or a factor.
 pub(crate) type Percent = i64;
 
-// How distinct a column is, beside text.
+// How distinct a column is, relative to one of text.
 
 /// Ports and sizes coincide more easily than text does.
 pub(crate) const NUMBER: Percent = 50;
 
-// Which of the distinct columns identifies an element, beside a required attribute.
+// How likely a distinct column is to identify an element, relative to a required attribute.
 
 /// It is called `name` or `key`.
 pub(crate) const NAME: Percent = 180;
@@ -25,7 +25,7 @@ pub(crate) const POINTER: Percent = 80;
 /// It is sensitive, `local` or masked: a secret is rotated while its element lasts.
 pub(crate) const SECRET: Percent = 30;
 
-// For a pair: a shared value that no other element has. Less, the more have it.
+// Points for a shared value that no other element has. They fall as more elements have it.
 
 /// In any column.
 pub(crate) const AGREES: Points = 300;
@@ -49,7 +49,7 @@ pub(crate) const DIFFERS_IDENTITY: Points = 400;
 
 /// Below this share of the words, the texts are simply different.
 pub(crate) const NEAR_FROM: Percent = 70;
-/// What a word that every element has weighs, beside a rare one.
+/// The weight of a word that every element has, relative to a rare one.
 pub(crate) const COMMON_WORD: Percent = 15;
 
 // The pair as a whole.
@@ -70,7 +70,7 @@ pub(crate) const MOSTLY_EDITED: Percent = 50;
 /// An assignment gains this for each pair, so that two fair ones beat one good one.
 pub(crate) const ANOTHER_PAIR: Points = 1100;
 
-// What makes a reading clear. A strong pair must also be identified: see `identity`.
+// What makes a pair clear. A strong pair must also be identified: see `identity`.
 
 /// Its lead over "replaced by another".
 pub(crate) const STRONG_SCORE: Points = 200;

@@ -52,7 +52,7 @@ static POWERS: [u32; REACH] = {
 pub(super) struct Sum(arch::Wide);
 
 impl Sum {
-    /// Zero, if this processor can multiply.
+    /// A sum of zero, if this processor has carry-less multiplication.
     pub(super) fn detect() -> Option<Self> {
         arch::is_supported().then_some(Self(arch::ZERO))
     }

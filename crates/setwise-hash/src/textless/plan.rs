@@ -10,7 +10,7 @@ use crate::program::{self, Custom, Op, SetOp};
 /// The state in which a CRC-32 begins. Its result is the last state with these bits flipped.
 pub(super) const INITIAL: u32 = u32::MAX;
 
-/// The hash function of one set, for a processor that can multiply.
+/// The hash function of one set, for a processor that has carry-less multiplication.
 #[derive(Debug)]
 pub(crate) struct Plan {
     zero: Sum,
@@ -18,7 +18,8 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// `None` if the processor cannot multiply, or the function is a recipe or a callback.
+    /// `None` if the processor lacks carry-less multiplication, or the function is a recipe or a
+    /// callback.
     pub(crate) fn new(set: &SetOp<'_>) -> Option<Self> {
         Some(Self { zero: Sum::detect()?, set: SetPlan::new(set)? })
     }

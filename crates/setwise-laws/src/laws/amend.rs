@@ -164,7 +164,7 @@ fn check(file: &str, dice: &mut Dice<'_>) {
     }
 
     assert_eq!(amend(text, &additions).unwrap().text, *text, "a second run changes the file");
-    // The file's own lines that begin so may be anything.
+    // The check is skipped if the file already has `#? ` lines, since those may hold anything.
     if !file.contains("#? ") {
         let accepted =
             parse(&text.replace("\n#? ", "\n")).unwrap_or_else(|| panic!("{text:?} cannot be accepted"));

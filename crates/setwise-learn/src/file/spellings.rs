@@ -1,7 +1,8 @@
-//! Joins new spellings with those that a file has at their path.
+//! Merges new spellings with those that a file already has at the same path.
 //!
-//! Of two `compare` keys for one place, the later wins whole. So a new one must hold the spellings of the
-//! one that it overrides, and a narrower one that is to stay in force must gain the new spellings.
+//! Of two `compare` keys for one attribute, the later replaces the earlier. So a new one must include the
+//! spellings of the one that it overrides, and a narrower one that is to stay in force must gain the new
+//! spellings.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -13,7 +14,7 @@ use crate::chain::{self, Pair};
 
 /// What to do for some additions.
 pub(super) enum Placement {
-    /// Nothing more.
+    /// Nothing is left to append, and this is the result.
     Settled(Fate),
     /// Append this rule, whose `compare` is complete.
     Append(Addition),

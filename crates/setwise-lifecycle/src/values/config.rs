@@ -1,10 +1,11 @@
-//! The configuration that the provider is handed, and the proposed new state that goes with it.
+//! Prepares the configuration that the provider receives, and the proposed new state that goes with it.
 //!
-//! The configuration holds the prior value where `ignore_changes` says so, and where the user wrote
-//! another spelling of it. The second keeps a respelling out of a plan that has other changes.
+//! The configuration gets the prior value where `ignore_changes` says so. It also gets it where the user
+//! wrote another spelling of the prior value, which keeps that respelling out of a plan that has other
+//! changes.
 //!
-//! Terraform plans again at apply, and stops if a known value differs. So only a whole string or
-//! number is respelled, by its position alone: no unknown elsewhere can change that decision.
+//! Terraform plans again at apply, and stops if a known value differs. So only a whole string or number
+//! is respelled, by its position alone: no unknown elsewhere can change that decision.
 
 use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Syntax, View};
 use setwise_reconcile::walk::{counterpart, is_nested, is_settled, is_unset};
@@ -14,7 +15,8 @@ use setwise_zero::{Comparer, Lens};
 use super::partners::in_place;
 use super::{build, is_equal};
 
-/// `legacy`: Terraform will accept any plan from this provider.
+/// The configuration to send. `legacy` means that Terraform accepts any plan from this provider, as it
+/// does from SDKv2.
 pub(crate) fn to_send(prior: View<'_>, config: View<'_>, legacy: bool) -> Result<Carried> {
     let kept = keep_ignored(prior, config, legacy)?;
     let config = kept.as_ref().map_or(config, |kept| View::root(&kept.value, config.shape()));

@@ -22,14 +22,16 @@ use super::{applied, build, holds_local, is_rewritable, map_of};
 pub(crate) fn state([prior, config, planned, answered]: [View<'_>; 4]) -> Result<Arena> {
     let shape = planned.shape();
     let stored = applied::state(prior, config, planned, answered, true)?.value;
-    // What the plan removes is to the plan what a hidden value is to a state.
+    // The plan lacks what it removes, just as a state lacks hidden values, so the same code puts those
+    // parts back.
     let stored = hidden::restore([planned, View::root(&stored, shape), prior], Target::Plan)?.value;
     let (stored, configured) = (View::root(&stored, shape), as_configured(config, planned)?);
     let configured = Some(View::root(&configured, shape));
     build(stored, |out| unconfirm(&mut Comparer::default(), out, stored, Partner::root(prior), configured))
 }
 
-/// `planned` is `None` in an element that the update was to remove.
+/// Replaces each edited `local` or masked value with null or its placeholder. `planned` is `None` in an
+/// element that the update was to remove.
 fn unconfirm<'a>(
     comparer: &mut Comparer<'a>,
     out: &mut Builder,

@@ -8,7 +8,7 @@ pub(crate) fn is_forced<'a>(paths: &[Vec<Step>], prior: View<'a>, planned: View<
     paths.iter().any(|path| changes(path, prior, planned))
 }
 
-/// The slots of the top-level attributes that force a replacement, and whose state a rule can alter.
+/// The positions of the top-level attributes that force a replacement, and whose state a rule can alter.
 pub(crate) fn ruled_attributes<'a>(paths: &[Vec<Step>], prior: View<'a>, planned: View<'a>) -> Vec<usize> {
     let slot = |path: &Vec<Step>| match path.first()? {
         Step::Field(name) => prior.position(name),

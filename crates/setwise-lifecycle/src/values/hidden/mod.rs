@@ -1,8 +1,11 @@
-//! Puts back what `ignore`, `extra`, `implied` and `computed` keep out of the state.
+//! Puts back the values that the rules `ignore`, `extra`, `implied` and `computed` keep out of the state.
 //!
-//! A value is *hidden* if the API holds it and `refresh` leaves it out: a role that another resource
-//! granted, a label that the server added, a default that it filled in. An update that was sent
+//! A value is *hidden* if the API holds it and setwise's `refresh` leaves it out: a role that another
+//! resource granted, a label that the server added, a default that it filled in. An update that was sent
 //! without it would delete it, though no plan showed that.
+//!
+//! [`restore`] takes the prior state, the plan or configuration, and a fresh Read. It returns the one
+//! that its [`Target`] names, with the hidden values added.
 //!
 //! # Guarantees
 //!
@@ -12,7 +15,7 @@
 //!   that is, and the plan does not show the element's removal, [`Restored::at_risk`] says so.
 //! - The placeholder of a `mask` is never handed back as a value.
 //!
-//! Each collection is paired up to three times.
+//! The elements of each collection are matched between those versions at most three times.
 
 mod elements;
 
@@ -31,7 +34,7 @@ pub(crate) enum Target {
     PriorOfPlan,
     /// The plan gets those that it does not have.
     Plan,
-    /// As the plan, but for what the provider computes.
+    /// The configuration gets the same as the plan, except for what the provider computes.
     Config,
 }
 
@@ -43,7 +46,8 @@ pub(crate) struct Restored {
     pub(crate) masked: Option<String>,
 }
 
-/// The sides are the prior state, the plan or the configuration, and remote.
+/// Adds the hidden values to `target`. The arguments are the prior state, the plan or the configuration,
+/// and the state that the provider's Read returned.
 pub(crate) fn restore([prior, planned, remote]: [View<'_>; 3], target: Target) -> Result<Restored> {
     let mut walk = Walk { comparer: Comparer::default(), notes: Notes::default(), target };
     let value = build(remote, |out| walk.value(out, Sides { prior, planned, remote, doubt: Doubt::None }))?;
@@ -237,7 +241,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// A configuration never holds a computed-only value either.
+/// Copies a value without its masked parts. For a configuration it also leaves out computed-only values.
 fn without_masked(out: &mut Builder, value: View<'_>, is_config: bool, found: &mut bool) -> Result<Node> {
     let shape = value.shape();
     if is_config && shape.flags.computed_only() {
