@@ -70,7 +70,7 @@ impl Matcher<'_, '_> {
     }
 
     /// Pairs a list's look-alikes by their `stable` ids, in preference to position, when values will be
-    /// copied between pairs. If the list's length has changed, their exact spelling is used too.
+    /// copied between pairs. Where a look-alike was added or removed, their exact spelling is used too.
     pub(crate) fn single_out_lookalikes(&mut self) {
         let [before, after] = self.sides.map(|side| side.count());
         let [outputs, spelling] = self.closer_lenses();

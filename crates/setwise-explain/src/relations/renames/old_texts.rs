@@ -152,8 +152,8 @@ impl<'c> Kept<'c> {
         self.samples.get(&(member.instance, member.attribute.unwrap_or("id"))).copied()
     }
 
-    /// `None` unless reading `attribute` of a new object, or any attribute, gives the text. Otherwise,
-    /// whether the text identifies that object.
+    /// Whether the text identifies the new object, if reading `attribute` of it gives that text, and
+    /// otherwise `None`. Without an `attribute`, only a text that identifies the object counts.
     pub(super) fn gives(
         &self,
         texts: &OldTexts<'_>,

@@ -25,7 +25,7 @@ use crate::relations::{Map, Set};
 /// After this many rounds, an object waits until no other has anything to do. After four times as many,
 /// it is given up.
 const EAGER_ROUNDS: u8 = 8;
-/// After this many searches that each ended with a new doubt, the last one assumes every doubt.
+/// After this many searches that each ended with a new doubt, the next one assumes every doubt.
 const MOST_SEARCHES: usize = 3;
 
 /// An old object is compared with at most this many new ones that are far smaller than it.
