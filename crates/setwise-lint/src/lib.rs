@@ -16,6 +16,7 @@
 mod accepted;
 mod kinds;
 mod report;
+mod rules;
 mod walk;
 
 use setwise_model::{Result, Shape, Syntax, Type};
@@ -25,6 +26,7 @@ use setwise_wire::{Catalog, Mode, is_sdk_resource};
 pub use accepted::accept;
 pub use kinds::Kind;
 pub use report::{Finding, Report};
+use rules::RulesByType;
 
 /// Lints one resource type, whose rules are merged in. Only SDKv2 has phantoms and hash functions.
 pub fn resource(shape: &Shape, name: Option<&str>, is_sdk: bool) -> Report {
@@ -34,12 +36,11 @@ pub fn resource(shape: &Shape, name: Option<&str>, is_sdk: bool) -> Report {
 /// Lints the resource types of a schema file, or only the one that is `wanted`. A data source has no
 /// prior state, so none of the findings applies to it.
 pub fn catalog(catalog: &Catalog<'_>, rules: &[Rule], wanted: Option<&str>) -> Result<Report> {
-    let (mut findings, mut applied) = (Vec::new(), vec![false; rules.len()]);
+    let (mut findings, mut rules) = (Vec::new(), RulesByType::new(rules));
     let mut lint = |mut shape: Shape, name: Option<&str>, fit: Fit| {
         // The rules may change the flags by which the SDK is recognised.
         let is_sdk = looks_like_sdk(&shape, catalog.is_bare_block());
-        let newly = setwise_rules::merge(&mut shape, rules, name, fit)?;
-        applied.iter_mut().zip(newly).for_each(|(ever, now)| *ever |= now);
+        rules.merge(&mut shape, name, fit)?;
         findings.extend(walk::findings(&shape, name, is_sdk));
         Result::Ok(())
     };
@@ -61,7 +62,7 @@ pub fn catalog(catalog: &Catalog<'_>, rules: &[Rule], wanted: Option<&str>) -> R
         }
         managed.len()
     };
-    setwise_rules::check_against(catalog, rules, &applied)?;
+    rules.check(catalog)?;
     Ok(Report::new(findings, count))
 }
 

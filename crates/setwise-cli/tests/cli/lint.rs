@@ -40,11 +40,11 @@ fn only_new_findings_fail_once_the_others_are_accepted() {
 fn bad_input_names_its_file() {
     let sandbox = Sandbox::with_resources(json!({}), json!([]))
         .file("accepted", "phantom\n")
-        .file("rules.toml", "[[rule]]\nresource = \"acme_thing\"\npath = \"nothing\"\nlocal = true\n");
+        .file("rules.toml", "[[rule]]\nresource = \"other_type\"\nzero = \"same\"\n[[rule]]\nresource = \"acme_thing\"\npath = \"nothing\"\nlocal = true\n");
     let cases = [
         ("--schema plan.json", "plan.json: "),
         ("--schema schema.json --type acme_thin", "did you mean `acme_thing`"),
-        ("--schema schema.json --rules rules.toml", "rules.toml: rule[0]"),
+        ("--schema schema.json --rules rules.toml", "rules.toml: rule[1]"),
         ("--schema schema.json --accept accepted", "accepted: line 1"),
     ];
     for (flags, wanted) in cases {
