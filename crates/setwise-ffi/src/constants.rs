@@ -67,7 +67,7 @@ pub const SETWISE_CALL_APPLY: u32 = 4;
 /// ApplyResourceChange, so this is not the plan that it repeats during an apply. It is always safe
 /// to leave this out.
 pub const SETWISE_REQUEST_FIRST_PLAN: u32 = 1;
-/// Fills `fired` in the last step. It costs a replay of the exchange for each rule.
+/// Fills `fired` in the last step. It costs some replays of the exchange, which call no provider.
 pub const SETWISE_REQUEST_LIST_FIRED: u32 = 2;
 
 /// The answer sets legacy_type_system.

@@ -22,9 +22,10 @@ pub(crate) type Element = u32;
 /// An entry of the index is the top of a fact's key, and then this many bits of its position.
 const POSITION_BITS: u32 = 27;
 
-/// While facts are counted, each has a note: its element, with this bit if its text has capitals,
+/// While facts are counted, each has a 4-byte note. At first that is its element, with this bit set if
+/// its text has capitals.
 const HAS_CAPITALS: u32 = 1 << 30;
-/// and later the number of its holders, with this bit.
+/// Later the note is the number of elements that hold the fact, with this bit set.
 const IS_COUNT: u32 = 1 << 31;
 
 /// A longer text is taken for a document or a cryptographic key, and is not split into words.
@@ -238,12 +239,12 @@ impl Facts {
         elements.flat_map(|element| self.of(element).chunk_by(|a, b| a.column == b.column))
     }
 
-    /// For a loop over `pairs` that has reached `step`: now and then loads the facts of the next few later
-    /// elements in one go. They lie in no order, and this way their cache misses overlap.
+    /// Prefetches for a loop over `pairs` that has reached `step`: loads the facts of the next batch of
+    /// later elements. They lie in no order, and this way their cache misses overlap.
     #[inline]
     pub(crate) fn read_ahead(&self, pairs: &[[Element; 2]], step: usize) {
         const BATCH: usize = 32;
-        /// Fewer stay in the processor's cache.
+        /// Fewer facts than this stay in the processor's cache.
         const FEWEST_FACTS: usize = 1 << 15;
         const FACTS_IN_CACHE_LINE: usize = 64 / size_of::<Fact>();
         if step.is_multiple_of(BATCH) && self.all.len() >= FEWEST_FACTS {

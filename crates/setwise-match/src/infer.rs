@@ -8,7 +8,7 @@
 //! are renumbered. If so, it is repeated with little weight on that attribute. The second pass also
 //! compares the words in texts, and decides the rest.
 //!
-//! Every pair begins weak. One becomes strong if no other reading comes close, and something
+//! Every pair begins weak. One becomes strong if no other pairing comes close, and something
 //! [identifies](crate::identity) it.
 
 use setwise_model::View;

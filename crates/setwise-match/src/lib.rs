@@ -10,8 +10,8 @@
 //! 3. `infer` pairs the rest by the values that they share, and `identity` decides which of those
 //!    pairs are sure enough for a password or an id to be copied across them.
 //!
-//! A [`Purpose`] says which attributes both sides hold, and each pair gets a [`Strength`]. `label`
-//! names an element for a path, as in `ingress[name="web"]`.
+//! An element is *open* until it is paired. A [`Purpose`] says which attributes both sides hold, and each
+//! pair gets a [`Strength`]. `label` names an element for a path, as in `ingress[name="web"]`.
 //!
 //! # Guarantees
 //!

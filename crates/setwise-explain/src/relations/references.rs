@@ -19,7 +19,7 @@ use crate::address::{modules, name_ends, names, scope, split_key};
 
 /// A chain of more variables and outputs than this is not followed, as a local is not.
 const DEEPEST: usize = 48;
-/// Nor is the rest of an expression that reads more resources, or has more references.
+/// An expression's resources and references beyond this many are not followed either.
 const MOST_REFERENCES: usize = 256;
 /// Steps through the instances of module calls, for each changed instance. A step follows one reference
 /// or copies one member of a group.
@@ -275,7 +275,7 @@ impl<'c> References<'c> {
         Targets { groups: Vec::from_iter(group), ..Targets::default() }
     }
 
-    /// Takes so many steps from the budget. Returns false if they are not left.
+    /// Takes `steps` from the work limit, and returns whether that many were left.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps_left.checked_sub(steps).map(|left| self.steps_left = left).is_some()
     }

@@ -155,7 +155,7 @@ impl Part {
 }
 
 impl Block {
-    /// Whether reading state takes a block with these fields for missing.
+    /// Whether the SDK, reading state, treats a block with these fields as missing.
     #[inline(always)]
     pub(super) fn is_absent(&self, values: &[Node]) -> bool {
         !self.always_present && values.iter().all(|value| value.is_null())

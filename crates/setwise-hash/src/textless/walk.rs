@@ -130,7 +130,7 @@ impl<'a> Walk<'a> {
         end
     }
 
-    /// A field that is none of the kinds that `fields!` hands on itself.
+    /// Sums a field of a kind that `fields!` has no fast path for.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     #[inline(never)]

@@ -79,7 +79,7 @@ fn spellings(rule: &Rule) -> Option<&[Choice]> {
 fn each_spelling(rule: &Rule) -> Vec<String> {
     let mut resources: Vec<_> = rule.only.iter().map(|only| canonical_only(only).ok()).collect();
     resources.extend(resources.is_empty().then_some(None));
-    // Of two notations, a list keeps one.
+    // A list of spellings can hold only one notation, so all notations count as the same.
     let (choices, notation) = chain::without_notation(spellings(rule).unwrap_or_default());
     let choices = choices.chunks(1).map(chain::to_text).chain(notation.map(|_| None));
     let place = (&rule.resource, &rule.path);

@@ -94,7 +94,7 @@ impl<'c> Judge<'_, '_, 'c> {
                 _ if disagree && self.is_constant(new, identifier.attribute) => None,
                 (_, true, _) | (Kind::Id, _, true) => Some(Extent::Module),
                 (Kind::Name, _, true) if self.candidates.is_unique(old, identifier) => Some(Extent::Module),
-                // A tenant that comes may be given the range, or the setting, of one that leaves.
+                // A new tenant may be given the address range, or the setting, of one that is removed.
                 (Kind::Address | Kind::Argument, _, false) if is_own() => Some(Extent::Object),
                 _ if is_own() => Some(Extent::Module),
                 (Kind::Argument, ..) => {

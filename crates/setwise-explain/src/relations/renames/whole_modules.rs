@@ -36,7 +36,7 @@ pub(super) fn renamed<'c>(
             for (contents, _) in sides.filter(|(_, absent_if)| !resource.change.is(&[absent_if])) {
                 contents.addresses =
                     contents.addresses.wrapping_add(hash_bytes(0, &address.as_bytes()[call.len()..]));
-                // Two are enough to know.
+                // Only whether there are at least two resources matters.
                 contents.resources.extend((contents.resources.len() < 2).then(|| last_names(address)));
             }
         }
