@@ -40,7 +40,7 @@ laws! {
     gates: pass_nothing_of_their_kind, update_stops_every_edit, widening_passes_no_wider_policy;
     hash: equals_the_reference;
     lifecycle: touches_only_what_rules_name, leaves_a_settled_resource_alone, an_update_keeps_what_is_hidden,
-        forces_no_replacement, a_plan_and_its_final_plan_agree;
+        forces_no_replacement, a_plan_and_its_final_plan_agree, a_plan_can_be_applied;
     only: is_the_rule_or_nothing;
     lint: its_advice_ends_its_findings, names_every_set_with_phantoms;
     patch: reproduces_the_plan, pruning_is_idempotent;

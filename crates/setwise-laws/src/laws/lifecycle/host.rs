@@ -125,8 +125,9 @@ impl Host {
             {
                 match new {
                     Some(bytes) => *value = self.decode(bytes),
-                    None if outgoing.call != asked.call => *value = Tree::Null,
-                    None => {}
+                    None if outgoing.call == asked.call => {}
+                    None if outgoing.call == Call::Read && outgoing.prior.is_some() => *value = Tree::Null,
+                    None => panic!("a {:?} of the lifecycle's own lacks a value", outgoing.call),
                 }
             }
             let reply = provider(&sent);

@@ -24,7 +24,10 @@ pub fn touches_only_what_rules_name(bytes: &[u8]) {
         generate::respelled(dice, spec, &edited)
     };
     let call = dice.pick(&[Call::Plan, Call::Apply, Call::Read]);
-    let asked = Asked { call, values: [prior.clone(), version(dice), version(dice)] };
+    let asked = Asked {
+        call,
+        values: [if dice.one_in(6) { Tree::Null } else { prior.clone() }, version(dice), version(dice)],
+    };
     let Run { calls, outcome, state } = host.run(&asked, dice.one_in(2), |_| Reply {
         state: if dice.one_in(16) { Tree::Null } else { version(dice) },
         requires_replace: spec
@@ -149,4 +152,36 @@ pub fn a_plan_and_its_final_plan_agree(bytes: &[u8]) {
     if is_followed && last.outcome.error.is_none() {
         assert!(is_compatible(spec, &first.state, &last.state), "{:?}\n{:?}", first.state, last.state);
     }
+}
+
+/// With a provider that has no faults, what was planned can be applied, and the result keeps the plan.
+pub fn a_plan_can_be_applied(bytes: &[u8]) {
+    let dice = &mut Dice::new(bytes);
+    let host = Host::any(dice);
+    let written = host.state(dice);
+    let remote = host.remote(dice, &written);
+    let prior = if dice.one_in(3) { Tree::Null } else { host.refreshed(&written, &remote) };
+    let config = host.without(&host.remote(dice, &written), Spec::computed_only);
+    if !matches!((&remote, &config), (Tree::Map(_), Tree::Map(_))) {
+        return;
+    }
+    let run = |call, planned| {
+        let asked = Asked { call, values: [prior.clone(), config.clone(), planned] };
+        host.run(&asked, false, |asked| host.sound_provider(&remote, &[], asked))
+    };
+    let plan = run(Call::Plan, host.bare_plan(&prior, &config));
+    if plan.outcome.error.is_some() || plan.state.sorted() == host.received(&prior) {
+        return;
+    }
+    let applied = run(Call::Apply, plan.state.clone());
+    assert_eq!(applied.outcome.error, None);
+    assert!(!applied.state.is_null());
+    // The provider leaves the unknowns as they are, and null is one value that each may take.
+    let result = applied.state.rewritten(&mut |part| {
+        if part.is_unknown() {
+            *part = Tree::Null;
+        }
+    });
+    let is_kept = host.legacy || is_compatible(&host.case.spec, &plan.state, &result);
+    assert!(is_kept, "{:?}\n{result:?}", plan.state);
 }
