@@ -15,7 +15,9 @@ use crate::Diagnostic;
 use crate::lifecycle::Compiled;
 use crate::private::is_sdkv2;
 use crate::provider::Provider;
-use crate::values::{Value, config, is_equal, or_unchanged, planned, replace, set_defaults};
+use crate::values::{
+    Value, are_equal, block_zeros, config, is_equal, or_unchanged, planned, replace, set_defaults,
+};
 
 /// A plan of the provider's, with the prior state that it was made from.
 pub(super) struct Plan {
@@ -25,9 +27,26 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// `None` if the provider gave no plan.
+    pub(super) fn of(rules: &Compiled, question: &Question, reply: &Arc<Reply>) -> Result<Option<Self>> {
+        let plan = question.prior.clone().zip(planned_state(rules, question, reply)?);
+        Ok(plan.map(|(prior, planned)| Self { prior, planned, reply: Arc::clone(reply) }))
+    }
+
     pub(super) fn replaces(&self, rules: &Compiled) -> bool {
         replace::is_forced(&self.reply.requires_replace, rules.view(&self.prior), rules.view(&self.planned))
     }
+}
+
+/// What the provider planned, with null where SDKv2 only wrote a zero for it.
+fn planned_state(rules: &Compiled, question: &Question, reply: &Reply) -> Result<Option<Value>> {
+    let planned = reply.sound_state()?;
+    let is_change = |_: &&Value| reply.legacy && !are_equal(&rules.bare, &question.prior, &planned);
+    let Some((config, state)) = question.config.as_ref().filter(is_change).zip(planned.as_ref()) else {
+        return Ok(planned);
+    };
+    let nulled = block_zeros::unset_as_null(rules.view(config), rules.view(state), &rules.bare)?;
+    Ok(nulled.map(|nulled| or_unchanged(rules, state, nulled)).or(planned))
 }
 
 /// The answer to `request`, which is Terraform's own or one that Apply repeats.
@@ -35,7 +54,9 @@ pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Res
     let rules = provider.rules;
     let (Some(prior), Some(written), Some(proposed)) = (&request.prior, &request.config, &request.planned)
     else {
-        return Ok(Decision::passing(provider.ask(request.clone()).await?));
+        let reply = provider.ask(request.clone()).await?;
+        let (planned, decision) = (planned_state(rules, request, &reply)?, Decision::passing(reply));
+        return Ok(Decision { state: planned.or(decision.state), ..decision });
     };
     let legacy = is_sdkv2(&request.private);
     let prepare = |accepts_any_plan: bool| {
@@ -56,8 +77,8 @@ pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Res
         (question, config, warnings) = prepare(false)?;
         reply = ask(provider, &question).await?;
     }
-    let plan = match reply.sound_state()? {
-        Some(planned) => Plan { prior: Arc::clone(prior), planned, reply },
+    let plan = match Plan::of(rules, &question, &reply)? {
+        Some(plan) => plan,
         None if reply.failed
             && let Some(plan) = after_refusal(provider, &question).await? =>
         {

@@ -105,5 +105,5 @@ pub(super) async fn plan_from(
         ..question.clone()
     };
     let reply = ask(provider, &question).await?;
-    Ok(reply.sound_state()?.map(|planned| Plan { prior: Arc::clone(prior), planned, reply }))
+    Plan::of(rules, &question, &reply)
 }

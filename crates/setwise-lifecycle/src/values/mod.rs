@@ -7,6 +7,7 @@
 
 pub(crate) mod align;
 pub(crate) mod applied;
+pub(crate) mod block_zeros;
 pub(crate) mod config;
 pub(crate) mod failed;
 pub(crate) mod hidden;

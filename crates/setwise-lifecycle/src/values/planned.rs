@@ -8,14 +8,13 @@
 //! Both depend on which prior element is which, and an unknown can change that before the final plan.
 //! So whatever either could still change is planned unknown.
 
-use std::collections::HashSet;
-
 use setwise_match::{Key, Purpose, key_of};
 use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_reconcile::walk::{counterpart, is_unset, is_valid};
 use setwise_reconcile::{Carried, carry_stable};
 use setwise_zero::Comparer;
 
+use super::block_zeros::{self, AtRisk, EmptyAttributes};
 use super::partners::{in_place, paired};
 use super::{CONTENT, build, zero_is_null};
 
@@ -36,7 +35,10 @@ pub(crate) fn state<'a>(
         .transpose()?;
     let planned = opened.as_ref().map_or(planned, |opened| View::root(opened, shape));
     let carried = carry_stable(prior, View::root(&as_configured(config, planned)?, shape), planned)?;
-    let value = with_unedited_elements(prior, config, View::root(&carried.value, shape), legacy)?;
+    let mut value = with_unedited_elements(prior, config, View::root(&carried.value, shape), legacy)?;
+    if legacy.is_some() && config.holds_unknown() {
+        value = block_zeros::leave_open(prior, View::root(&value, shape))?;
+    }
     Ok(Carried { value, withheld: carried.withheld })
 }
 
@@ -150,10 +152,8 @@ impl<'a> KeepUnedited<'a> {
     ) -> Result<Node> {
         let [ruled, plain] = &mut self.comparers;
         let partners = paired(ruled, Purpose::Propose, Some(prior), planned);
-        let mut empties = EmptyAttributes::default();
-        if self.will_be_planned_again {
-            empties.add(prior);
-        }
+        // An element that is not known yet may turn out unedited, and be put back in the final plan.
+        let empties = self.will_be_planned_again.then(|| EmptyAttributes::of(prior)).unwrap_or_default();
         let without_rules = |value: View<'a>| View::new(value.arena(), bare, value.node());
         out.rebuild(planned, |out, index, element| match partners.of(index).map(|partner| partner.value) {
             // The first says where zero is distinct; the second knows no other spelling.
@@ -164,38 +164,8 @@ impl<'a> KeepUnedited<'a> {
                 out.copy(partner)
             }
             None if matches!(key_of(ruled, planned.shape(), element), Key::Known(_)) => out.copy(element),
-            _ if element.holds_unknown() => empties.leave_open(out, element),
+            _ if element.holds_unknown() => empties.leave_open(out, element, AtRisk::Flipped),
             _ => out.copy(element),
         })
     }
-}
-
-/// The names of the attributes that are null in some prior element, and of those that are zero.
-#[derive(Default)]
-struct EmptyAttributes<'a>(HashSet<(&'a str, bool), ahash::RandomState>);
-
-impl<'a> EmptyAttributes<'a> {
-    fn add(&mut self, value: View<'a>) {
-        for (index, child) in value.children().enumerate() {
-            self.0.extend(empty_field(value, index));
-            self.add(child);
-        }
-    }
-
-    /// An element that is not known yet may turn out unedited, and be put back at apply. A null
-    /// that became a zero then would be an "inconsistent final plan", so it is planned unknown.
-    fn leave_open(&self, out: &mut Builder, value: View<'a>) -> Result<Node> {
-        out.rebuild(value, |out, index, child| match empty_field(value, index) {
-            Some((name, is_null)) if self.0.contains(&(name, !is_null)) => Ok(Node::UNKNOWN),
-            _ => self.leave_open(out, child),
-        })
-    }
-}
-
-/// The name of the child, and whether it is null, if it is an attribute or member that holds nothing.
-/// A member has the empty name.
-fn empty_field(holder: View<'_>, index: usize) -> Option<(&str, bool)> {
-    let child = holder.child(index);
-    let name = if holder.kind() == Kind::Object { holder.name(index) } else { "" };
-    (!child.shape().is_block_collection() && CONTENT.counts_as_null(child)).then_some((name, child.is_null()))
 }

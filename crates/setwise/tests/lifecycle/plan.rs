@@ -139,3 +139,30 @@ fn only_sdkv2_may_ignore_a_change_in_a_moved_element() {
         outcome.warnings[0].detail.starts_with("In acme_thing, `list.port`: `ignore_changes` was skipped")
     );
 }
+
+#[test]
+fn sdkv2s_zero_for_an_unset_default_in_a_set_is_planned_null() {
+    let create = Case {
+        rules: json!([{"path": "set.port", "implied": 80}]),
+        config: json!({"set": [{"name": "unset"}, {"name": "zero", "port": 0}]}),
+        answer: json!({"set": [{"name": "zero", "port": 0, "note": ""}, {"name": "unset", "port": 0, "note": ""}]}),
+        legacy: true,
+        ..Case::default()
+    };
+    let wanted = json!({"set": [{"name": "zero", "port": 0, "note": ""}, {"name": "unset", "note": ""}]});
+    expect(&create.run(Call::Plan).state, wanted);
+}
+
+#[test]
+fn a_zero_that_an_empty_final_plan_would_turn_into_a_rules_null_is_unknown() {
+    let plan = Case {
+        rules: json!([{"path": "set.port", "local": true}]),
+        prior: json!({"label": "x", "set": [{"name": "a"}]}),
+        config: json!({"label": unknown(), "set": [{"name": "a"}]}),
+        answer: json!({"label": unknown(), "set": [{"name": "a", "port": 0}]}),
+        legacy: true,
+        ..Case::default()
+    };
+    let wanted = json!({"label": unknown(), "set": [{"name": "a", "port": unknown()}]});
+    expect(&plan.run(Call::Plan).state, wanted);
+}
