@@ -153,7 +153,8 @@ impl<'a> KeepUnedited<'a> {
         let [ruled, plain] = &mut self.comparers;
         let partners = paired(ruled, Purpose::Propose, Some(prior), planned);
         // An element that is not known yet may turn out unedited, and be put back in the final plan.
-        let empties = self.will_be_planned_again.then(|| EmptyAttributes::of(prior)).unwrap_or_default();
+        let empties =
+            if self.will_be_planned_again { EmptyAttributes::of(prior) } else { EmptyAttributes::default() };
         let without_rules = |value: View<'a>| View::new(value.arena(), bare, value.node());
         out.rebuild(planned, |out, index, element| match partners.of(index).map(|partner| partner.value) {
             // The first says where zero is distinct; the second knows no other spelling.
