@@ -1,8 +1,8 @@
-//! Plan: the request that the provider is handed, and the plan that Terraform is told.
+//! Handles Plan: prepares the request for the provider, and the plan for Terraform.
 //!
-//! The planned values always come from the configuration, so an unknown cannot change them between a
-//! plan and its final plan. The one exception is an empty plan, which has no final plan. `replan` has
-//! what happens if the provider sees a change that only the rules cause.
+//! The planned values always come from the configuration, so an unknown cannot change them between a plan
+//! and the *final plan* that Terraform makes during apply. The one exception is an empty plan, which has
+//! no final plan. `replan` deals with a change that the provider sees only because of the rules.
 
 use std::sync::Arc;
 
@@ -72,7 +72,8 @@ pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Res
     };
     let (mut question, mut config, mut warnings) = prepare(true)?;
     let mut reply = ask(provider, &question).await?;
-    // Only the answer says for sure that Terraform will hold the plan to the configuration.
+    // Only the answer shows for sure that the provider is not SDKv2's, in which case Terraform requires
+    // the plan to match the configuration.
     if !reply.legacy && rules.ruled().has(Has::FILLED_BY_API) {
         (question, config, warnings) = prepare(false)?;
         reply = ask(provider, &question).await?;
@@ -111,7 +112,8 @@ pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Res
 pub(super) async fn ask(provider: &mut Provider<'_>, question: &Question) -> Result<Arc<Reply>> {
     let (rules, is_first_plan) = (provider.rules, provider.input.is_first_plan);
     let first = ask_findably(provider, question).await?;
-    // Only an empty plan is taken from what follows, since it has no final plan to agree with.
+    // A plan from the retry below is used only if it is empty, since then there is no final plan that it
+    // must agree with.
     let planned = first.sound_state()?.filter(|_| is_first_plan && !first.legacy);
     let (Some(prior), Some(config), Some(proposed)) = (&question.prior, &question.config, &question.planned)
     else {

@@ -1,4 +1,4 @@
-//! Plans again, to be rid of a change that only the rules cause.
+//! Plans again to remove a change that the provider sees only because of the rules.
 //!
 //! Under the rules, the state is not what the bare provider would have stored: it keeps a null where
 //! the API has a default, or lacks an element that the server added. If the user then writes what
@@ -19,8 +19,8 @@ use crate::values::hidden::{self, Target};
 use crate::values::{self, Value, align, config, is_equal, or_unchanged, replace};
 use crate::{Call, Diagnostic};
 
-/// A provider may refuse to plan a change that is none, such as that of an attribute which cannot be
-/// changed. This is its plan from a prior state that is written as the proposed one.
+/// Retries a Plan that failed, from a prior state that is spelled like the proposed one. A provider may
+/// refuse a difference that is only one of spelling, as in an attribute that cannot be changed.
 pub(super) async fn after_refusal(provider: &mut Provider<'_>, question: &Question) -> Result<Option<Plan>> {
     let rules = provider.rules;
     let (Some(prior), Some(proposed)) = (&question.prior, &question.planned) else { return Ok(None) };
@@ -63,8 +63,8 @@ pub(super) async fn without_false_changes(
     })
 }
 
-/// The plan from the attributes as the bare provider would have stored them, if that spares the
-/// resource which `replacing` would replace.
+/// Plans from a prior state in which the attributes that force `replacing` are as the provider would have
+/// stored them without rules. `None` unless that avoids the replacement.
 pub(super) async fn as_bare(
     provider: &mut Provider<'_>,
     question: &Question,

@@ -1,9 +1,10 @@
-//! The values to send to the provider and to store, as pure functions of the values at hand.
+//! Computes the values to send to the provider and to store. These are pure functions.
 //!
-//! What a rule means is decided by `refresh`, `carry_stable` and the one equivalence. These modules
-//! decide on which values they run, and undo their effect where the provider must not see it.
+//! `setwise-reconcile` and `setwise-zero` decide what a rule means. These modules decide which values
+//! they run on, and undo their effect where the provider must not see it.
 //!
-//! *Remote* is a state as the provider's Read returned it, before any rule. *Bare* is without rules.
+//! *Remote* is a state as the provider's Read returned it, before any rule is applied. *Bare* means
+//! without rules.
 
 pub(crate) mod align;
 pub(crate) mod applied;
@@ -29,7 +30,7 @@ use crate::lifecycle::Compiled;
 /// One resource's state, configuration or plan.
 pub(crate) type Value = Arc<Arena>;
 
-/// Equivalence, but with computed-only attributes.
+/// Equivalence in which computed-only attributes count too.
 pub(crate) const CONTENT: Lens = Lens { outputs: Outputs::All, ..Lens::MEANING };
 
 /// Whether Terraform sees no difference.

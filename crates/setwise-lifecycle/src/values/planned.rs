@@ -1,4 +1,4 @@
-//! The plan of an update, as Terraform is to get it.
+//! Corrects the provider's plan of an update before Terraform gets it.
 //!
 //! Two things are changed in the provider's plan. A `stable` value follows its element, where the
 //! provider would leave it unknown or copy it by position. And where SDKv2 plans every element of an
@@ -87,10 +87,11 @@ fn leave_computed_open(
     })
 }
 
-/// The plan, position for position, without what the configuration leaves to the provider.
+/// The plan with every value removed that the configuration leaves to the provider. Positions are kept.
 ///
-/// Elements are paired by this, since neither original will do. The configuration lacks SDKv2's defaults, and the plan may
-/// hold computed values that were copied from whichever element had that position before.
+/// Elements are paired by this, since neither original will do. The configuration lacks SDKv2's defaults,
+/// and the plan may hold computed values that were copied from whichever element had that position
+/// before.
 pub(super) fn as_configured<'a>(config: View<'a>, planned: View<'a>) -> Result<Arena> {
     fn strip<'a>(
         comparer: &mut Comparer<'a>,
@@ -157,7 +158,8 @@ impl<'a> KeepUnedited<'a> {
             if self.will_be_planned_again { EmptyAttributes::of(prior) } else { EmptyAttributes::default() };
         let without_rules = |value: View<'a>| View::new(value.arena(), bare, value.node());
         out.rebuild(planned, |out, index, element| match partners.of(index).map(|partner| partner.value) {
-            // The first says where zero is distinct; the second knows no other spelling.
+            // Both must agree: only the rules know where zero differs from null, and only the comparison
+            // without rules sees a change of spelling.
             Some(partner)
                 if ruled.same(CONTENT, partner, element)
                     && plain.same(CONTENT, without_rules(partner), without_rules(element)) =>

@@ -1,4 +1,4 @@
-//! What becomes of a provider's Read, Plan and Apply.
+//! Laws for what the lifecycle does to a provider's Read, Plan and Apply.
 
 mod host;
 
@@ -124,7 +124,7 @@ pub fn forces_no_replacement(bytes: &[u8]) {
     }
 }
 
-/// What a plan knows, its final plan keeps, wherever that is so without rules.
+/// A value that is known in a plan is the same in its final plan, wherever that holds without rules.
 pub fn a_plan_and_its_final_plan_agree(bytes: &[u8]) {
     let dice = &mut Dice::new(bytes);
     let host = Host::any(dice);
