@@ -41,7 +41,8 @@ impl<'r> RulesByType<'r> {
         positions.sort_unstable();
         let own: Vec<Rule> = positions.iter().map(|&position| self.rules[position].clone()).collect();
         let mut bare = shape.clone();
-        // An error must count the rules as the file does.
+        // The merge is repeated with all rules on an error, so that the error gives the rule's position
+        // in the file.
         let applied = merge(shape, &own, name, fit)
             .map_err(|error| merge(&mut bare, self.rules, name, fit).err().unwrap_or(error))?;
         positions.into_iter().zip(applied).for_each(|(position, now)| self.applied[position] |= now);

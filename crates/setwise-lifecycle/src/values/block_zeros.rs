@@ -1,4 +1,4 @@
-//! Null against zero inside SDKv2's nested blocks, where a rule keeps a null that SDKv2 would not.
+//! Reconciles null and zero inside SDKv2's nested blocks, where a rule keeps a null that SDKv2 would not.
 //!
 //! In a plan that changes anything, SDKv2 may write zeros for the unset attributes of a list's or
 //! set's elements. In a plan that changes nothing, it returns the prior state as it is. The bare provider's
@@ -121,10 +121,11 @@ impl<'a> EmptyAttributes<'a> {
     }
 }
 
-/// Which empty values of an element the final plan may have as the other of null and zero.
+/// Which empty values of an element may flip between null and zero in the final plan.
 #[derive(Clone, Copy)]
 pub(super) enum AtRisk {
-    /// Those that a prior element has as the other, since the final plan may be the prior state.
+    /// Those that are null where a prior element has a zero, or the reverse, since the final plan may be
+    /// the prior state.
     Flipped,
     /// Its zeros too. If it turns out unchanged in a set that changes, SDKv2 plans them null.
     Zeros,
