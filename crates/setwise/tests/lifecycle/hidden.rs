@@ -165,6 +165,23 @@ fn a_hidden_value_goes_to_no_element_that_may_be_another() {
 }
 
 #[test]
+fn an_element_that_is_too_edited_to_pair_is_not_taken_for_removed() {
+    let rules = json!([{"path": "label", "compare": "json", "ordered": false}, {"path": "label.meta", "extra": true}]);
+    let element =
+        |kind: &str, size: u32| json!({"a": size, "b": size + 1, "c": size + 2, "d": size + 3, "kind": kind});
+    let prior = json!([element("cat", 10), element("eel", 20)]);
+    let mut api = prior.clone();
+    api[0]["meta"] = json!({"uid": "u"});
+    let world = World { rules, api: document(api), ..World::default() };
+    let apply = |first: &str| {
+        let config = json!([element(first, 30), element(first, 40), element("ant", 50)]);
+        world.apply(&document(prior.clone()), &document(config)).calls()
+    };
+    assert_eq!(apply("cat"), [Call::Read]);
+    assert_eq!(apply("dog"), [Call::Read, Call::Apply]);
+}
+
+#[test]
 fn a_placeholder_is_never_sent_as_a_value() {
     let rules = json!([{"path": "set", "ignore": {"name": "sys"}}, {"path": "set.note", "mask": "***"}]);
     let world =

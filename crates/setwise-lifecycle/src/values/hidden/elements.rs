@@ -1,5 +1,7 @@
 //! The hidden elements of a list or set, and what is hidden inside its other elements.
 
+use std::collections::HashSet;
+
 use setwise_match::{Pair, Pairing, Purpose, Stage, pair};
 use setwise_model::{Builder, Has, Kind, Node, Result, View};
 use setwise_reconcile::refresh;
@@ -43,6 +45,12 @@ impl<'a> Walk<'a> {
                 let (prior, planned) = (sides.prior.child(prior), sides.planned.child(planned));
                 let doubt = if found.is_sure { sides.doubt } else { doubt };
                 kept[position] = Some(self.value(out, Sides { prior, planned, remote: element, doubt })?);
+            }
+        }
+        if doubt == Doubt::InList && remote.shape().rules().key.is_empty() {
+            for (prior, remote) in maybe_edited(sides, &found) {
+                // Only to learn whether it holds anything hidden.
+                self.value(out, Sides { prior, planned: prior, remote, doubt })?;
             }
         }
         // The elements of the result, each with its position in the target, or the position that it is
@@ -106,6 +114,27 @@ impl<'a> Walk<'a> {
         }
         Ok(found)
     }
+}
+
+/// The prior and remote versions of each element that pairing takes for removed, though it shares a
+/// string with a planned element that has no sure partner. That may be the same element, much edited.
+fn maybe_edited<'a>(sides: Sides<'a>, found: &[Found]) -> Vec<(View<'a>, View<'a>)> {
+    let strings = |element: View<'a>| {
+        let strings =
+            element.named().filter(|(_, value)| value.kind() == Kind::String && !value.is_null_or_zero());
+        strings.map(|(name, value)| (name, value.text()))
+    };
+    let mut is_open = vec![true; sides.planned.count()];
+    found
+        .iter()
+        .filter(|found| found.is_sure)
+        .filter_map(|found| found.planned)
+        .for_each(|at| is_open[at] = false);
+    let open = sides.planned.children().zip(is_open).filter(|&(_, is_open)| is_open);
+    let planned: HashSet<_, ahash::RandomState> = open.flat_map(|(element, _)| strings(element)).collect();
+    let removed = found.iter().zip(sides.remote.children()).filter(|(found, _)| found.planned.is_none());
+    let removed = removed.filter_map(|(found, remote)| Some((sides.prior.child(found.prior?), remote)));
+    removed.filter(|&(prior, _)| strings(prior).any(|string| planned.contains(&string))).collect()
 }
 
 /// Pairs prior elements with remote ones. The hidden elements inside them can make a pair look
