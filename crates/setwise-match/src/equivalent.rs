@@ -129,7 +129,7 @@ impl Matcher<'_, '_> {
                 // is paired alike.
                 let element = self.sides[side].child(index);
                 let [value, noted] =
-                    [Lens::EXACT, Lens::RANK].map(|lens| self.comparer.fingerprint(lens, element));
+                    [Lens::EXACT, Lens::TIE_BREAK].map(|lens| self.comparer.fingerprint(lens, element));
                 value >> 32 << 32 | noted & u64::from(u32::MAX)
             }
             _ => index as u64,

@@ -87,7 +87,7 @@ pub struct Flags {
     /// It is the root of a resource that is known not to be built on SDKv2, so Terraform refuses an
     /// invalid plan instead of tolerating it.
     pub plans_strictly: bool,
-    /// Which flags and rules occur here or anywhere below. See [`Shape::has`].
+    /// Which flags and rules occur here or anywhere below. See `Shape::has`.
     pub summary: Has,
 }
 

@@ -54,7 +54,7 @@ bitflags::bitflags! {
         const ZERO_IS_NULL = 1 << 18;
 
         /// Any rule under which `refresh` may keep the prior value although the API returned another.
-        const EXCUSE = Self::COMPARE_OR_ORDERED.bits() | Self::IMPLIED.bits() | Self::IGNORE.bits() | Self::EXTRA.bits();
+        const MAY_KEEP_PRIOR = Self::COMPARE_OR_ORDERED.bits() | Self::IMPLIED.bits() | Self::IGNORE.bits() | Self::EXTRA.bits();
     }
 }
 
@@ -66,7 +66,7 @@ impl Shape {
     }
 
     /// The flags and rules of this shape itself, without those below it.
-    pub fn own_kinds(&self) -> Has {
+    pub fn own_summary(&self) -> Has {
         let (flags, rules) = (&self.flags, self.rules());
         let kinds = [
             (Has::COMPUTED, flags.computed),
@@ -97,7 +97,7 @@ impl Shape {
 
     /// Stores what [`Self::has`] answers, here and below.
     pub fn summarize(&mut self) {
-        let mut summary = self.own_kinds();
+        let mut summary = self.own_summary();
         let mut add = |inner: &mut Self| {
             inner.summarize();
             summary |= inner.flags.summary;

@@ -157,8 +157,9 @@ impl<'a> Walk<'a> {
             let (a, b) = values(offending[step]);
             (
                 a.is_none(),
-                [a, b]
-                    .map(|side| side.map(|value| self.compatibility.comparer.fingerprint(Lens::RANK, value))),
+                [a, b].map(|side| {
+                    side.map(|value| self.compatibility.comparer.fingerprint(Lens::TIE_BREAK, value))
+                }),
             )
         });
         let offending: Vec<Positions> = order.into_iter().map(|step| offending[step]).collect();

@@ -374,7 +374,8 @@ impl<'a> Walk<'a> {
         keyed.sort_by(|a, b| key(a).cmp(&key(b)));
         for ties in keyed.chunk_by_mut(|a, b| key(a) == key(b)) {
             ties.sort_by_cached_key(|entry| {
-                values(entry.2).map(|side| side.map(|value| self.comparer.fingerprint(Lens::RANK, value)))
+                values(entry.2)
+                    .map(|side| side.map(|value| self.comparer.fingerprint(Lens::TIE_BREAK, value)))
             });
         }
         touched.iter_mut().zip(keyed).for_each(|(positions, entry)| *positions = entry.2);

@@ -55,7 +55,7 @@ fn without_repeats(out: &mut Builder, shape: &Shape, set: Node, lens: Lens) -> R
     order.sort_unstable();
     // Which of several stays must not depend on their order.
     for run in order.chunk_by_mut(|a, b| a.0 == b.0) {
-        run.sort_by_cached_key(|entry| comparer.fingerprint(Lens::RANK, view.child(entry.1)));
+        run.sort_by_cached_key(|entry| comparer.fingerprint(Lens::TIE_BREAK, view.child(entry.1)));
     }
     order.dedup_by(|later, first| {
         let (a, b) = (view.child(first.1), view.child(later.1));

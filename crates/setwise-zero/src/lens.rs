@@ -40,7 +40,7 @@ impl Lens {
     pub const EXACT: Self = Self { spelling: true, outputs: Outputs::All, ..Self::MEANING };
     /// As [`Self::EXACT`], with fingerprints that also tell equal values apart, to break ties when
     /// sorting.
-    pub const RANK: Self = Self { notes: true, ..Self::EXACT };
+    pub const TIE_BREAK: Self = Self { notes: true, ..Self::EXACT };
 
     /// Whether a field of this shape takes part.
     #[inline]

@@ -70,7 +70,7 @@ pub(super) async fn restored(provider: &mut Provider<'_>, planned: &Value) -> Re
 }
 
 fn is_ruled_unknown(value: View<'_>) -> bool {
-    value.is_unknown() && value.shape().own_kinds().intersects(RULES)
+    value.is_unknown() && value.shape().own_summary().intersects(RULES)
 }
 
 fn has_ruled_unknown(value: View<'_>) -> bool {

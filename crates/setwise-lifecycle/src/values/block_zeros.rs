@@ -30,7 +30,7 @@ pub(crate) fn unset_as_null<'a>(
         let shape = planned.shape();
         if in_element && config.is_null() && is_zero_attribute(planned) && shape.rules().implied.is_some() {
             return Ok(Node::NULL);
-        } else if !shape.has(Has::EXCUSE) {
+        } else if !shape.has(Has::MAY_KEEP_PRIOR) {
             return out.copy(planned);
         }
         // Without the rules, an element pairs with its configuration although they differ in zeros.

@@ -31,7 +31,7 @@ fn respell<'a>(
     config: View<'a>,
 ) -> Result<Node> {
     let shape = config.shape();
-    let Some(prior) = prior.filter(|_| shape.has(Has::EXCUSE)) else { return out.copy(config) };
+    let Some(prior) = prior.filter(|_| shape.has(Has::MAY_KEEP_PRIOR)) else { return out.copy(config) };
     if config.is_scalar() {
         let is_same = prior.is_scalar() && comparer.same(Lens::MEANING, prior, config);
         return out.copy(if is_same { prior } else { config });

@@ -52,12 +52,12 @@ pub(crate) fn or_unchanged(rules: &Compiled, old: &Value, new: Arena) -> Value {
 
 /// Whether a rule here or below can make the state differ from what the provider read.
 pub(crate) fn alters_state(shape: &Shape) -> bool {
-    shape.has(Has::LOCAL_OR_MASKED | Has::EXCUSE | Has::STAYS_UNSET | Has::ZERO_IS_NULL)
+    shape.has(Has::LOCAL_OR_MASKED | Has::MAY_KEEP_PRIOR | Has::STAYS_UNSET | Has::ZERO_IS_NULL)
 }
 
 /// Whether `zero = "same"` holds here.
 fn zero_is_null(shape: &Shape) -> bool {
-    shape.own_kinds().contains(Has::ZERO_IS_NULL)
+    shape.own_summary().contains(Has::ZERO_IS_NULL)
 }
 
 fn holds_local(shape: &Shape) -> bool {

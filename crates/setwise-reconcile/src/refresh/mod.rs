@@ -67,8 +67,10 @@ impl<'a> Walk<'a> {
             .filter(|prior| !prior.value.is_unknown())
             .map(|prior| Partner { value: prior.value.with_shape(shape), ..prior });
         // A rule for a computed-only value holds once there is an earlier value to compare with.
-        let is_excused =
-            || prior.is_some_and(|prior| !prior.value.is_null()) && shape.own_kinds().intersects(Has::EXCUSE);
+        let is_excused = || {
+            prior.is_some_and(|prior| !prior.value.is_null())
+                && shape.own_summary().intersects(Has::MAY_KEEP_PRIOR)
+        };
         let in_output = (in_output || shape.flags.output) && !is_excused();
         let is_closed = shape.is_schemaless() && !shape.flags.has_member_rules;
         let has_entries =
@@ -79,7 +81,7 @@ impl<'a> Walk<'a> {
                 self.carry(out, prior, remote)?
             }
             Some(prior) if shape.flags.stays_unset && is_left_out(prior.value) => out.copy(prior.value)?,
-            _ if in_output && !shape.has(Has::LOCAL_OR_MASKED | Has::EXCUSE) => out.copy(remote)?,
+            _ if in_output && !shape.has(Has::LOCAL_OR_MASKED | Has::MAY_KEEP_PRIOR) => out.copy(remote)?,
             Some(prior) if remote.kind() == Kind::String && shape.rules().document.is_some() => {
                 self.document(out, prior, remote, in_output)?
             }

@@ -207,7 +207,7 @@ impl<'a> Cursor<'a> {
         Ok(count)
     }
 
-    /// As [`Self::members`], in one of Terraform's formats, where null is an empty array.
+    /// As `members`, in one of Terraform's formats, where null is an empty array.
     pub fn list(&mut self, mut visit: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if !self.take_null()? {
             self.members(|json, index| limits::check_entries(index + 1).and_then(|()| visit(json)))?;
