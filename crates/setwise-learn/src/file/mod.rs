@@ -92,6 +92,8 @@ struct NewRules {
     blocks: Vec<Block>,
     /// The position of each block, by its rule without `only`, and its question.
     positions: BTreeMap<(String, bool, Option<String>), usize>,
+    /// The type, path, key and resource of each rule among the blocks that has `only`.
+    places: HashSet<(Option<String>, String, &'static str, String)>,
 }
 
 impl NewRules {
@@ -103,7 +105,7 @@ impl NewRules {
             }
         }
         let chosen = source.rules.iter().flat_map(choices).collect();
-        Ok(Self { said, chosen, blocks: Vec::new(), positions: BTreeMap::new() })
+        Ok(Self { said, chosen, blocks: Vec::new(), positions: BTreeMap::new(), places: HashSet::new() })
     }
 
     fn add(&mut self, Addition { rule, comments, mut question, .. }: Addition) -> Result<Fate> {
@@ -129,10 +131,17 @@ impl NewRules {
         let fate = if question.is_some() { Fate::Asked } else { Fate::Added };
         self.said.extend(statements.into_iter().map(|statement| (statement, fate)));
         let general = to_toml(&[Rule { only: Vec::new(), ..rule.clone() }])?;
-        let position = *self
-            .positions
-            .entry((general, rule.only.is_empty(), question.clone()))
-            .or_insert(self.blocks.len());
+        let key = (general, rule.only.is_empty(), question.clone());
+        // A later rule wins, so one that follows another with its resource, path and key cannot move up.
+        let places = rule.only.iter().map(|only| {
+            Ok((rule.resource.clone(), rule.path.clone(), rule.settings[0].key(), canonical_only(only)?))
+        });
+        for place in places.collect::<Result<Vec<_>>>()? {
+            if !self.places.insert(place) {
+                self.positions.remove(&key);
+            }
+        }
+        let position = *self.positions.entry(key).or_insert(self.blocks.len());
         match self.blocks.get_mut(position) {
             Some(block) => block.rule.only.extend(rule.only),
             None => self.blocks.push(Block { rule, comments, question }),
