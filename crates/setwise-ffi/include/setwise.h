@@ -153,7 +153,7 @@
 #define SETWISE_REQUEST_FIRST_PLAN 1
 
 /**
- * Fills `fired` in the last step. It costs a replay of the exchange for each rule.
+ * Fills `fired` in the last step. It costs some replays of the exchange, which call no provider.
  */
 #define SETWISE_REQUEST_LIST_FIRED 2
 
