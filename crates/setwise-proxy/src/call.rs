@@ -15,7 +15,7 @@ use crate::check::check_rules;
 use crate::context::{Context, Environment};
 use crate::find::configuration::Configuration;
 use crate::find::{self, Package, type_of};
-use crate::learn::{Watcher, conclude};
+use crate::learn::{Watcher, conclude, pull_state};
 use crate::naming::may_name;
 use crate::note::{Note, Result};
 use crate::plugin::process::Processes;
@@ -41,6 +41,8 @@ struct Call<'a> {
     report: Arc<Report>,
     processes: Arc<Processes>,
     servers: JoinSet<()>,
+    /// Under `learn`, the state before an apply. Only it says that a value which the apply removes is sensitive.
+    earlier_state: Option<String>,
 }
 
 pub(crate) async fn run(
@@ -64,13 +66,14 @@ pub(crate) async fn run(
             report: Arc::clone(&report),
             processes: Arc::new(Processes::new(sockets.path())),
             servers: JoinSet::new(),
+            earlier_state: None,
         };
         let done = call.run(signals).await;
-        let environment = call.context.environment.clone();
+        let (context, earlier_state) = (call.context.clone(), call.earlier_state.take());
         call.end(signals, note_waiting).await;
-        if let Some(watcher) = report.watcher.as_ref().filter(|_| !signals.has_seen_one) {
-            learned =
-                conclude(watcher.learner.take_findings(), &report, terraform, &environment, signals).await;
+        if let Some(watcher) = report.watcher.as_ref().filter(|_| report.has_connected()) {
+            let findings = watcher.learner.take_findings();
+            learned = conclude(findings, earlier_state, &report, terraform, &context, signals).await;
         }
         report.take_refusal().map_or(done, Err)
     };
@@ -83,23 +86,29 @@ impl Call<'_> {
         let mut environment = self.context.environment.clone();
         let mut reattached = Reattached::inherited(&environment)?;
         let mut packages = find::packages(&self.context, self.terraform.invocation.is_opentofu())?;
-        packages.retain(|package| self.report.watcher.is_some() || self.is_named(package));
+        let configuration = Configuration::read(&self.context);
+        packages.retain(|package| self.report.watcher.is_some() || self.is_named(package, &configuration));
         let (theirs, packages): (Vec<_>, Vec<_>) =
             packages.into_iter().partition(|package| reattached.holds(package));
         for package in &theirs {
             let cause = format!("no rule is applied, since {} names it", reattach::VARIABLE);
             self.report.warn(Note::new(&package.address, cause));
         }
-        let configuration = Configuration::read(&self.context);
         if let Some(exit) = self.test_versions(&packages, &configuration, signals).await? {
             return Ok((exit, Outcome::Stopped));
+        }
+        if self.report.watcher.is_some() {
+            self.earlier_state = pull_state(self.terraform, &environment, signals).await;
+            if signals.has_seen_one {
+                return Ok((Exit::Code(1), Outcome::Stopped));
+            }
         }
         tokio::select! {
             signal = signals.next() => return Ok((Exit::Signal(signal.as_raw()), Outcome::Stopped)),
             listening = self.listen(packages, &configuration, &mut reattached) => listening?,
         }
         reattached.store(&mut environment);
-        if !theirs.iter().any(|package| self.is_named(package)) {
+        if !theirs.iter().any(|package| self.is_named(package, &configuration)) {
             environment.insert(reattach::HAS_RULES.into(), "true".into());
         }
         let exit =
@@ -108,8 +117,10 @@ impl Call<'_> {
         Ok((exit, if was_missed { Outcome::NotConnected } else { self.report.outcome() }))
     }
 
-    fn is_named(&self, package: &Package) -> bool {
-        targets(&self.report.file.rules).any(|target| may_name(target.resource, type_of(&package.address)))
+    fn is_named(&self, package: &Package, configuration: &Configuration) -> bool {
+        let names = configuration.names_of(type_of(&package.address));
+        targets(&self.report.file.rules)
+            .any(|target| names.iter().any(|name| may_name(target.resource, name)))
     }
 
     /// Terraform does not check a reattached provider's version against the configuration's constraints.
@@ -125,8 +136,8 @@ impl Call<'_> {
         if !invocation.tests_versions() || !packages.iter().any(|package| configuration.may_forbid(package)) {
             return Ok(None);
         }
-        let mut command = self.terraform.command(&invocation.version_test(), &self.context.environment);
-        command.stdin(Stdio::null()).stdout(Stdio::null());
+        let mut command = self.terraform.side_command(&invocation.version_test(), &self.context.environment);
+        command.stdout(Stdio::null());
         Ok(match signals.run(command).await? {
             Exit::Code(0) => signals.has_seen_one.then_some(Exit::Code(1)),
             failed => Some(failed),
@@ -149,7 +160,7 @@ impl Call<'_> {
                 Err(_) if package.is_override() && !configuration.mentions(&package) => {
                     self.processes.forget_faults_of(&package.address);
                 }
-                Err(error) if !self.is_named(&package) => {
+                Err(error) if !self.is_named(&package, configuration) => {
                     self.report.warn(Note { text: format!("is not watched: {}", error.text), ..error });
                 }
                 Err(error) => return Err(error),

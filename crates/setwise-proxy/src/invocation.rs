@@ -11,6 +11,8 @@ const WITH_RESOURCES: [&str; 8] =
 const ONLY_PRINTS: [&str; 6] = ["-h", "-help", "--help", "-v", "-version", "--version"];
 /// The options of `apply` whose value may be the next word, and may be the name of a file.
 const WITH_A_FILE: [&str; 6] = ["var-file", "state", "state-out", "backup", "target-file", "exclude-file"];
+/// Its options go to every subcommand, and most subcommands refuse those of `plan`.
+pub(crate) const ADDED_TO_ALL: &str = "TF_CLI_ARGS";
 
 /// How often Terraform walks its graph with configured providers. It starts each anew in each walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,9 +28,19 @@ pub(crate) struct Invocation {
     /// The program as it was typed.
     pub(crate) name: OsString,
     pub(crate) arguments: Vec<OsString>,
+    /// The options that Terraform takes from `TF_CLI_ARGS` and `TF_CLI_ARGS_<subcommand>`.
+    added: Vec<OsString>,
 }
 
 impl Invocation {
+    pub(crate) fn new(name: OsString, arguments: Vec<OsString>) -> Self {
+        let mut call = Self { name, arguments, added: Vec::new() };
+        let variables = [format!("{ADDED_TO_ALL}_{}", call.subcommand()), ADDED_TO_ALL.into()];
+        let lines = variables.iter().filter_map(|name| shlex::split(&std::env::var(name).ok()?));
+        call.added = lines.flatten().map(OsString::from).collect();
+        call
+    }
+
     /// The program's name without its directory.
     pub(crate) fn file_name(&self) -> &OsStr {
         Path::new(&self.name).file_name().unwrap_or_default()
@@ -68,6 +80,28 @@ impl Invocation {
             && self.directory().join(last).is_file()
     }
 
+    /// Every word that may be an option or its value.
+    fn words(&self) -> impl Iterator<Item = &OsString> {
+        self.added.iter().chain(&self.arguments)
+    }
+
+    fn has_option(&self, name: &str) -> bool {
+        self.words().any(|word| option(word).is_some_and(|(found, _)| found == name))
+    }
+
+    /// A saved plan can be applied only with the rules that it was made with.
+    pub(crate) fn saves_plan(&self) -> bool {
+        self.subcommand() == "plan" && self.has_option("out")
+    }
+
+    pub(crate) fn saves_or_applies_plan(&self) -> bool {
+        self.saves_plan() || self.applies_saved_plan()
+    }
+
+    pub(crate) fn is_plan_or_apply(&self) -> bool {
+        matches!(&*self.subcommand(), "plan" | "apply")
+    }
+
     pub(crate) fn walks(&self) -> Walks {
         match &*self.subcommand() {
             "test" => Walks::Many,
@@ -87,30 +121,29 @@ impl Invocation {
         self.with_subcommand(&["providers", "schema", "-json"])
     }
 
-    /// The arguments of a command that prints the state that this one wrote. `None` if this one names its
-    /// own state file.
+    /// The arguments of a call that prints the state which this one creates and updates resources in.
+    /// `None` if there is no such state, or it is another file. A test keeps its own in memory.
     pub(crate) fn state_pull(&self) -> Option<Vec<OsString>> {
-        let names_state = |word: &OsString| {
-            word.as_bytes().starts_with(b"-")
-                && word.to_string_lossy().trim_start_matches('-').starts_with("state")
-        };
-        (!self.arguments.iter().any(names_state)).then(|| self.with_subcommand(&["state", "pull"]))
+        (self.subcommand() == "apply" && !self.has_option("state") && !self.has_option("state-out"))
+            .then(|| self.with_subcommand(&["state", "pull"]))
     }
 
-    /// Another subcommand, with the options that find the configuration.
+    /// Another subcommand, with the options that find the configuration. It is to be run without
+    /// [`ADDED_TO_ALL`].
     fn with_subcommand(&self, words: &[&str]) -> Vec<OsString> {
         let mut arguments = self.global_options().to_vec();
         arguments.extend(words.iter().map(OsString::from));
-        let mut words = self.arguments.iter();
+        let mut words = self.words();
         while let Some(word) = words.next() {
-            let text = word.to_string_lossy();
-            let option = text.trim_start_matches('-').split('=').next().filter(|_| text.starts_with('-'));
-            match option {
-                Some("no-color") => arguments.push(word.clone()),
+            match option(word) {
+                Some(("no-color", _)) => arguments.push(word.clone()),
                 // OpenTofu may need variables to find its modules and backend.
-                Some("var" | "var-file") if self.is_opentofu() => {
-                    arguments.push(word.clone());
-                    arguments.extend(if text.contains('=') { None } else { words.next().cloned() });
+                Some((name @ ("var" | "var-file"), attached)) if self.is_opentofu() => {
+                    let separate = if attached.is_none() { words.next() } else { None };
+                    let value = attached.or(separate.map(OsString::as_os_str)).unwrap_or_default();
+                    if name == "var" || !is_read_once(&self.directory().join(value)) {
+                        arguments.extend([word].into_iter().chain(separate).cloned());
+                    }
                 }
                 _ => {}
             }
@@ -131,13 +164,25 @@ impl Invocation {
     }
 }
 
+/// The name of an option, and the value after its `=`.
+fn option(word: &OsStr) -> Option<(&str, Option<&OsStr>)> {
+    let rest = word.as_bytes().strip_prefix(b"-")?;
+    let mut parts = rest.strip_prefix(b"-").unwrap_or(rest).splitn(2, |&byte| byte == b'=');
+    Some((str::from_utf8(parts.next()?).ok()?, parts.next().map(OsStr::from_bytes)))
+}
+
+/// Whether it is a pipe or a file descriptor, so that a second reader may find it empty.
+pub(crate) fn is_read_once(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path == "/dev/stdin" || path.metadata().is_ok_and(|file| !file.is_file())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn read(line: &str) -> Invocation {
         let mut words = line.split(' ').map(OsString::from);
-        Invocation { name: words.next().unwrap(), arguments: words.collect() }
+        Invocation { name: words.next().unwrap(), arguments: words.collect(), added: Vec::new() }
     }
 
     #[test]
@@ -180,5 +225,19 @@ mod tests {
         let test = |name: &str| read(&format!("{name} {options}")).version_test().join(OsStr::new(" "));
         assert_eq!(test("tofu"), "-chdir=a providers schema -json -var x=1 --var-file=f -no-color");
         assert_eq!(test("terraform"), "-chdir=a providers schema -json -no-color");
+    }
+
+    #[test]
+    fn the_state_is_pulled_only_if_the_call_writes_to_it() {
+        let pull = |line: &str, added: &str| {
+            let call = Invocation { added: added.split_whitespace().map(Into::into).collect(), ..read(line) };
+            call.state_pull().map(|words| words.join(OsStr::new(" ")).into_string().unwrap())
+        };
+        let pulled = pull("tofu apply -var-file /dev/fd/63 -var-file=/dev/null", "-input=false -var a=1");
+        assert_eq!(pulled.as_deref(), Some("state pull -var a=1"));
+        for (line, added) in [("tofu test", ""), ("tofu apply -state-out=b", ""), ("tofu apply", "-state a")]
+        {
+            assert_eq!(pull(line, added), None, "{line} {added}");
+        }
     }
 }

@@ -7,7 +7,8 @@
 //! - Each `ConfigureProvider` gets a process that was never configured, as it does without a proxy.
 //!   No later request names its configuration, so aliases that shared a process would share an account.
 //! - An apply configures again what its plan did. The new process then replaces the idle one that got
-//!   the same configuration, and answers for both connections.
+//!   the same configuration, and answers for both connections. If the plan's configuration held an unknown,
+//!   its process is ended when a later connection brings values that it could have become.
 //! - Each `run` block of a test begins by validating, which ends all idle processes. If the connection of
 //!   an ended process is used after all, as in a parallel test, a process is started and configured for
 //!   it again.
@@ -218,6 +219,11 @@ impl Pool {
         const CONFIG: u32 = 2;
         let Some((head, body)) = read(request).await else { return Ok(Answer::unavailable()) };
         let config = decode(&body).map_or_else(|| body.clone(), |request| request.bytes(CONFIG));
+        if self.walks == Walks::PlanThenApply
+            && let Some(mut slot) = self.idle_forerunner(&config, caller.opened)
+        {
+            vacate(&mut slot).await;
+        }
         let request = (head.clone(), body.clone());
         let (configured, mut slot) = match self.idle_with(&config) {
             Some((configured, slot)) => {
@@ -254,6 +260,21 @@ impl Pool {
         };
         let mut same = configurations.iter().filter(|old| old.config == *config && may_be_done(old));
         same.find_map(|old| Some((Arc::clone(old), old.if_idle()?)))
+    }
+
+    /// A process that has been idle since `time`, and got this configuration with some values unknown.
+    fn idle_forerunner(&self, config: &Bytes, time: Instant) -> Option<Slot> {
+        let is_forerunner = |old: &&Arc<Configured>| {
+            old.is_used.load(Relaxed)
+                && *locked(&old.last_request) < time
+                && old.config != *config
+                && self.provider.could_become(&old.config, config)
+        };
+        let configurations = locked(&self.configurations);
+        configurations
+            .iter()
+            .filter(is_forerunner)
+            .find_map(|old| old.if_idle().filter(|slot| slot.is_some()))
     }
 
     /// Configures a new process. It is kept unless that fails.

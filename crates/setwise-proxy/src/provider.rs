@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
+use setwise::Schema;
 use setwise::lifecycle::{Lifecycle, named_types};
 
 use crate::find::Program;
@@ -60,6 +62,17 @@ impl Provider {
                 }
             })
         }))
+    }
+
+    /// Whether one configuration of the provider is the other, once that one's unknowns are known.
+    pub(crate) fn could_become(&self, planned: &Bytes, known: &Bytes) -> bool {
+        const MSGPACK: u32 = 1;
+        let is_consistent = || {
+            let schema = Schema::from_json(self.schema.configuration_json().ok()?).ok()?;
+            let read = |config| schema.read_msgpack(&Message::decode(config).ok()?.bytes(MSGPACK)).ok();
+            Some(setwise::check(&read(planned)?, &read(known)?).ok()?.is_consistent())
+        };
+        is_consistent().unwrap_or(false)
     }
 
     pub(crate) fn block_json(&self, type_name: &str) -> Result<String> {

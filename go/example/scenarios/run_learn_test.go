@@ -4,6 +4,7 @@ package scenarios
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -61,6 +62,42 @@ func TestRunWithLearnedRulesEndsTheDiffsAndHidesNoChange(t *testing.T) {
 	expectAlike(t, []string{string(must(os.ReadFile(r.dir + "/setwise.toml")))}, []string{learned})
 }
 
+func TestRunOfLearnLeavesASavedPlanFitToApply(t *testing.T) {
+	t.Parallel()
+	r := newReleased(t, "")
+	r.apply(tableWith("1h", serversLabel))
+	r.under("learn", "--wait=1")
+	r.expect(r.succeeds("tofu plan -out=first"), "the saved plan could not be applied with new rules")
+	r.succeeds("tofu apply first")
+
+	// The call in the middle writes the rule, as another unit of Terragrunt's could.
+	check(os.Remove(r.dir + "/setwise.toml"))
+	r.expect(r.succeeds(`sh -c 'tofu plan -out=saved && tofu plan && tofu apply saved'`), "the plan only respells")
+}
+
+func TestRunOfLearnDoesNotWriteASecretThatTheApplyFailedToRemove(t *testing.T) {
+	t.Parallel()
+	r := newReleased(t, "")
+	r.env = append(r.env, "TF_CLI_ARGS=-input=false")
+	r.apply(tableWith("60s", `sensitive({ managed-by = "server", secret-customer = "yes" })`))
+	r.setIntercept(func(_ http.ResponseWriter, request *http.Request) bool {
+		request.Method = http.MethodGet
+		return false
+	})
+	r.under("learn", "--wait=1")
+	r.configure(tableWith("60s", serversLabel))
+	r.expect(r.tofu("apply", "-auto-approve"), "would have to repeat a sensitive value")
+	if rules, err := os.ReadFile(r.dir + "/setwise.toml"); err == nil {
+		t.Errorf("learn wrote %s", rules)
+	}
+}
+
+const serversLabel = `{ managed-by = "server" }`
+
+func tableWith(retention, labels string) string {
+	return fmt.Sprintf("resource \"sdk_table\" \"it\" {\n name = \"orders\"\n retention = %q\n labels = %s\n}", retention, labels)
+}
+
 // BenchmarkLearnOn200Resources creates them bare and under `learn`, in turn. None has a difference.
 func BenchmarkLearnOn200Resources(b *testing.B) {
 	r := newReleased(b, "")
@@ -81,7 +118,7 @@ func BenchmarkLearnOn200Resources(b *testing.B) {
 		r.via = nil
 		bare += apply("200 added")
 		r.under("learn")
-		learning += apply("no rule is needed")
+		learning += apply("no resource differed")
 	}
 	b.ReportMetric(bare.Seconds()/float64(b.N), "bare-s")
 	b.ReportMetric(learning.Seconds()/float64(b.N), "learn-s")

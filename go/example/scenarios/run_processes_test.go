@@ -40,6 +40,20 @@ func TestRunKeepsOneProcessForEachConfiguration(t *testing.T) {
 	}
 }
 
+func TestRunEndsThePlansProcessWhoseConfigurationHeldAnUnknown(t *testing.T) {
+	t.Parallel()
+	r := newAccounts(t, neverFires)
+	r.create("work/main.tf", strings.Replace(things, `token = "west"`, `token = account_thing.first.id`, 1))
+	command := r.hold(r.typed("tofu"+applyWork), func(request *http.Request) bool {
+		return request.Method == http.MethodPut && request.URL.Path == "/things/after-first"
+	})
+	if count := strings.Count(fmt.Sprint(r.processes()), "terraform-provider-account"); count != 2 {
+		t.Errorf("two configurations have %d processes", count)
+	}
+	command.release()
+	check(command.Wait())
+}
+
 func TestRunLosesNoCallOfAnAliasThatWaitsWhileItsTwinIsConfigured(t *testing.T) {
 	t.Parallel()
 	var results [][]string

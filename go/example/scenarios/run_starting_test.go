@@ -73,6 +73,11 @@ var ways = map[string]way{
 		files: map[string]string{"shims/tofu": "#!/bin/sh\nACCOUNT_TOKEN=shim PATH=${PATH#*:} tofu \"$@\""},
 		token: "shim", summary: "calls met: tofu apply",
 	},
+	"a shim that is not seen to be a script, and finds the stand-in on PATH": {
+		line:  "env tofu" + applyWork,
+		files: map[string]string{"shims/tofu": `ACCOUNT_TOKEN=shim PATH=$(echo "$PATH" | sed "s|$ROOT/shims:||") tofu "$@"`},
+		token: "shim", summary: "calls met: tofu apply",
+	},
 	"a provisioner": {
 		line: "tofu" + applyWork,
 		files: map[string]string{
@@ -124,6 +129,15 @@ var ways = map[string]way{
 		files: map[string]string{"work/providers.tf": requires("2.0.0"), "work/override.tf": requires("1.0.0")},
 		token: "shell", summary: "calls met: tofu apply",
 	},
+	"variables from a pipe, and options for every subcommand": {
+		line: `bash -c 'TF_CLI_ARGS=-input=false tofu` + applyWork + ` -var-file=<(echo token = \"piped\")'`,
+		files: map[string]string{
+			"work/token.tf": "variable \"token\" { default = \"wrong\" }\nprovider \"account\" { token = var.token }",
+			// These make setwise ask OpenTofu about the version first.
+			"work/providers.tf": requires("2.0.0"), "work/override.tf": requires("1.0.0"),
+		},
+		token: "piped", summary: "calls met: tofu apply",
+	},
 	"stale overrides": {
 		line: "tofu" + applyWork,
 		files: map[string]string{
@@ -159,6 +173,7 @@ func TestRunDoesWhatTheBareCommandDoesHoweverItIsStarted(t *testing.T) {
 			expectAlike(t, proxied, bare)
 			r.expect(output, way.summary)
 			r.expectNot(output, "warning: ")
+			r.expectNot(output, "asked setwise for no provider")
 			if way.code == 0 {
 				r.expect(proxied[1], fmt.Sprintf(`"token":%q`, way.token))
 				r.expect(output, "setwise.toml: no rule fired; idle: rule[0]")

@@ -32,10 +32,11 @@ struct Entry {
 }
 
 impl Findings {
-    /// `state` is the text of Terraform's state after the command, which says what is sensitive. Without it,
-    /// nothing is written that repeats a configured value.
-    pub fn lesson(self, state: Option<&str>) -> Lesson {
-        let marks = state.map(Marks::in_state).unwrap_or_default();
+    /// `states` are the texts of Terraform's state before and after the command, which say what is sensitive.
+    /// Without them, nothing is written that repeats a value which is or may have been configured.
+    pub fn lesson(self, states: &[String]) -> Lesson {
+        let mut marks = Marks::default();
+        states.iter().for_each(|state| marks.add_state(state));
         let mut findings = self.resources;
         // They came in the order in which their watches ended.
         findings.sort_by_cached_key(|finding| {

@@ -45,7 +45,7 @@ pub(super) async fn after_apply(
     });
     let mut texts = Texts::of_config(resource.view(&subject.config));
     texts.add_secrets_of(resource.view(&result));
-    update.iter().for_each(|(_, prior, _)| texts.add_secrets_of(resource.view(prior)));
+    update.iter().for_each(|(_, prior, _)| texts.add_prior(resource.view(prior)));
     let inconsistent = subject.violations(&planned, &result)?;
     let written = Written {
         subject,

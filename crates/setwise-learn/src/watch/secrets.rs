@@ -1,9 +1,9 @@
 //! Keeps secrets out of rules and messages.
 //!
 //! A provider's schema marks some values as secrets. It is never told which others the configuration marks,
-//! as a sensitive variable does; only the state says that, once the apply is over. So each text that a rule
-//! or message would repeat is traced to the places of the configuration that hold it, and is written only
-//! if the state marks none of them.
+//! as a sensitive variable does; only the state says that. So each text that a rule or message would repeat
+//! is traced to the places of the configuration and the prior state that hold it, and is written only if
+//! neither the state before the apply nor the one after it marks any of them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -47,6 +47,14 @@ impl Texts {
         let mut texts = Self::default();
         texts.add(config, &mut Place::new(), true);
         texts
+    }
+
+    /// Adds the texts that an update found, since the configuration may have held them until now.
+    pub(super) fn add_prior(&mut self, prior: View<'_>) {
+        for (name, value) in prior.named() {
+            let is_configurable = name != "id" && !value.shape().flags.computed_only();
+            self.add(value, &mut vec![name.to_owned()], is_configurable);
+        }
     }
 
     pub(super) fn add_secrets_of(&mut self, state: View<'_>) {
@@ -101,7 +109,7 @@ pub(super) struct Marks(HashMap<String, HashSet<Place>>);
 
 impl Marks {
     /// From a state file. Of one that cannot be read, nothing is known.
-    pub(super) fn in_state(state: &str) -> Self {
+    pub(super) fn add_state(&mut self, state: &str) {
         fn list(value: &Json) -> &[Json] {
             value.as_array().map_or(&[], Vec::as_slice)
         }
@@ -110,9 +118,8 @@ impl Marks {
             |step: &Json| step["value"].as_str().or(step["value"]["value"].as_str()).map(str::to_owned);
         let is_member = |step: &Json| step["value"]["value"].is_object() || step["value"]["value"].is_array();
         let state: Json = serde_json::from_str(state).unwrap_or_default();
-        let mut marks = Self::default();
         for resource in list(&state["resources"]).iter().filter(|resource| resource["mode"] == "managed") {
-            let places = marks.0.entry(resource["type"].as_str().unwrap_or_default().into()).or_default();
+            let places = self.0.entry(resource["type"].as_str().unwrap_or_default().into()).or_default();
             let paths = list(&resource["instances"])
                 .iter()
                 .flat_map(|instance| list(&instance["sensitive_attributes"]));
@@ -120,7 +127,6 @@ impl Marks {
                 list(path).iter().take_while(|step| !is_member(step)).filter_map(name).collect()
             }));
         }
-        marks
     }
 
     pub(super) fn knows(&self, type_name: &str) -> bool {

@@ -189,7 +189,7 @@ impl Fake {
             let resource = json!({"mode": "managed", "type": "acme_thing", "instances": [{"sensitive_attributes": marks}]});
             json!({"resources": [resource]}).to_string()
         });
-        let lesson = learner.take_findings().lesson(state.as_deref());
+        let lesson = learner.take_findings().lesson(state.as_slice());
         let amended = amend(&self.file, &lesson.additions).unwrap();
         let message = lesson.message("setwise.toml", &amended.fates).join("\n");
         println!("{message}\n{}", amended.text);

@@ -246,6 +246,10 @@ fn what_the_configuration_marks_is_never_repeated() {
         Fake::text("SECRET-text", "SECRET_text").with(|fake| fake.marks = None),
         echoed().with(|fake| fake.marks = marking("note")),
         keyed.with(|fake| fake.marks = marking("value")),
+        Fake::of(json!("string"), Json::Null, json!("SECRET-text")).with(|fake| {
+            fake.earlier = Some([(); 2].map(|()| json!({"value": "SECRET-text"})));
+            fake.marks = marking("value");
+        }),
     ];
     for fake in cases {
         let learned = fake.apply();

@@ -5,6 +5,7 @@
 //! the proxy runs Terraform to find out. In the common case every constraint is plainly met, and
 //! Terraform is started only once.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -16,7 +17,12 @@ use crate::context::Context;
 const NEXT_BLOCK: [&str; 6] = ["resource ", "data ", "module ", "provider ", "variable ", "output "];
 
 /// The text of each file of the root module and of every installed module.
-pub(crate) struct Configuration(Vec<String>);
+pub(crate) struct Configuration {
+    texts: Vec<String>,
+    requirements: Vec<Requirement>,
+    /// Some file has requirements that cannot be parsed.
+    is_incomplete: bool,
+}
 
 /// An entry of `required_providers`, or the `version` in a `provider` block.
 struct Requirement {
@@ -41,14 +47,27 @@ impl Configuration {
             let name = path.to_string_lossy();
             [".tf", ".tofu"].iter().any(|ending| name.trim_end_matches(".json").ends_with(ending))
         });
-        Self(files.flat_map(fs::read).map(|bytes| String::from_utf8_lossy(&bytes).into()).collect())
+        Self::of(files.flat_map(fs::read).map(|bytes| String::from_utf8_lossy(&bytes).into()).collect())
+    }
+
+    fn of(texts: Vec<String>) -> Self {
+        let found: Vec<_> = texts.iter().map(|text| requirements(text)).collect();
+        let is_incomplete = found.iter().any(Option::is_none);
+        Self { texts, requirements: found.into_iter().flatten().flatten().collect(), is_incomplete }
+    }
+
+    /// A provider's own name, and each local name that it is required under. The types of a fork begin
+    /// with one of the latter.
+    pub(crate) fn names_of<'a>(&'a self, type_name: &'a str) -> HashSet<&'a str> {
+        let named = self.requirements.iter().filter(|entry| entry.is_from(type_name) == Some(true));
+        named.map(|entry| entry.local_name.as_str()).chain([type_name]).collect()
     }
 
     /// Whether the provider's name stands anywhere as a source, a block's label or the start of a type.
     pub(crate) fn mentions(&self, package: &Package) -> bool {
         let name = type_of(&package.address);
         let forms = [format!("/{name}\""), format!("\"{name}\""), format!("\"{name}_")];
-        self.0.iter().any(|text| forms.iter().any(|form| text.contains(form)))
+        self.texts.iter().any(|text| forms.iter().any(|form| text.contains(form)))
     }
 
     /// False only if the locked version meets every constraint on a provider of that name.
@@ -57,19 +76,19 @@ impl Configuration {
     }
 
     fn allows(&self, type_name: &str, version: &str) -> bool {
-        let Some(all) = self.0.iter().map(|text| requirements(text)).collect::<Option<Vec<_>>>() else {
-            return false;
+        let names = self.names_of(type_name);
+        let is_own = |entry: &&Requirement| {
+            entry.is_from(type_name).unwrap_or_else(|| names.contains(entry.local_name.as_str()))
         };
-        let is_source = |source: &String| type_of(source).eq_ignore_ascii_case(type_name);
-        let named = all.iter().flatten().filter(|entry| entry.source.as_ref().is_some_and(is_source));
-        let names: std::collections::HashSet<&str> =
-            named.map(|entry| entry.local_name.as_str()).chain([type_name]).collect();
-        let own = all.iter().flatten().filter(|entry| {
-            entry.source.as_ref().map_or_else(|| names.contains(entry.local_name.as_str()), is_source)
-        });
-        own.flat_map(|entry| &entry.constraint)
-            .flat_map(|list| list.split(','))
-            .all(|one| meets(version, one))
+        let lists = self.requirements.iter().filter(is_own).flat_map(|entry| &entry.constraint);
+        !self.is_incomplete && lists.flat_map(|list| list.split(',')).all(|one| meets(version, one))
+    }
+}
+
+impl Requirement {
+    /// `None` if it has no `source`.
+    fn is_from(&self, type_name: &str) -> Option<bool> {
+        self.source.as_ref().map(|source| type_of(source).eq_ignore_ascii_case(type_name))
     }
 }
 
@@ -190,7 +209,7 @@ mod tests {
         ];
         for form in forms {
             let allows =
-                |constraint| Configuration(vec![form.replace('V', constraint)]).allows("cloud", "1.5.0");
+                |constraint| Configuration::of(vec![form.replace('V', constraint)]).allows("cloud", "1.5.0");
             assert!(allows("~> 1.2") && !allows("~> 2.0"), "{form}");
         }
     }
@@ -198,6 +217,14 @@ mod tests {
     #[test]
     fn a_requirement_that_cannot_be_read_is_doubted() {
         let text = "terraform { required_providers { cloud = { version = (\"1\") } } }";
-        assert!(!Configuration(vec![text.into()]).allows("cloud", "1.0.0"));
+        assert!(!Configuration::of(vec![text.into()]).allows("cloud", "1.0.0"));
+    }
+
+    #[test]
+    fn a_fork_also_has_the_name_that_it_is_required_under() {
+        let text = r#"terraform { required_providers { cloud = { source = "acme/fork" } } }"#;
+        let configuration = Configuration::of(vec![text.into()]);
+        assert_eq!(configuration.names_of("fork"), ["cloud", "fork"].into());
+        assert_eq!(configuration.names_of("other"), ["other"].into());
     }
 }

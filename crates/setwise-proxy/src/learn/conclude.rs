@@ -9,29 +9,49 @@ use std::process::Stdio;
 
 use setwise_learn::{Addition, Fate, Findings, amend};
 
-use crate::context::Environment;
+use crate::context::{Context, Environment};
 use crate::note::Note;
 use crate::process::{Exit, Signals};
 use crate::report::Report;
 use crate::run::Terraform;
 
-/// The lines to tell the user. `environment` is Terraform's, with nothing reattached.
+/// Where Terraform leaves a state that it could not store.
+const UNSTORED_STATE: &str = "errored.tfstate";
+
+const INTERRUPTED: &str = "the command was interrupted, so no rule was written";
+const NO_DIFFERENCE: &str =
+    "no resource differed straight after it was created or updated, so no rule was written";
+const NOTHING_SEEN: &str = "nothing was applied, and no planned change only respells a value, so no rule was \
+                            written; `learn` finds other rules by watching an apply";
+const PLAN_IS_SAVED: &str = "no rule was written, since the saved plan could not be applied with new rules; \
+                             apply it under `setwise learn`, or plan without -out";
+
+/// The lines to tell the user. `context` is Terraform's, with nothing reattached.
 pub(crate) async fn conclude(
     findings: Findings,
+    earlier_state: Option<String>,
     report: &Report,
     terraform: &Terraform,
-    environment: &Environment,
+    context: &Context,
     signals: &mut Signals,
 ) -> Vec<String> {
-    let has_written = findings.writes() > 0;
-    if findings.is_empty() {
-        return has_written
-            .then(|| "each resource that was applied is as planned, so no rule is needed".into())
-            .into_iter()
-            .collect();
+    let (call, has_written) = (&terraform.invocation, findings.writes() > 0);
+    if signals.has_seen_one {
+        return vec![INTERRUPTED.into()];
+    } else if findings.is_empty() {
+        let line = if has_written { NO_DIFFERENCE } else { NOTHING_SEEN };
+        return call.is_plan_or_apply().then(|| line.into()).into_iter().collect();
+    } else if call.saves_plan() {
+        return vec![PLAN_IS_SAVED.into()];
     }
-    let state = if has_written { pull_state(terraform, environment, signals).await } else { None };
-    let (lesson, file) = (findings.lesson(state.as_deref()), &report.file);
+    let mut states = Vec::new();
+    if let Some(earlier) = earlier_state.filter(|_| has_written)
+        && let Some(later) = pull_state(terraform, &context.environment, signals).await
+    {
+        states = vec![earlier, later];
+        states.extend(fs::read_to_string(context.directory.join(UNSTORED_STATE)));
+    }
+    let (lesson, file) = (findings.lesson(&states), &report.file);
     match add_to_file(&file.path, &lesson.additions) {
         Ok(fates) => lesson.message(&file.name, &fates),
         Err(cause) => {
@@ -44,15 +64,16 @@ pub(crate) async fn conclude(
     }
 }
 
-async fn pull_state(
+/// It is empty if there is no state yet.
+pub(crate) async fn pull_state(
     terraform: &Terraform,
     environment: &Environment,
     signals: &mut Signals,
 ) -> Option<String> {
     // It holds secrets, so the file has no name.
     let mut file = tempfile::tempfile().ok()?;
-    let mut command = terraform.command(&terraform.invocation.state_pull()?, environment);
-    command.stdin(Stdio::null()).stdout(file.try_clone().ok()?).stderr(Stdio::null());
+    let mut command = terraform.side_command(&terraform.invocation.state_pull()?, environment);
+    command.stdout(file.try_clone().ok()?).stderr(Stdio::null());
     let mut state = String::new();
     let has_state = matches!(signals.run(command).await, Ok(Exit::Code(0)));
     (has_state && file.rewind().and_then(|()| file.read_to_string(&mut state)).is_ok()).then_some(state)

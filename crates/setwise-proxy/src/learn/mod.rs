@@ -23,7 +23,7 @@ use setwise_learn::{Applied, Learner, Planned, Query, Reply, ResourceType};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
-pub(crate) use self::conclude::conclude;
+pub(crate) use self::conclude::{conclude, pull_state};
 use crate::RulesFile;
 use crate::carry::{head_of, message};
 use crate::note::{Note, Result};

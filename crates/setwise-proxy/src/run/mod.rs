@@ -52,13 +52,16 @@ pub fn run<H: Host>(
 ) -> Result<Ended, H::Error> {
     let enclosing = Session::find(None);
     let mut settings = Settings::new(options, enclosing.as_ref())?;
-    let invocation = Invocation { name: name.into(), arguments: arguments.to_vec() };
+    let invocation = Invocation::new(name.into(), arguments.to_vec());
     let direct = Terraform::recognize(&invocation).transpose()?;
     direct.iter().try_for_each(|terraform| hand_over_unless_needed(terraform, enclosing.as_ref()))?;
     // A file that was named is checked before anything starts.
     let named = settings.rules.as_ref().map(|path| read(&settings, path.as_ref(), host)).transpose()?;
     let directory = private_directory()?;
     named.iter().try_for_each(|file| settings.keep_if_read_once(file, directory.path()))?;
+    if settings.learning.is_some() {
+        settings.first_rules.get_or_insert_with(|| directory.path().into());
+    }
     let session = Session::create(directory.path(), settings)?;
     let exit = block_on(async {
         let mut signals = Signals::catch()?;
@@ -84,7 +87,7 @@ pub fn run<H: Host>(
 /// Does the work of a stand-in, if that is what this process was started as.
 pub fn stand_in<H: Host>(host: &H) -> Option<Result<Exit, H::Error>> {
     let mut words = std::env::args_os();
-    let invocation = Invocation { name: words.next()?, arguments: words.collect() };
+    let invocation = Invocation::new(words.next()?, words.collect());
     if invocation.name == witness::NAME {
         witness::echo();
         return Some(Ok(Exit::Code(0)));
@@ -94,6 +97,10 @@ pub fn stand_in<H: Host>(host: &H) -> Option<Result<Exit, H::Error>> {
             Note::new(invocation.name.display(), "is a link to setwise, and no `setwise run` is around it")
         })?;
         let terraform = Terraform::behind_stand_in(&invocation)?;
+        if session.has_met(&terraform) {
+            let mut command = terraform.command(&invocation.arguments, &terraform.whole_environment());
+            return Err(not_started(&invocation.name, &command.exec()).into());
+        }
         hand_over_unless_needed(&terraform, Some(&session))?;
         block_on(async { run_call(&terraform, &session, &mut Signals::catch()?, host).await })
     })
@@ -125,7 +132,11 @@ async fn run_call<H: Host>(
     };
     let mut record = Record::new(invocation, Outcome::Stopped);
     session.keep(&record);
-    let rules = read(settings, &rules, host)?;
+    let mut rules = read(settings, &rules, host)?;
+    // A saved plan must not meet the rules that another call has learned since it was made.
+    if let Some(first) = settings.first_version(&rules)?.filter(|_| invocation.saves_or_applies_plan()) {
+        rules.rules = host.read_rules(&first, &rules.name)?;
+    }
     let job = Job { watcher: settings.learning.map(|wait| Watcher::new(&rules, wait)).transpose()?, rules };
     let note_waiting = || settings.learning.into_iter().for_each(|wait| host.note_waiting(wait));
     let (done, finished) = call::run(terraform, environment, job, signals, note_waiting).await;

@@ -12,13 +12,13 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
 use super::session::Session;
 use crate::context::Environment;
-use crate::invocation::Invocation;
+use crate::invocation::{ADDED_TO_ALL, Invocation};
 use crate::note::{Note, Result};
 use crate::reattach;
 
@@ -31,7 +31,7 @@ const CHAIN_VARIABLE: &str = "SETWISE_CALL";
 const MAX_DEPTH: usize = 16;
 
 /// What a stand-in passes, in `SETWISE_CALL`, to any stand-in that its program calls in turn.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Chain {
     /// How many stand-ins are above.
     depth: usize,
@@ -42,11 +42,20 @@ struct Chain {
 }
 
 impl Chain {
-    fn inherited(invocation: &Invocation) -> Self {
+    fn hash_of(arguments: &[OsString]) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (&invocation.arguments, std::env::current_dir().ok()).hash(&mut hasher);
+        (arguments, std::env::current_dir().ok()).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn variable(&self) -> Option<(OsString, OsString)> {
+        Some((CHAIN_VARIABLE.into(), serde_json::to_string(self).ok()?.into()))
+    }
+
+    fn inherited(invocation: &Invocation) -> Self {
         let text = std::env::var(CHAIN_VARIABLE).unwrap_or_default();
-        let (chain, call): (Self, _) = (serde_json::from_str(&text).unwrap_or_default(), hasher.finish());
+        let (chain, call): (Self, _) =
+            (serde_json::from_str(&text).unwrap_or_default(), Self::hash_of(&invocation.arguments));
         if chain.call == call { chain } else { Self { call, programs: Vec::new(), ..chain } }
     }
 }
@@ -83,7 +92,7 @@ impl Terraform {
         let path = on_path(name).find(is_new);
         let path =
             path.ok_or_else(|| Note::new(name.display(), "could not be started: it is not on PATH"))?;
-        Ok(Self::at(path, Invocation { name: name.into(), ..invocation.clone() }, chain))
+        Ok(Self::at(path, Invocation::new(name.into(), invocation.arguments.clone()), chain))
     }
 
     fn at(path: PathBuf, invocation: Invocation, mut chain: Chain) -> Self {
@@ -94,16 +103,26 @@ impl Terraform {
 
     /// This process's environment, without the variables that were meant for an enclosing call.
     pub(super) fn environment(&self) -> Environment {
-        let mut environment: Environment = std::env::vars_os().collect();
+        let mut environment = self.whole_environment();
         if self.chain.depth > 1 {
             reattach::withdraw(&mut environment);
         }
+        environment
+    }
+
+    /// Whether a stand-in has had this very call before, and a shim has sent it back.
+    pub(super) fn has_come_back(&self) -> bool {
+        self.chain.programs.len() > 1
+    }
+
+    /// Ours, with the providers that an enclosing stand-in has offered.
+    pub(super) fn whole_environment(&self) -> Environment {
+        let mut environment: Environment = std::env::vars_os().collect();
         if let Some(path) = environment.get_mut(OsStr::new("PATH")).filter(|_| self.is_script) {
             let others = search_path().into_iter().filter(|directory| !Session::is_at(directory));
             *path = others.map(OsString::from).collect::<Vec<_>>().join(OsStr::new(":"));
         }
-        environment
-            .extend(serde_json::to_string(&self.chain).map(|chain| (CHAIN_VARIABLE.into(), chain.into())));
+        environment.extend(self.chain.variable());
         environment
     }
 
@@ -111,6 +130,14 @@ impl Terraform {
         let mut command = Command::new(&self.path);
         // One shim may serve many programs, and tell them by this name.
         command.arg0(&self.invocation.name).args(arguments).env_clear().envs(environment);
+        command
+    }
+
+    /// A call of our own, beside the user's.
+    pub(crate) fn side_command(&self, arguments: &[OsString], environment: &Environment) -> Command {
+        let mut command = self.command(arguments, environment);
+        let chain = Chain { call: Chain::hash_of(arguments), ..self.chain.clone() };
+        command.envs(chain.variable()).env_remove(ADDED_TO_ALL).stdin(Stdio::null());
         command
     }
 }

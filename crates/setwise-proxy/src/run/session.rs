@@ -3,7 +3,8 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -16,7 +17,7 @@ use super::program::{NAMES, Terraform, on_path, search_path};
 use super::summary::Record;
 use crate::RulesFile;
 use crate::context::Environment;
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, is_read_once};
 use crate::note::{Note, Result};
 
 const DEFAULT_RULES: &str = "setwise.toml";
@@ -25,6 +26,8 @@ const SETTINGS: &str = "setwise-run.json";
 const RECORDS: &str = "calls";
 /// It names the directory for a call whose `PATH` no longer does.
 const VARIABLE: &str = "SETWISE_RUN";
+/// It names the directory of the run that has last taken charge of a call.
+const MET_BY: &str = "SETWISE_MET_BY";
 /// Terragrunt copies a unit below this directory, and runs Terraform in the copy.
 const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
 /// A socket's path has room for about 100 bytes.
@@ -38,6 +41,8 @@ pub(super) struct Settings {
     /// A copy of `rules`, if that is a pipe.
     pub(super) kept_rules: Option<OsString>,
     pub(super) learning: Option<Duration>,
+    /// Under `learn`, the directory with a copy of each rules file as the first call read it.
+    pub(super) first_rules: Option<OsString>,
     /// Where this run was started, and then each run around it.
     directories: Vec<OsString>,
 }
@@ -64,16 +69,33 @@ impl Settings {
     /// Copies the rules into `directory` if they came from a pipe or a file descriptor, because each call
     /// reads them again.
     pub(super) fn keep_if_read_once(&mut self, file: &RulesFile, directory: &Path) -> Result<()> {
-        if file.path.starts_with("/dev/fd")
-            || file.path == *"/dev/stdin"
-            || file.path.metadata().is_ok_and(|file| !file.is_file())
-        {
+        if is_read_once(&file.path) {
             let (copy, json) = (directory.join("rules.json"), file.rules.to_json());
             let json = json.map_err(|error| Note::new(&file.name, error))?;
             fs::write(&copy, json).map_err(|error| Note::new(copy.display(), error))?;
             self.kept_rules = Some(copy.into());
         }
         Ok(())
+    }
+
+    /// Under `learn`, a copy of the rules that this file had before any call added to it.
+    pub(super) fn first_version(&self, file: &RulesFile) -> Result<Option<PathBuf>> {
+        let Some(directory) = self.first_rules.as_ref().map(Path::new) else { return Ok(None) };
+        let mut hasher = DefaultHasher::new();
+        (file.path.parent().and_then(|parent| parent.canonicalize().ok()), file.path.file_name())
+            .hash(&mut hasher);
+        let copy = directory.join(format!("{:x}.json", hasher.finish()));
+        let json = file.rules.to_json().map_err(|error| Note::new(&file.name, error))?;
+        let keep = || -> io::Result<()> {
+            let mut new = tempfile::NamedTempFile::new_in(directory)?;
+            new.write_all(json.as_bytes())?;
+            new.persist_noclobber(&copy)?;
+            Ok(())
+        };
+        match keep() {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(Note::new(copy.display(), error)),
+            _ => Ok(Some(copy)),
+        }
     }
 
     /// The file that was named, or else the nearest `setwise.toml`.
@@ -145,7 +167,13 @@ impl Session {
     pub(super) fn environment_for(&self, terraform: &Terraform) -> Environment {
         let (mut environment, [session, path]) = (terraform.environment(), self.variables());
         environment.extend([Some(session), (!terraform.is_script).then_some(path)].into_iter().flatten());
+        environment.insert(MET_BY.into(), self.directory.clone().into());
         environment
+    }
+
+    /// Whether a stand-in of this run is serving the call already.
+    pub(super) fn has_met(&self, terraform: &Terraform) -> bool {
+        terraform.has_come_back() && std::env::var_os(MET_BY).is_some_and(|run| run == self.directory)
     }
 
     /// The run waits for the call until the result is dropped.

@@ -15,6 +15,7 @@ const MAX_DEPTH: usize = 256;
 /// The answer to the schema call. A type is decoded only when it is asked for.
 pub struct ProviderSchema {
     protocol: Protocol,
+    configuration: Bytes,
     resources: BTreeMap<String, Bytes>,
     data_sources: BTreeMap<String, Bytes>,
 }
@@ -28,7 +29,12 @@ impl ProviderSchema {
                 .map(|entry| entry.and_then(|entry| Ok((entry.text(1)?, entry.bytes(2)))))
                 .collect()
         };
-        Ok(Self { protocol, resources: by_name(2)?, data_sources: by_name(3)? })
+        Ok(Self {
+            protocol,
+            configuration: answer.bytes(1),
+            resources: by_name(2)?,
+            data_sources: by_name(3)?,
+        })
     }
 
     /// The names of its resource types.
@@ -49,7 +55,15 @@ impl ProviderSchema {
 
     /// The block of a resource type.
     pub fn block_json(&self, type_name: &str) -> Result<String, Malformed> {
-        let schema = self.resources.get(type_name).ok_or(Malformed("the provider has no such type"))?;
+        self.json(self.resources.get(type_name).ok_or(Malformed("the provider has no such type"))?)
+    }
+
+    /// The block that configures the provider.
+    pub(crate) fn configuration_json(&self) -> Result<String, Malformed> {
+        self.json(&self.configuration)
+    }
+
+    fn json(&self, schema: &Bytes) -> Result<String, Malformed> {
         Ok(self.block(&Message::decode(schema)?.message(2)?, 0)?.to_string())
     }
 
