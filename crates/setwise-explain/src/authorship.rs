@@ -102,6 +102,8 @@ impl<'p> Authorship<'p> {
         let mut written = None;
         // The unknowns whose block the configuration lacks, and those where the plan has no configuration.
         let (mut unseen, mut unconfigured) = (Vec::new(), Vec::new());
+        // The other unknowns in SDKv2's sets that are taken for the provider's without proof.
+        let mut in_sdk_sets = Vec::new();
         let is_update = resource.change.is(&["update"]);
         let mut forcing: Vec<Vec<&str>> =
             resource.change.replace_paths.iter().map(|path| names(path).collect()).collect();
@@ -131,7 +133,14 @@ impl<'p> Authorship<'p> {
             let descents: Vec<Descent<'_>> = diff.trail.descents(entry.place).collect();
             // An attribute that holds objects may be written as blocks, and those may be `dynamic`.
             let takes_blocks = is_sdk && shape.member().is_some_and(|member| !member.fields().is_empty());
-            let is_providers = match written.setting(&descents) {
+            let in_set = descents.iter().any(
+                |descent| matches!(descent, Descent::Element { sides, .. } if sides[1].kind() == Kind::Set),
+            );
+            let setting = written.setting(&descents);
+            if is_sdk && in_set && (setting == Setting::Derived || written.body.is_none()) {
+                in_sdk_sets.push(index);
+            }
+            let is_providers = match setting {
                 Setting::MayBeUnknown => false,
                 Setting::Constant => true,
                 Setting::Derived => has_flags,
@@ -141,9 +150,6 @@ impl<'p> Authorship<'p> {
                 }
                 Setting::Unset | Setting::Unseen if has_flags && is_update && written.body.is_some() => {
                     // Outside a set, SDKv2 plans the old value unless the configuration's is unknown.
-                    let in_set = descents
-                        .iter()
-                        .any(|descent| matches!(descent, Descent::Element { sides, .. } if sides[1].kind() == Kind::Set));
                     unseen.push(index);
                     (in_set || !is_sdk)
                         && (entry.before.is_null_or_zero() || !self.may_read_unknown(resource))
@@ -159,17 +165,20 @@ impl<'p> Authorship<'p> {
         if diff.entries.iter().all(|entry| entry.noise.is_some() && entry.after.is_unknown()) {
             unseen.iter().for_each(|&index| diff.entries[index].noise = None);
         }
-        if unseen.is_empty() && unconfigured.is_empty() {
+        if unseen.is_empty() && unconfigured.is_empty() && in_sdk_sets.is_empty() {
             return Ok(unseen);
-        } else if self.may_read_unknown(resource) {
+        }
+        // SDKv2 computes the values in a set anew only if something else in the set differs.
+        let top = |entry: &Entry<'_>| descent_names(&diff.trail, entry).next();
+        let edited: HashSet<_> =
+            diff.entries.iter().filter(|entry| !entry.after.is_unknown()).map(top).collect();
+        let is_unexplained = |&index: &usize| is_sdk && !edited.contains(&top(&diff.entries[index]));
+        if self.may_read_unknown(resource) {
             unseen.append(&mut unconfigured);
         } else {
-            // SDKv2 computes the values in a set anew only if something else in the set differs.
-            let top = |entry: &Entry<'_>| descent_names(&diff.trail, entry).next();
-            let edited: HashSet<_> =
-                diff.entries.iter().filter(|entry| !entry.after.is_unknown()).map(top).collect();
-            unseen.retain(|&index| is_sdk && !edited.contains(&top(&diff.entries[index])));
+            unseen.retain(is_unexplained);
         }
+        unseen.extend(in_sdk_sets.into_iter().filter(is_unexplained));
         unseen.retain(|&index| diff.entries[index].noise.is_some());
         Ok(unseen)
     }

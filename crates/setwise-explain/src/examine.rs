@@ -176,7 +176,7 @@ impl<'e> Examiner<'e> {
         let subject = Subject {
             type_name: &resource.type_name,
             sides,
-            is_replaced: Action::of(&resource.change).replaces(),
+            action: Action::of(&resource.change),
             is_gated: entry.section == Section::Changes && self.config.gates.contains(&Gate::Widening),
             reveal: self.config.verbosity.secrets,
             secrets: &self.inputs.secrets,

@@ -88,6 +88,50 @@ fn the_secrets_in_a_secret_are_hidden_and_its_ordinary_words_are_not() {
 }
 
 #[test]
+fn a_password_among_other_words_is_hidden_and_those_words_are_not() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    gzip.write_all(b"password: correct-horse\nstage: production\n").unwrap();
+    let secrets = [
+        "host=db port=5432 dbname=production user=app password=correct-horse sslmode=require",
+        "cache:6380,password=correct-horse,name=production",
+        "[db]\npassword = \"correct-horse\" # production\n",
+        "<db><password>correct-horse</password><stage>production</stage></db>",
+        "run --password correct-horse --stage production",
+        "run --password=correct-horse --stage=production",
+        r#"{"args": ["--password", "correct-horse", "production"]}"#,
+        r#"{"file": "password: correct-horse", "stage": "production"}"#,
+        "app:correct-horse@tcp(db:3306)/production",
+        "Bearer correct-horse",
+        &BASE64_STANDARD.encode("production:correct-horse"),
+        &BASE64_STANDARD.encode(gzip.finish().unwrap()),
+    ];
+    for secret in secrets {
+        assert!(is_hidden(secret, "is correct-horse") && !is_hidden(secret, "is production"), "{secret}");
+    }
+}
+
+#[test]
+fn a_quoted_or_indented_copy_is_hidden() {
+    let copies = [
+        "<p>it&#39;s&lt;$1&amp;2</p>",
+        r"'it'\''s<$1&2'",
+        r#"'it'"'"'s<$1&2'"#,
+        r"it\'s\<\$1\&2",
+        "p: 'it''s<$1&2'",
+    ];
+    for copy in copies {
+        assert!(
+            is_hidden("it's<$1&2", copy) && is_hidden("it's<$1&2", &BASE64_STANDARD.encode(copy)),
+            "{copy}"
+        );
+        assert!(!is_hidden("it's<$1&3", copy), "{copy}");
+    }
+    for copy in ["text: |\n  one line\n    and another\n", "one line\r\n  and another"] {
+        assert!(is_hidden("one line\n  and another", copy), "{copy}");
+    }
+}
+
+#[test]
 fn a_resource_that_echoes_its_own_document_hides_even_a_short_secret() {
     let side = |status: &str| json!({"values": "password: abc\nstage: production\n", "stage": "production", "status": status});
     let sandbox = Wired::default()

@@ -204,3 +204,26 @@ fn an_acceptance_covers_one_resource_and_the_kinds_that_it_names() {
         assert!(sandbox.exits(2, &format!("{ALL} --accept {wrong}")).contains(why), "{wrong}");
     }
 }
+
+#[test]
+fn an_unknown_in_a_set_that_nothing_explains_does_not_pass_as_a_tag_edit() {
+    let mut block = attributes(json!({"tags": ["map", "string"]}));
+    let key = json!({"attributes": {"kms": {"type": "string", "optional": true, "computed": true}}});
+    block["block_types"] = json!({"replica": {"nesting_mode": "set", "block": key}});
+    let change = update(
+        json!({"tags": {"a": "1"}, "replica": [{"kms": "a"}, {"kms": "b"}]}),
+        json!({"tags": {"a": "2"}, "replica": [{}, {"kms": "b"}]}),
+        json!({"after_unknown": {"replica": [{"kms": true}, {}]}}),
+    );
+    let command = "explain plan.json --schema schema.json --fail-on update --allow tags.*";
+    let sandbox = Sandbox::with_resources(block, json!([change]));
+    assert!(sandbox.exits(1, command).contains("unjudged replica.kms"));
+    // A call such as `uuid()` can make an expression unknown although all that it refers to is known.
+    let blocks = json!([{"kms": {"references": ["var.key"]}}, {"kms": {"constant_value": "b"}}]);
+    assert!(
+        sandbox
+            .with_expressions(json!({"replica": blocks}))
+            .exits(1, command)
+            .contains("unjudged replica.kms")
+    );
+}

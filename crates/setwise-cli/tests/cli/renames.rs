@@ -350,3 +350,18 @@ fn a_module_without_any_name_is_renamed_only_if_nothing_else_explains_it() {
         module(1).with(&["change", "after_unknown", "net_id"], json!(true)).create("net.new", json!({}));
     assert_eq!(blocks(&elsewhere.module("b", call).sandbox()), [""; 0], "it is in a new network");
 }
+
+#[test]
+fn a_shared_prefix_a_last_word_and_the_address_of_another_are_no_evidence() {
+    let cases = [
+        ("south-1", json!({"name_prefix": "tenant-"}), r#"t.it["south"]"#, r#"t.it["west"]"#),
+        ("south-prod", json!({"tier": "prod"}), r#"t.it["south"]"#, r#"t.it["west"]"#),
+        ("i-1", json!({"allowed_ip": "192.0.2.1/32", "owner_email": "ops@example.com"}), "t.old", "t.new"),
+    ];
+    for (id, values, from, to) in cases {
+        let mut old = values.clone();
+        old["id"] = json!(id);
+        let sandbox = Wired::default().destroy(from, old).create(to, values).sandbox();
+        assert_eq!(sandbox.exits(0, "moved plan.json"), "", "{id}");
+    }
+}

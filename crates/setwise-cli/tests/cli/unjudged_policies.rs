@@ -53,6 +53,8 @@ fn what_is_wider_or_cannot_be_judged_is_stopped_and_named() {
     let joined = |action: &str| {
         json!({"Fn::Join": ["", [r#"{"Statement": {"Effect": "Allow", "Action": "#, action]]}).to_string()
     };
+    let bare = |action| json!({"policy_template": json!({"Effect": "Allow", "Action": action}).to_string()});
+    let versioned = |version| json!({"m": {"Version": version, "Statement": {"Effect": "Deny", "Resource": "home/${aws:username}"}}});
     let cases = [
         (edit(&joined("a"), &joined("b")), "unjudged p: the policy cannot be read"),
         (
@@ -88,6 +90,15 @@ fn what_is_wider_or_cannot_be_judged_is_stopped_and_named() {
         (update(json!({"ssl_policy": "Modern"}), json!({"ssl_policy": UNKNOWN})), ""),
         (replace("role"), "unjudged role: a policy may now apply to something else"),
         (replace("description"), ""),
+        (edit(&get, "file://policy.json"), "unjudged p: the policy cannot be read"),
+        (edit(&get, r#"{"Statement": [{"Action": "*"}]}"#), "unjudged p: the policy cannot be read"),
+        (edit(&get, r#"{"Version": "2012-10-17", "Statement": []}"#), ""),
+        (edit(&get, ""), ""),
+        (update(json!({"policy": "{}"}), json!({"policy": UNKNOWN})), "unjudged policy"),
+        (update(json!({"policy": r#"{"Statement": []}"#}), json!({"policy": UNKNOWN})), "unjudged policy"),
+        (update(bare("a:Get"), bare("*")), "unjudged policy_template"),
+        (update(versioned("2012-10-17"), versioned("2008-10-17")), "wider m: statement 1 no longer denies"),
+        (Wired::default().change("t.it", "create,forget", json!({"p": all}), json!({"p": all})), "wider p"),
         (update(json!({"p": all, "roles": ["a"]}), json!({"p": all, "roles": ["a", "b"]})), "unjudged roles"),
         (update(json!({"p": all, "size": 1}), json!({"p": all, "size": 2})), ""),
     ];
@@ -111,6 +122,47 @@ fn a_computed_policy_that_becomes_unknown_passes_only_if_it_is_not_configured() 
     );
     assert!(sandbox.exits(1, command).contains("unjudged policy"));
     sandbox.with_expressions(json!({})).exits(0, command);
+}
+
+#[test]
+fn an_unknown_policy_inside_a_map_or_a_dynamic_value_does_not_pass() {
+    let block = support::attributes(json!({"policies": ["map", "string"], "manifest": "dynamic"}));
+    let cases = [
+        ("policies", "read", 1),
+        ("manifest", "Statement", 1),
+        ("manifest", "policyDocument", 1),
+        ("manifest", "restartPolicy", 0),
+    ];
+    for (attribute, key, code) in cases {
+        let unknown = json!({"after_unknown": {attribute: {key: true}}});
+        let change = support::resource("it", &["create"], Json::Null, json!({attribute: {}}), unknown);
+        let sandbox = Sandbox::with_resources(block.clone(), json!([change]));
+        for schema in ["", "--schema schema.json"] {
+            sandbox.exits(code, &format!("explain plan.json {schema} --fail-on widening"));
+        }
+    }
+}
+
+#[test]
+fn a_replacement_that_leaves_a_deny_behind_does_not_pass() {
+    let block = json!({"attributes": {"policy": {"type": "string", "optional": true, "computed": true}}});
+    for (effect, code) in [("Deny", 1), ("Allow", 0)] {
+        let (before, unknown) =
+            (json!({"policy": text(effect, "*")}), json!({"after_unknown": {"policy": true}}));
+        let change = support::resource("it", &["delete", "create"], before, json!({}), unknown);
+        Sandbox::with_resources(block.clone(), json!([change]))
+            .with_expressions(json!({}))
+            .exits(code, "explain plan.json --schema schema.json --fail-on widening");
+    }
+}
+
+#[test]
+fn a_long_pattern_counts_towards_the_bound_on_work_by_its_length() {
+    let side = |actions: Json| json!({"p": document("Allow", actions).to_string()});
+    let (long, many) = (json!(["a".repeat(200_000), "b*"]), (0..4000).map(|index| format!("b{index}")));
+    assert!(
+        said(update(side(long), side(many.collect()))).starts_with("unjudged p: the policy is too intricate")
+    );
 }
 
 #[test]

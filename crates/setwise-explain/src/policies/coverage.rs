@@ -18,6 +18,9 @@ const WORK_PER_BYTE: usize = 256;
 const WORK_OF_LARGE: usize = 1 << 22;
 const WORK_PER_BYTE_OF_LARGE: usize = 4;
 
+/// A comparison of long patterns counts once more for each of this many bytes.
+const BYTES_PER_COMPARISON: usize = 32;
+
 /// What a statement applies to that the other version's statements do not.
 pub(super) struct Uncovered {
     pub(super) parts: Parts,
@@ -174,15 +177,31 @@ impl Judge {
         self.work > 0
     }
 
+    /// Pays for comparing each text of one list with each of the other.
+    fn spend_on_pairs<T>(&mut self, lists: [&[T]; 2], text: impl Fn(&T) -> &str) -> bool {
+        if self.is_spent() {
+            return false;
+        }
+        let [a, b] = lists.map(<[T]>::len);
+        let [bytes_a, bytes_b] = lists.map(|list| list.iter().map(|own| text(own).len()).sum::<usize>());
+        let read = bytes_a.saturating_mul(b).saturating_add(bytes_b.saturating_mul(a));
+        self.spend(a.saturating_mul(b).max(a).max(b).saturating_add(read / BYTES_PER_COMPARISON))
+    }
+
     fn covers(&mut self, part: &Part, atom: Atom<'_>) -> bool {
+        let others = match atom {
+            Atom::Only(pattern) => std::slice::from_ref(pattern),
+            Atom::AllBut(excluded) => excluded,
+        };
+        if !self.spend_on_pairs([&part.patterns, others], |pattern| &pattern.text) {
+            return false;
+        }
         let mut own = part.patterns.iter().map(|pattern| &*pattern.text);
         match atom {
-            Atom::Only(_) if !self.spend(part.patterns.len()) => false,
             Atom::Only(pattern) if part.is_negated => {
                 own.all(|excluded| are_disjoint(excluded, &pattern.text))
             }
             Atom::Only(pattern) => own.any(|own| includes(own, &pattern.text)),
-            Atom::AllBut(excluded) if !self.spend(part.patterns.len() * excluded.len()) => false,
             Atom::AllBut(excluded) if part.is_negated => {
                 own.all(|own| excluded.iter().any(|other| includes(&other.text, own)))
             }
@@ -200,8 +219,9 @@ impl Judge {
             if self.is_spent() {
                 return true;
             }
-            let follows =
-                |own: &Condition| self.spend(own.values.len() * wanted.values.len()) && implies(own, wanted);
+            let follows = |own: &Condition| {
+                self.spend_on_pairs([&own.values, &wanted.values], String::as_str) && implies(own, wanted)
+            };
             !statement.conditions.iter().any(follows)
         })
     }

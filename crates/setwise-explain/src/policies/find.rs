@@ -8,13 +8,13 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use memchr::memmem;
-use setwise_model::{Kind, Shape, View};
+use setwise_model::{Kind, Shape, Type, View};
 use setwise_reconcile::Descent;
 use setwise_spelling::{JSON, YAML};
 
 use super::names::{is_attachment, is_description, is_policy_name, may_hold_policy};
 use super::statement::Policy;
-use super::{Subject, last_name};
+use super::{Subject, last_name, name};
 use crate::Doubt;
 use crate::expressions::Setting;
 use crate::secrets::encodings::any_decoding;
@@ -81,6 +81,16 @@ fn mentions_policy(text: &[u8]) -> bool {
     text.len() > "Statement:Effect:".len() && has_key(b's', &KEYS[0]) && has_key(b'e', &KEYS[1])
 }
 
+/// Whether the text is a policy without statements, such as `{}`, or nothing at all.
+pub(super) fn is_blank(text: &str) -> bool {
+    let says_nothing = |document: View<'_>| {
+        document.has_names()
+            && document.named().all(|(key, value)| matches!(key, "Version" | "Id") || value.is_null_or_zero())
+    };
+    text.trim().is_empty()
+        || (JSON.parse)(text).is_some_and(|document| says_nothing(View::root(&document, Shape::dynamic())))
+}
+
 impl<'f, 'a> Finder<'f, 'a> {
     pub(super) fn new(subject: &'f Subject<'f, 'a>) -> Self {
         Self { subject, steps: HashMap::default(), descents: Vec::new(), found: Vec::new() }
@@ -124,7 +134,9 @@ impl<'f, 'a> Finder<'f, 'a> {
             Kind::Unknown => self.unknown(value),
             Kind::String => self.in_string(value, 0),
             _ => self.in_container(value, is_element, &mut |finder, index| {
-                finder.descents.push(if value.has_names() {
+                finder.descents.push(if matches!(value.shape().ty, Type::Map(_)) {
+                    Descent::Key(value.name(index))
+                } else if value.has_names() {
                     Descent::Field(value.name(index))
                 } else {
                     Descent::Element { sides: [value; 2], positions: (None, Some(index)) }
@@ -192,8 +204,10 @@ impl<'f, 'a> Finder<'f, 'a> {
             || value.get("Version").is_some_and(|own| matches!(own.text(), "2012-10-17" | "2008-10-17"));
         let statements = value.named().filter(|_| value.kind() == Kind::Map);
         let mut statements = statements.filter(|(name, _)| name.eq_ignore_ascii_case("Statement"));
-        let (key, _) =
-            statements.clone().find(|(_, all)| has_version() || all.any(&|part| has(part, "Effect")))?;
+        let (key, _) = statements.clone().find(|(key, all)| {
+            has_version()
+                || all.any(&|part| has(part, "Effect") || (*key == "Statement" && part.is_unknown()))
+        })?;
         let opaque = |doubt| Content::Opaque(doubt, (JSON.write)(value));
         Some(match () {
             () if value.holds_unknown() => Content::Unknown { is_likely: true },
@@ -207,13 +221,16 @@ impl<'f, 'a> Finder<'f, 'a> {
         let (text, name) = (value.text(), last_name(&self.descents));
         let is_mentioned = mentions_policy(text.as_bytes())
             || ((self.subject.is_gated || text.contains("\\u00")) && any_decoding(text, &mentions_policy));
-        // A policy in another language, or a broken one. A mere word, such as `Delete`, is a setting.
+        // A policy in another language, a broken one, or statements without a document around them.
+        // A mere word, such as `Delete`, is a setting.
         let is_foreign = || {
             self.subject.is_gated
                 && depth == 0
                 && is_policy_name(name, self.subject.type_name)
-                && text.contains(['{', '<'])
-                && (name == "policy_data" || (JSON.parse)(text).is_none())
+                && text.contains(['{', '<', '('])
+                && (name == "policy_data"
+                    || ["\"Effect\"", "\"effect\""].iter().any(|key| text.contains(key))
+                    || (JSON.parse)(text).is_none())
         };
         if !is_mentioned && !is_foreign() {
             return;
@@ -236,7 +253,11 @@ impl<'f, 'a> Finder<'f, 'a> {
 
     fn unknown(&mut self, value: View<'_>) {
         let shape = value.shape();
-        let is_likely = may_hold_policy(last_name(&self.descents), shape, self.subject.type_name);
+        // Without a schema, the keys of a map of policies look like attributes.
+        let is_in_map_of_policies = shape.is_schemaless()
+            && matches!(&self.descents[..], [.., map, _] if name(map).is_some_and(|map| map.ends_with("policies")));
+        let is_likely = is_in_map_of_policies
+            || may_hold_policy(last_name(&self.descents), shape, self.subject.type_name);
         // A block that is not written may be a `dynamic` one, which a plan leaves out.
         let is_providers = || {
             (shape.flags.computed || shape.is_schemaless())

@@ -25,9 +25,9 @@ pub use widening::Widening;
 
 use crate::expressions::Setting;
 use crate::secrets::Secrets;
-use crate::{Doubt, Unjudged};
+use crate::{Action, Doubt, Unjudged};
 use coverage::{Judge, shown_parts};
-use find::{Content, Finder, Found};
+use find::{Content, Finder, Found, is_blank};
 use names::{is_attachment, is_description};
 use statement::Policy;
 use widening::Parts;
@@ -37,7 +37,7 @@ pub(crate) struct Subject<'s, 'a> {
     pub(crate) type_name: &'s str,
     /// Before and after.
     pub(crate) sides: [View<'a>; 2],
-    pub(crate) is_replaced: bool,
+    pub(crate) action: Action,
     /// Whether a gate depends on the answer. Only then are these reported too: the policies of a created
     /// or destroyed resource, which a reader sees anyway, and those that are encoded or attached
     /// elsewhere.
@@ -98,17 +98,23 @@ impl<'a> Subject<'_, 'a> {
             return judgement;
         }
         let (mut finder, mut versions) = (Finder::new(self), [Vec::new(), Vec::new()]);
+        if self.is_gated && self.action == Action::CreateAndForget {
+            // The old object keeps its policies, so all of the new one's come on top.
+            self.compare_all([Vec::new(), finder.find(self.sides[1], &[])], &mut judgement);
+            return judgement;
+        }
         // Objects that were searched already, by where their fields lie.
         let (mut whole_policies, mut holders) = (HashSet::new(), HashMap::new());
         let mut descents = Vec::new();
-        for entry in
-            diff.entries.iter().filter(|entry| entry.noise.is_none() || self.may_be_configured(diff, entry))
-        {
+        let matters = |entry: &&Entry<'a>| {
+            entry.noise.is_none() || self.may_be_configured(diff, entry) || self.may_lose_deny(entry)
+        };
+        for entry in diff.entries.iter().filter(matters) {
             descents.clear();
             descents.extend(diff.trail.descents(entry.place));
             let mut sides = [entry.before, entry.after];
             // The change lies inside a policy that is written as an object, not as a string.
-            if let Some(depth) = descents.iter().position(|descent| name(descent) == Some("Statement"))
+            if let Some(depth) = self.policy_around(&descents)
                 && let Some(policy) = self.descend(&descents[..depth])
             {
                 if !whole_policies.insert(policy.map(|side| side.node().start())) {
@@ -120,9 +126,16 @@ impl<'a> Subject<'_, 'a> {
                 continue;
             }
             let [old, mut new] = sides.map(|side| finder.find(side, &descents));
-            if sides[1].is_unknown()
-                && (!old.is_empty() || sides[0].kind() == Kind::String && !sides[0].is_null_or_zero())
+            let has_text = |side: View<'_>| side.kind() == Kind::String && !is_blank(side.text());
+            if self.is_gated
+                && new.is_empty()
+                && old.iter().any(|found| found.may_be_policy() && found.location.is_empty())
+                && has_text(sides[1])
             {
+                // What takes a policy's place is not known to allow nothing.
+                judgement.doubt(self.attribute(&descents), Doubt::UnreadablePolicy);
+            }
+            if sides[1].is_unknown() && (!old.is_empty() || has_text(sides[0])) {
                 // The old value says more than the attribute's name does: `ssl_policy`, for example,
                 // holds only a word.
                 let was_policy = old.iter().any(|found| !matches!(found.content, Content::Unknown { .. }));
@@ -146,6 +159,25 @@ impl<'a> Subject<'_, 'a> {
         judgement
     }
 
+    /// If the descents lead into the statements or the version of a policy, how many lead to the policy.
+    fn policy_around(&self, descents: &[Descent<'a>]) -> Option<usize> {
+        descents.iter().position(|descent| name(descent) == Some("Statement")).or_else(|| {
+            let (last, outer) = descents.split_last()?;
+            let has_statements = |[_, new]: [View<'_>; 2]| new.get("Statement").is_some();
+            (name(last) == Some("Version") && self.descend(outer).is_some_and(has_statements))
+                .then_some(outer.len())
+        })
+    }
+
+    /// Whether a replacement leaves to the provider an attribute that held a `Deny`, which goes with the
+    /// old object.
+    fn may_lose_deny(&self, entry: &Entry<'a>) -> bool {
+        self.is_gated
+            && self.action.replaces()
+            && entry.after.is_unknown()
+            && entry.before.any(&|part| part.is_scalar() && part.text().contains("Deny"))
+    }
+
     /// Whether an unknown that the review shows as the provider's noise could come from the configuration
     /// after all.
     fn may_be_configured(&self, diff: &Diff<'a>, entry: &Entry<'a>) -> bool {
@@ -164,7 +196,7 @@ impl<'a> Subject<'_, 'a> {
         let is_only_renamed = matches!(top, "name" | "name_prefix" | "path");
         match () {
             () if is_description(top) => None,
-            () if self.is_replaced && !is_only_renamed => Some(0),
+            () if self.action.replaces() && !is_only_renamed => Some(0),
             () => (is_attachment(last) || (depth > 0 && last == "name")).then_some(depth),
         }
     }

@@ -3,8 +3,8 @@
 use setwise_model::{Shape, Type};
 
 /// The words that may follow `policy` in the name of an attribute that holds the document.
-const DOCUMENT_WORDS: [&str; 8] =
-    ["document", "documents", "json", "data", "text", "body", "content", "contents"];
+const DOCUMENT_WORDS: [&str; 9] =
+    ["document", "documents", "json", "data", "text", "body", "content", "contents", "template"];
 /// What a policy may be attached to.
 const HOLDERS: [&str; 9] =
     ["role", "user", "group", "principal", "bucket", "queue", "topic", "target", "resource"];
@@ -15,7 +15,8 @@ pub(super) fn is_policy_name(name: &str, type_name: &str) -> bool {
     let is_policy = |word: &str| matches!(word, "policy" | "policies");
     let mut words = name.rsplit('_');
     match (words.next().unwrap_or_default(), words.next()) {
-        (last, _) if is_policy(last) => true,
+        // In a manifest, most names that merely end in `Policy` are settings, such as `restartPolicy`.
+        (last, _) if is_policy(last) || last == "policyDocument" || last.ends_with("PolicyDocument") => true,
         (last, Some(before)) => is_policy(before) && DOCUMENT_WORDS.contains(&last),
         (only, None) => DOCUMENT_WORDS.contains(&only) && type_name.split('_').any(is_policy),
     }

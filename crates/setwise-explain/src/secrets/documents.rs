@@ -33,7 +33,7 @@ impl Leaf<'_> {
 
 /// Calls `visit` on each string and number of the document that `text` spells, if it spells one.
 pub(super) fn for_each_leaf(text: &str, visit: &mut dyn FnMut(Leaf<'_>)) {
-    if !text.contains([':', '=']) && !text.starts_with(['[', '-']) {
+    if !text.contains([':', '=', ' ', '<']) && !text.starts_with(['[', '-']) {
         return;
     }
     let parsed = (JSON.parse)(text).or_else(|| (YAML.parse)(text));
@@ -58,24 +58,63 @@ fn walk(value: View<'_>, key: &str, is_labelled_secret: bool, visit: &mut dyn Fn
         match value.has_names().then(|| value.name(index)).filter(|name| !name.starts_with('!')) {
             Some(name) if (is_statement && name != "Condition") || (is_policy && name == "Version") => {}
             Some(name) => walk(child, name, is_secret || is_secret_key(name), visit),
-            None => walk(child, key, is_secret, visit),
+            None => {
+                let follows_flag = index > 0 && announces_secret(value.child(index - 1).text());
+                walk(child, key, is_secret || follows_flag, visit);
+            }
         }
     }
 }
 
-/// `KEY=value` and `key: value` in lines, scripts and connection strings, and a URL's password.
+/// `KEY=value` and `key: value` in lines, scripts and connection strings, and the credentials in them.
 fn assignments(text: &str, visit: &mut dyn FnMut(Leaf<'_>)) {
     for line in text.lines() {
-        let authority = line.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@'));
-        if let Some((_, password)) = authority.and_then(|(user, _)| user.split_once(':')) {
-            visit(Leaf { key: "password", text: password, is_labelled_secret: true });
-        }
+        credentials(line, &mut |text| visit(Leaf { key: "password", text, is_labelled_secret: true }));
         let parts = line.split([';', '&', '?']).filter(|part| part.len() < line.len());
         for (key, value) in parts.chain([line]).filter_map(|part| part.split_once(['=', ':'])) {
-            let [key, text] = [key, value].map(|part| part.trim_matches([' ', '\t', '"', '\'', ',']));
+            let [key, text] = [key, value].map(|part| unquoted(part));
             visit(Leaf { key, text, is_labelled_secret: is_secret_key(key) && !is_name_key(key) });
         }
     }
+}
+
+/// The secrets that stand among other words in a line: in a URL, an XML element, a command's
+/// arguments, a header, or a connection string whose parts are set apart by spaces or commas.
+fn credentials(line: &str, visit: &mut dyn FnMut(&str)) {
+    let is_label = |key: &str| is_secret_key(key) && !is_name_key(key);
+    let elements = line.split('<').skip(1).filter_map(|element| element.split_once('>'));
+    elements.filter(|(tag, _)| !tag.starts_with('/') && is_label(tag)).for_each(|(_, text)| visit(text));
+    let words = || line.split([' ', '\t', ',']).map(unquoted).filter(|word| !word.is_empty());
+    // A password may hold a comma or a space, so the whole line is tried as a URL too.
+    for word in words().chain(line.contains("://").then_some(line)) {
+        let login = word.split_once("://").map_or(word, |(_, rest)| rest).rsplit_once('@');
+        match login.map(|(login, _)| (login, login.split_once(':'))) {
+            Some((_, Some((_, password)))) if word.contains("://") || !password.contains(['/', ':']) => {
+                visit(password);
+            }
+            Some((token, None)) if word.contains("://") && !is_ordinary(token) => visit(token),
+            _ => {}
+        }
+    }
+    let mut earlier = ["", ""];
+    for word in words() {
+        if announces_secret(earlier[1]) || (earlier[1] == "=" && is_label(earlier[0])) {
+            visit(word);
+        } else if let Some((_, value)) = word.split_once('=').filter(|(key, _)| is_label(key)) {
+            visit(unquoted(value));
+        }
+        earlier = [earlier[1], word];
+    }
+}
+
+/// Whether the next word or argument is a secret, as after `--password` or `Bearer`.
+fn announces_secret(word: &str) -> bool {
+    let is_flag = word.starts_with("--") && !word.starts_with("---") && !word.contains('=');
+    matches!(word, "Bearer" | "Basic") || (is_flag && is_secret_key(word) && !word.ends_with("-name"))
+}
+
+fn unquoted(text: &str) -> &str {
+    text.trim_matches([' ', '\t', '"', '\'', ','])
 }
 
 fn is_secret_key(key: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Undoes the encodings that a copy of a secret may have gone through: JSON escapes, percent
-//! escapes, base64 and gzip, in any order and inside any other text.
+//! escapes, base64 and gzip, in any order and inside any other text. Innermost there may also be the
+//! quoting of XML, a shell or YAML, or a template's indent.
 //!
 //! Nothing here needs the text to be well formed. A wrong decoding only gives bytes that match
 //! nothing. The work is at most a fixed multiple of the text's length; a text that needs more
@@ -11,6 +12,11 @@ use std::io::Read;
 use flate2::bufread::GzDecoder;
 use memchr::memchr;
 
+use super::escapes::{
+    without_backslashes, without_entities, without_indents, without_inner_quotes, without_json_escapes,
+    without_percent_escapes,
+};
+
 /// A text with more layers of escapes than this counts as a match.
 const MOST_ESCAPE_LAYERS: usize = 16;
 /// The bytes that may be searched for each byte of a text, and for any text.
@@ -21,6 +27,8 @@ const SHORTEST_RUN: usize = (super::SHORTEST * 4).div_ceil(3);
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 /// Compressed text that grows to this size counts as a match.
 const LARGEST_INFLATED: usize = 1 << 24;
+/// A compressed secret is opened up to this many times its length.
+const MOST_SECRET_GROWTH: usize = 16;
 /// What starting a decompressor counts for.
 const GZIP_WORK: usize = 4096;
 
@@ -45,6 +53,10 @@ impl Search<'_> {
         let mut layer = Cow::Borrowed(text);
         for depth in 0..MOST_ESCAPE_LAYERS {
             if self.runs_out(layer.len()) || (self.test)(&layer) {
+                return true;
+            }
+            let unquoted = [without_entities, without_backslashes, without_inner_quotes, without_indents];
+            if unquoted.iter().any(|undo| undo(&layer).is_some_and(|inner| (self.test)(&inner))) {
                 return true;
             }
             // In a query string a space is `+`. Elsewhere, as in base64, `+` is itself.
@@ -146,69 +158,20 @@ fn push_base64(out: &mut Vec<u8>, run: &[u8], skipped: usize) {
     }
 }
 
-/// What a secret says, if all of it is text in base64 or it has percent escapes.
+/// What a secret says, if all of it is text in base64, compressed or not, or it has percent escapes.
 pub(super) fn decoded(secret: &str) -> Option<String> {
     let run = secret.trim_end_matches('=').as_bytes();
     let bytes = if base64_runs(run).next() == Some(run) {
         let mut bytes = Vec::new();
         push_base64(&mut bytes, run, 0);
+        if bytes.starts_with(GZIP_MAGIC) {
+            let most = secret.len().saturating_mul(MOST_SECRET_GROWTH).min(LARGEST_INFLATED);
+            let compressed = std::mem::take(&mut bytes);
+            _ = GzDecoder::new(&compressed[..]).take(most as u64).read_to_end(&mut bytes);
+        }
         bytes
     } else {
         without_percent_escapes(secret.as_bytes())?
     };
     String::from_utf8(bytes).ok().filter(|text| text.chars().all(|c| !c.is_control() || c.is_whitespace()))
-}
-
-/// The text with one layer of escapes undone, if it has any. `unescape` is given what follows a
-/// `sign`. If that is an escape, it appends its meaning and returns its length.
-fn without_escapes(
-    text: &[u8],
-    sign: u8,
-    unescape: impl Fn(&[u8], &mut Vec<u8>) -> Option<usize>,
-) -> Option<Vec<u8>> {
-    let (mut out, mut rest) = (Vec::new(), text);
-    while let Some(at) = memchr(sign, rest) {
-        out.extend_from_slice(&rest[..at]);
-        let length = unescape(&rest[at + 1..], &mut out);
-        out.extend(length.is_none().then_some(sign));
-        rest = &rest[at + 1 + length.unwrap_or(0)..];
-    }
-    (out.len() + rest.len() < text.len()).then(|| {
-        out.extend_from_slice(rest);
-        out
-    })
-}
-
-fn hex(digits: Option<&[u8]>) -> Option<u16> {
-    digits?.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)? as u16))
-}
-
-fn without_percent_escapes(text: &[u8]) -> Option<Vec<u8>> {
-    without_escapes(text, b'%', |rest, out| {
-        out.push(hex(rest.get(..2))? as u8);
-        Some(2)
-    })
-}
-
-fn without_json_escapes(text: &[u8]) -> Option<Vec<u8>> {
-    without_escapes(text, b'\\', |rest, out| {
-        let byte = match *rest.first()? {
-            b'u' => {
-                let low = hex(rest.get(7..11)).filter(|_| rest[5..].starts_with(b"\\u"));
-                let decoded =
-                    char::decode_utf16([hex(rest.get(1..5))?].into_iter().chain(low)).next()?.ok()?;
-                out.extend_from_slice(decoded.encode_utf8(&mut [0; 4]).as_bytes());
-                return Some(6 * decoded.len_utf16() - 1);
-            }
-            b'n' => b'\n',
-            b'r' => b'\r',
-            b't' => b'\t',
-            b'b' => 0x08,
-            b'f' => 0x0c,
-            byte @ (b'"' | b'\\' | b'/') => byte,
-            _ => return None,
-        };
-        out.push(byte);
-        Some(1)
-    })
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use setwise_model::{Kind, Shape, Type, View, limits};
 use setwise_wire::plan::{Resource, without_keys};
 
-use super::{SHORTEST, documents, encodings};
+use super::{SHORTEST, documents, encodings, escapes};
 use crate::inputs::ScannedPlan;
 use crate::{Failure, map_all};
 
@@ -100,18 +100,40 @@ impl Needles {
             return;
         }
         let is_one_word = |line: &&str| line.len() >= SHORTEST_LINE && !line.contains(' ');
-        for text in [secret].into_iter().chain(secret.lines().map(str::trim).find(is_one_word)) {
+        let line = secret.lines().map(str::trim).find(is_one_word);
+        let unindented = escapes::without_indents(secret.as_bytes()).filter(|text| text.len() >= SHORTEST);
+        for text in
+            [Some(secret.as_bytes()), line.map(str::as_bytes), unindented.as_deref()].into_iter().flatten()
+        {
             let start = text.len().saturating_sub(LONGEST) / 2;
-            self.insert(&text.as_bytes()[start..text.len().min(start + LONGEST)]);
+            self.insert(&text[start..text.len().min(start + LONGEST)]);
         }
         if depth < DEEPEST {
-            encodings::decoded(secret).into_iter().for_each(|decoded| self.add(&decoded, depth + 1));
-            documents::for_each_leaf(secret, &mut |leaf| {
-                if leaf.may_be_secret() {
-                    self.add(leaf.text, depth + 1);
-                }
-            });
+            if let Some(decoded) = encodings::decoded(secret) {
+                self.add(&decoded, depth + 1);
+                // HTTP's basic authentication is `user:password` in base64.
+                let login = decoded.split_once(':').filter(|_| !decoded.contains([' ', '/', '\n']));
+                login.into_iter().for_each(|(_, password)| self.add(password, depth + 1));
+            }
+            self.add_parts(secret, depth + 1);
         }
+    }
+
+    fn add_parts(&mut self, document: &str, depth: usize) {
+        // One part may be found in several ways, and each is opened in turn.
+        let mut seen = HashSet::new();
+        documents::for_each_leaf(document, &mut |leaf| {
+            if leaf.text.len() < SHORTEST {
+                return;
+            }
+            if leaf.may_be_secret() {
+                if seen.insert(leaf.text.to_owned()) {
+                    self.add(leaf.text, depth);
+                }
+            } else if depth < DEEPEST && leaf.text.contains(' ') {
+                self.add_parts(leaf.text, depth + 1);
+            }
+        });
     }
 
     /// Adds a secret to search for. Once the limit is passed the review will fail, so no more are kept.

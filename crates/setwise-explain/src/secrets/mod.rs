@@ -8,6 +8,7 @@
 
 mod documents;
 pub(crate) mod encodings;
+mod escapes;
 mod gather;
 pub(crate) mod marks;
 

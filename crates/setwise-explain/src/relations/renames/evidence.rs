@@ -135,7 +135,8 @@ impl<'c> Judge<'_, '_, 'c> {
         if change.lost.iter().chain(&change.gained).any(holds) {
             return true;
         } else if self.objects.changed.instances[new.number].expressions().is_none() {
-            return identifier.kind != Kind::Argument && identifier.attribute != "tags";
+            return identifier.kind != Kind::Argument
+                && !matches!(identifier.attribute, "tags" | "name_prefix");
         }
         let targets = self.references.borrow_mut().of_attribute(new.number, identifier.attribute);
         targets.key.is_some_and(|key| change.gained.contains(&&*key))

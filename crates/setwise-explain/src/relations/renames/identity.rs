@@ -25,6 +25,23 @@ const ONLY_ARGUMENTS: [&str; 10] = [
 /// Words in the names of attributes that hold a network, mail or file address.
 const ADDRESSES: [&str; 9] =
     ["address", "cidr", "domain", "email", "filename", "fqdn", "hostname", "ip", "range"];
+/// Words which say that such an address is someone else's, as in `allowed_ip` or `owner_email`.
+const OF_OTHERS: [&str; 14] = [
+    "admin",
+    "alert",
+    "allow",
+    "allowed",
+    "authorized",
+    "contact",
+    "destination",
+    "notification",
+    "owner",
+    "remote",
+    "source",
+    "support",
+    "target",
+    "trusted",
+];
 /// Attributes that many objects have in common, even if their ids include them.
 const SHARED: [&str; 7] = ["labels", "location", "project", "region", "tags", "type", "zone"];
 
@@ -84,16 +101,17 @@ pub(super) fn identifiers<'o>(object: Object<'o, '_>) -> Vec<Identifier<'o>> {
     for (attribute, value) in object.likeness.named() {
         let (text, is_shared) = (value.text(), SHARED.contains(&attribute));
         let is_address = attribute.split('_').any(|word| ADDRESSES.contains(&word))
+            && !attribute.split('_').any(|word| OF_OTHERS.contains(&word))
             && text.contains(['.', ':'])
             && !text.ends_with("/0");
+        // After a hyphen it is only the last word of a name, as `prod` is in `south-prod`.
+        let ends_id = |id: &str| ends_with_word(id, text) && !id[..id.len() - text.len()].ends_with('-');
         let kind = match () {
             () if has_only_arguments && !is_shared && !is_text(value) && value.any(&is_text) => {
                 Some(Kind::Argument)
             }
             () if !is_text(value) => None,
-            () if ids.iter().any(|id| *id == text || (!is_shared && ends_with_word(id, text))) => {
-                Some(Kind::Id)
-            }
+            () if ids.iter().any(|id| *id == text || (!is_shared && ends_id(id))) => Some(Kind::Id),
             () if is_name(object.type_name, attribute) => Some(Kind::Name),
             () if is_address || attribute == "name_prefix" => Some(Kind::Address),
             () => (has_only_arguments && !is_shared).then_some(Kind::Argument),
