@@ -365,3 +365,16 @@ fn a_shared_prefix_a_last_word_and_the_address_of_another_are_no_evidence() {
         assert_eq!(sandbox.exits(0, "moved plan.json"), "", "{id}");
     }
 }
+
+#[test]
+fn without_a_configuration_an_object_is_renamed_only_with_the_one_whose_id_it_held() {
+    for (server, is_renamed) in [("south", true), ("west", false)] {
+        let sandbox = Wired::default()
+            .destroy("server.old", json!({"id": "srv-1", "name": "south"}))
+            .create("server.new", json!({"id": UNKNOWN, "name": server}))
+            .destroy("db.old", json!({"id": "srv-1/app", "name": "app", "server_id": "srv-1"}))
+            .create("db.new", json!({"id": UNKNOWN, "name": "app", "server_id": UNKNOWN}))
+            .sandbox();
+        assert_eq!(sandbox.exits(0, "moved plan.json").contains("db.new"), is_renamed, "{server}");
+    }
+}

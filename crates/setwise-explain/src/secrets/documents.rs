@@ -72,7 +72,7 @@ fn assignments(text: &str, visit: &mut dyn FnMut(Leaf<'_>)) {
         credentials(line, &mut |text| visit(Leaf { key: "password", text, is_labelled_secret: true }));
         let parts = line.split([';', '&', '?']).filter(|part| part.len() < line.len());
         for (key, value) in parts.chain([line]).filter_map(|part| part.split_once(['=', ':'])) {
-            let [key, text] = [key, value].map(|part| unquoted(part));
+            let [key, text] = [key, value].map(unquoted);
             visit(Leaf { key, text, is_labelled_secret: is_secret_key(key) && !is_name_key(key) });
         }
     }

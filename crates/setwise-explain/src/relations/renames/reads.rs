@@ -32,6 +32,8 @@ pub(super) struct Read<'c> {
     is_indirect: bool,
     /// By the schema, the provider cannot be what leaves it unknown.
     is_certain: bool,
+    /// Only its name says that it may read anything: the plan has no schema and no configuration for it.
+    is_presumed: bool,
 }
 
 /// How an old value compares with a [`Read`].
@@ -65,7 +67,10 @@ impl<'c> Read<'c> {
     ) -> Option<Self> {
         let instance = &changed.instances[number];
         let is_certain = holds_configured_unknown(instance.after().get(attribute)?);
-        if !is_certain && instance.expression(attribute).is_none() {
+        let is_presumed = instance.expressions().is_none()
+            && instance.after().shape().is_schemaless()
+            && (attribute.ends_with("_id") || attribute.ends_with("_ids"));
+        if !is_certain && !is_presumed && instance.expression(attribute).is_none() {
             return None;
         }
         let targets = references.of_attribute(number, attribute);
@@ -88,7 +93,7 @@ impl<'c> Read<'c> {
             let likely = likely.map(|at| group.members[at]);
             sources.push((group, likely));
         }
-        let is_hidden = is_indirect || targets.may_read_less || targets.may_read_more;
+        let is_hidden = is_presumed || is_indirect || targets.may_read_less || targets.may_read_more;
         (is_hidden || !sources.is_empty()).then_some(Self {
             attribute,
             sources,
@@ -96,6 +101,7 @@ impl<'c> Read<'c> {
             is_hidden,
             is_indirect,
             is_certain: is_certain && !is_indirect,
+            is_presumed,
         })
     }
 
@@ -159,6 +165,8 @@ impl<'c> Checker<'_, 'c> {
         if let Some(id) = destroyed.filter(|_| !is_exact || !missing.is_empty()) {
             awaited.push(Event::Kept(id));
             return Outcome::Differs;
+        } else if read.is_presumed {
+            return Outcome::Neutral;
         }
         let may_read_others = read.is_hidden && (!found.is_empty() || read.is_indirect);
         if !may_read_others
