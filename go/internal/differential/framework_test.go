@@ -14,6 +14,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/boolplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/listplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/mapplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -30,7 +32,7 @@ func startFramework(remote *api, version int, rules []setwise.Rule) process {
 		server = setwise6.Wrap(server, rules...)
 	}
 	return process{
-		validate: via(server.ValidateResourceConfig), upgrade: via(server.UpgradeResourceState),
+		configure: via(server.ConfigureProvider), validate: via(server.ValidateResourceConfig), upgrade: via(server.UpgradeResourceState),
 		read: via(server.ReadResource), plan: via(server.PlanResourceChange), apply: via(server.ApplyResourceChange),
 		importState: via(server.ImportResourceState), move: via(server.MoveResourceState),
 	}
@@ -70,14 +72,32 @@ func (r frameworkResource) state(value object) tftypes.Value {
 }
 
 func (r frameworkResource) Create(_ context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	resp.State.Raw = r.state(r.remote.put(plain(req.Plan.Raw).(object)))
+	resp.State.Raw = r.state(must(r.remote.write(nil, plain(req.Plan.Raw).(object))))
 }
 
 func (r frameworkResource) Update(_ context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	resp.State.Raw = r.state(r.remote.put(plain(req.Plan.Raw).(object)))
+	answer, err := r.remote.write(plain(req.State.Raw).(object), plain(req.Plan.Raw).(object))
+	if err != nil {
+		resp.Diagnostics.AddError(err.Error(), "") // the framework then keeps the prior state
+		return
+	}
+	resp.State.Raw = r.state(answer)
 }
 
-func (r frameworkResource) Read(_ context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
+func (r frameworkResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if r.noteSize(req.Config.Raw); r.remote.listsTier {
+		resp.RequiresReplace.Append(path.Root("tier"))
+	}
+}
+
+func (r frameworkResource) noteSize(value tftypes.Value) {
+	if resource, _ := plain(value).(object); r.remote.fields[len(r.remote.fields)-1].isLarge {
+		r.remote.handed = append(r.remote.handed, len(objects(resource["outer"])))
+	}
+}
+
+func (r frameworkResource) Read(_ context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.noteSize(req.State.Raw)
 	resp.State.Raw = r.state(r.remote.get())
 }
 
@@ -123,9 +143,17 @@ func frameworkField(f field) schema.Attribute {
 	case set:
 		return schema.SetNestedAttribute{Optional: true, NestedObject: element}
 	case texts:
-		return schema.ListAttribute{Optional: true, ElementType: types.StringType}
+		a := schema.ListAttribute{Optional: true, ElementType: types.StringType}
+		if f.replaces {
+			a.PlanModifiers = append(a.PlanModifiers, listplanmodifier.RequiresReplace())
+		}
+		return a
 	case labels:
-		return schema.MapAttribute{Optional: true, ElementType: types.StringType}
+		a := schema.MapAttribute{Optional: true, ElementType: types.StringType}
+		if f.replaces {
+			a.PlanModifiers = append(a.PlanModifiers, mapplanmodifier.RequiresReplace())
+		}
+		return a
 	case number:
 		a := schema.Int64Attribute{Optional: isOptional, Computed: isComputed}
 		if f.mode == defaulted {
@@ -151,6 +179,9 @@ func frameworkField(f field) schema.Attribute {
 	}
 	if f.replaces {
 		a.PlanModifiers = append(a.PlanModifiers, stringplanmodifier.RequiresReplace())
+	}
+	if f.quirk.isForecast {
+		a.PlanModifiers = append(a.PlanModifiers, stringplanmodifier.UseStateForUnknown())
 	}
 	return a
 }

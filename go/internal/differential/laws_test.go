@@ -39,17 +39,17 @@ const (
 type starter func(remote *api, version int, rules []setwise.Rule) process
 
 // history is the same for the same dice, whatever the provider answers.
-func history(d dice, start starter, quirks habits, rules []setwise.Rule) ([]run, *api) {
-	remote := &api{habits: quirks, fields: d.resource()}
+func history(d dice, start starter, usual habits, rules []setwise.Rule) ([]run, *api) {
+	remote := &api{habits: usual, fields: d.resource()}
 	w, config, version := &workspace{remote: remote}, d.edit(remote.fields, nil), 0
-	runs := []run{w.apply(start(remote, version, rules), version, edited, config)}
+	runs := []run{w.apply(start(remote, version, rules), step{origin: edited, config: config})}
 	for range steps {
 		happened := pick(d, edited, edited, edited, untouched, drifted, upgraded, moved, imported, released, caughtUp)
 		switch happened {
 		case edited:
 			config = d.edit(remote.fields, config)
 		case drifted:
-			remote.put(d.edit(remote.fields, config))
+			remote.store(d.edit(remote.fields, config))
 		case upgraded:
 			version++
 		case released:
@@ -57,12 +57,12 @@ func history(d dice, start starter, quirks habits, rules []setwise.Rule) ([]run,
 			remote.fields = append(slices.Clip(remote.fields), field{name: name, kind: flag, mode: defaulted, replaces: true})
 			version += d.IntN(2)
 		case caughtUp:
-			if label, ok := config["label"].(string); ok && quirks.shouts {
+			if label, ok := config["label"].(string); ok && usual.shouts {
 				config = maps.Clone(config)
 				config["label"] = strings.ToUpper(label)
 			}
 		}
-		runs = append(runs, w.apply(start(remote, version, rules), version, happened, config))
+		runs = append(runs, w.apply(start(remote, version, rules), step{version: version, origin: happened, config: config}))
 	}
 	return runs, remote
 }
@@ -76,16 +76,19 @@ func compare(t *testing.T, draw func(d dice, fields []field, isSDK bool) (habits
 			seen := map[action]bool{}
 			for seed := range uint64(seeds) {
 				isSDK := name == "SDKv2"
-				quirks, rules := draw(newDice(seed, 1, isSDK), newDice(seed, 0, isSDK).resource(), isSDK)
+				usual, rules := draw(newDice(seed, 1, isSDK), newDice(seed, 0, isSDK).resource(), isSDK)
 				for i := range rules {
 					rules[i].Resource = typeName
 				}
-				bare, _ := history(newDice(seed, 0, isSDK), start, quirks, nil)
-				wrapped, remote := history(newDice(seed, 0, isSDK), start, quirks, rules)
+				bare, _ := history(newDice(seed, 0, isSDK), start, usual, nil)
+				wrapped, remote := history(newDice(seed, 0, isSDK), start, usual, rules)
 				if law(t, bare, wrapped, remote); t.Failed() {
-					t.Fatalf("seed %d, %+v, rules %s", seed, quirks, show(rules))
+					t.Fatalf("seed %d, %+v, rules %s", seed, usual, show(rules))
 				}
 				for _, r := range wrapped {
+					if r.Failed && len(r.Disagreements) == 0 {
+						t.Fatalf("seed %d: %s", seed, show(r.Diagnostics))
+					}
 					seen[r.Action] = true
 				}
 			}
@@ -118,13 +121,13 @@ func idleRules(d dice, fields []field, isSDK bool) (habits, []setwise.Rule) {
 
 func TestARuleThatNeverFiresChangesNothing(t *testing.T) {
 	compare(t, idleRules, func(t *testing.T, bare, wrapped []run, remote *api) {
-		for step, got := range wrapped {
+		for number, got := range wrapped {
 			if remote.losesZeros {
 				isOwn := func(d diagnostic) bool { return d.Summary == "Result differs from the plan" }
 				got.Diagnostics = append([]diagnostic(nil), slices.DeleteFunc(got.Diagnostics, isOwn)...)
 			}
-			if show(got) != show(bare[step]) {
-				t.Errorf("step %d:\n got %s\nwant %s", step, show(got), show(bare[step]))
+			if show(got) != show(bare[number]) {
+				t.Errorf("step %d:\n got %s\nwant %s", number, show(got), show(bare[number]))
 				return
 			}
 		}
@@ -149,9 +152,9 @@ func TestRulesThatFireCauseNoChangeNoMixUpAndNoWarning(t *testing.T) {
 		if len(remote.mixUps) > 0 {
 			t.Errorf("Update saw another element's id in %s", remote.mixUps)
 		}
-		for step, got := range wrapped {
-			if got.Action > bare[step].Action || len(got.Diagnostics) > 0 {
-				t.Errorf("step %d:\n got %s\nbare %s", step, show(got), show(bare[step]))
+		for number, got := range wrapped {
+			if got.Action > bare[number].Action || len(got.Diagnostics) > 0 {
+				t.Errorf("step %d:\n got %s\nbare %s", number, show(got), show(bare[number]))
 				return
 			}
 		}
@@ -170,14 +173,14 @@ func TestALostWriteIsStoredAsItIsAndWarnedOf(t *testing.T) {
 		}
 	})
 	compare(t, losing, func(t *testing.T, _, wrapped []run, remote *api) {
-		for step, got := range wrapped {
+		for number, got := range wrapped {
 			for _, f := range remote.fields {
 				old := got.Read[f.name]
 				if got.Action != update || f.kind > flag || got.Planned[f.name] != f.zero() || old == nil || old == f.zero() {
 					continue
 				}
 				if losses.Add(1); got.Stored[f.name] != old || !strings.Contains(show(got.Diagnostics), " "+f.name) {
-					t.Errorf("step %d, %s: %s", step, f.name, show(got))
+					t.Errorf("step %d, %s: %s", number, f.name, show(got))
 				}
 			}
 		}

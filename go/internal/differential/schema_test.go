@@ -37,6 +37,25 @@ type field struct {
 	mode     mode
 	replaces bool
 	fields   []field
+	quirk    quirk
+
+	isKeyed       bool // the rules give its elements a key, and call their ids stable
+	sendsPhantoms bool // the provider sends whatever SDKv2 reads of it
+	forecastsNoID bool // the framework plans null for a new element's id, as it does beside a default
+	isLarge       bool // it has enough elements to be planned in batches
+}
+
+// stored is the value as the API spells it.
+func (f field) stored(value any) any {
+	if f.quirk.stores == nil || value == unknown {
+		return value
+	}
+	return f.quirk.stores(value)
+}
+
+// same compares as Terraform does, without the order of sets.
+func (f field) same(a, b any) bool {
+	return show(plain(typed(f.valueType(), a))) == show(plain(typed(f.valueType(), b)))
 }
 
 func (f field) isBlock() bool { return f.kind >= list }
@@ -80,12 +99,14 @@ func walk(fields []field, prefix string, visit func(path string, f field)) {
 // dice draws schemas and configurations.
 type dice struct {
 	*rand.Rand
-	// defaultsInSets is off for the framework, whose own plans are then inconsistent.
-	defaultsInSets bool
+	seed  uint64
+	isSDK bool
+	// isOutsider edits through the API, and leaves alone what Read cannot see.
+	isOutsider bool
 }
 
 func newDice(seed, stream uint64, isSDK bool) dice {
-	return dice{rand.New(rand.NewPCG(seed, stream)), isSDK}
+	return dice{rand.New(rand.NewPCG(seed, stream)), seed, isSDK, false}
 }
 
 func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
@@ -101,7 +122,8 @@ func (d dice) resource() []field {
 func (d dice) block(name string, nests, inSet bool) field {
 	nesting := pick(d, list, set)
 	inSet = inSet || nesting == set
-	fields := append(d.attributes(texts, false, d.defaultsInSets || !inSet), field{name: "name", mode: required}, field{name: "id", mode: computed})
+	// With defaults in a set, the bare framework's plans are inconsistent.
+	fields := append(d.attributes(texts, false, d.isSDK || !inSet), field{name: "name", mode: required}, field{name: "id", mode: computed})
 	if nests {
 		fields = append(fields, d.block("inner", false, inSet))
 	}
@@ -129,8 +151,12 @@ func (d dice) edit(fields []field, config object) object {
 		switch old := config[f.name]; {
 		case f.isBlock():
 			edited[f.name] = d.editElements(f, objects(old))
-		case f.mode == required || f.mode == computed || (config != nil && !d.oneIn(6)):
+		case f.mode == required || f.mode == computed || (config != nil && !d.oneIn(6)) || d.isOutsider && f.quirk.answers != nil:
 			edited[f.name] = old
+		case f.quirk.values != nil:
+			edited[f.name] = pick(d, append([]any{nil}, f.quirk.values...)...)
+		case f.quirk.chooses:
+			edited[f.name] = pick(d, nil, nil, d.value(f))
 		default:
 			edited[f.name] = pick(d, nil, f.zero(), d.value(f), d.value(f))
 		}
@@ -142,9 +168,16 @@ func (d dice) editElements(f field, old []object) []any {
 	elements, unused := []any{}, []string{"ant", "bee", "cat", "dog", "eel"}
 	for _, element := range old {
 		unused = slices.DeleteFunc(unused, func(name string) bool { return name == element["name"] })
-		if !d.oneIn(6) {
+		if f.isLarge && !d.oneIn(10) {
+			elements = append(elements, element)
+		} else if !d.oneIn(6) {
 			elements = append(elements, d.edit(f.fields, element))
 		}
+	}
+	for f.isLarge && len(old) == 0 && len(elements) < 36 {
+		element := d.edit(f.fields, nil)
+		element["name"] = fmt.Sprint("filler", len(elements))
+		elements = append(elements, element)
 	}
 	for _, name := range unused {
 		if d.oneIn(4) {

@@ -22,11 +22,14 @@ func startSDK(remote *api, version int, rules []setwise.Rule) process {
 		return nil
 	}
 	write := func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		body := object{}
+		prior, planned := object{}, object{}
 		for name := range fields {
-			body[name] = d.Get(name)
+			prior[name], _ = d.GetChange(name)
+			planned[name] = d.Get(name)
 		}
-		remote.put(withoutSets(remote.fields, body))
+		if _, err := remote.write(withoutSets(remote.fields, prior), withoutSets(remote.fields, planned)); err != nil {
+			return diag.FromErr(err) // SDKv2 then stores the planned values
+		}
 		d.SetId("it")
 		return read(ctx, d, meta)
 	}
@@ -46,7 +49,7 @@ func startSDK(remote *api, version int, rules []setwise.Rule) process {
 		server = setwise5.Wrap(server, rules...)
 	}
 	return process{
-		validate: via(server.ValidateResourceTypeConfig), upgrade: via(server.UpgradeResourceState),
+		configure: via(server.ConfigureProvider), validate: via(server.ValidateResourceTypeConfig), upgrade: via(server.UpgradeResourceState),
 		read: via(server.ReadResource), plan: via(server.PlanResourceChange), apply: via(server.ApplyResourceChange),
 		importState: via(server.ImportResourceState),
 	}
@@ -73,7 +76,8 @@ func sdkFields(fields []field) map[string]*schema.Schema {
 	return result
 }
 
-// withoutSets also leaves out SDKv2's phantom elements, which have no name.
+// withoutSets also leaves out SDKv2's phantom elements, which have no name,
+// unless the provider is one that sends them.
 func withoutSets(fields []field, source object) object {
 	return rewrite(fields, source, func(f field, value any) any {
 		members, ok := value.(*schema.Set)
@@ -82,7 +86,7 @@ func withoutSets(fields []field, source object) object {
 		}
 		elements := []any{}
 		for _, element := range objects(members.List()) {
-			if element["name"] != "" {
+			if element["name"] != "" || f.sendsPhantoms {
 				elements = append(elements, withoutSets(f.fields, element))
 			}
 		}

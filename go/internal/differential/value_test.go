@@ -23,6 +23,10 @@ func must[T any](value T, err error) T {
 
 func show(value any) string { return string(must(json.Marshal(value))) }
 
+func isEmpty(value any) bool {
+	return slices.Contains([]string{"null", `""`, "0", "false", "[]", "{}"}, show(value))
+}
+
 func objects(value any) (elements []object) {
 	members, _ := value.([]any)
 	for _, member := range members {
