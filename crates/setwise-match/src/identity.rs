@@ -7,7 +7,7 @@
 //!
 //! 1. The values that the two elements share belong to no other element.
 //! 2. They differ in no column that could be their identity, unless they agree in a likelier one. See
-//! [`Claim`].
+//!    [`Claim`].
 //!
 //! It takes time linear in the elements' values.
 

@@ -16,7 +16,7 @@ use crate::lifecycle::Compiled;
 use crate::private::is_sdkv2;
 use crate::provider::Provider;
 use crate::values::{
-    Value, are_equal, block_zeros, config, is_equal, or_unchanged, planned, replace, set_defaults,
+    Value, are_equal, block_zeros, config, is_equal, maybe_null, or_unchanged, planned, replace, set_defaults,
 };
 
 /// A plan of the provider's, with the prior state that it was made from.
@@ -96,8 +96,9 @@ pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Res
     }
     if plan.replaces(rules) {
         return Ok(Decision { warnings, ..Decision::passing(plan.reply) });
-    } else if !legacy
-        && !plan.reply.legacy
+    }
+    let is_strict = !legacy && !plan.reply.legacy;
+    if is_strict
         && let Some(path) =
             config::undecided_place(rules.view(prior), rules.view(written), rules.view(&config))?
     {
@@ -105,7 +106,37 @@ pub(super) async fn plan(provider: &mut Provider<'_>, request: &Question) -> Res
     }
     let mut decision = in_place(provider, [prior, written, &config], plan)?;
     decision.warnings.splice(..0, warnings);
+    if let Some(state) = &mut decision.state
+        && is_strict
+        && rules.ruled().has(Has::IGNORE_CHANGES)
+        && rules.view(written).holds_unknown()
+        && !is_equal(rules.view(prior), rules.view(state))
+    {
+        *state = allowing_nulls(provider, &question, written, state).await?;
+    }
     Ok(decision)
+}
+
+/// The planned state of an update, with an unknown for each ignored attribute that may yet turn out null.
+/// The plan is refused if that null would replace the resource, since an update cannot become a replacement.
+async fn allowing_nulls(
+    provider: &mut Provider<'_>,
+    question: &Question,
+    written: &Value,
+    state: &Value,
+) -> Result<Value> {
+    let rules = provider.rules;
+    let as_unknown = |value: &Value| maybe_null::as_unknown(rules.view(written), rules.view(value));
+    let (shown, Some(path)) = as_unknown(state)? else { return Ok(Arc::clone(state)) };
+    let mut changed = question.clone();
+    for value in [&mut changed.config, &mut changed.planned].into_iter().flatten() {
+        *value = Arc::new(as_unknown(value)?.0);
+    }
+    let reply = provider.ask(changed.clone()).await?;
+    if Plan::of(rules, &changed, &reply)?.is_some_and(|plan| plan.replaces(rules)) {
+        return Err(Stop::Refusal(Diagnostic::ignore_changes_undecided(&rules.type_name, &path)));
+    }
+    Ok(Arc::new(shown))
 }
 
 /// Asks for a plan in which the framework's defaults change nothing in a set that has a `key`.

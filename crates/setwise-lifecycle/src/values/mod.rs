@@ -13,6 +13,7 @@ pub(crate) mod config;
 pub(crate) mod failed;
 pub(crate) mod hidden;
 pub(crate) mod lost;
+pub(crate) mod maybe_null;
 mod partners;
 pub(crate) mod phantoms;
 pub(crate) mod planned;

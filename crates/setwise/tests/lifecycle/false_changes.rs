@@ -216,3 +216,23 @@ fn a_plan_that_could_agree_with_only_one_final_plan_is_refused() {
     assert_eq!(plan(false, 9).state["list"][0]["port"], 9);
     assert_eq!(plan(true, 1).state["list"][0]["port"], unknown());
 }
+
+#[test]
+fn an_ignored_unknown_that_may_be_null_is_not_promised_its_prior_value() {
+    let world = World { rules: json!([{"path": "label", "ignore_changes": true}]), ..World::default() };
+    let prior = json!({"label": "old", "size": 1});
+    let config = |label: Json, size: u32| json!({"label": label, "size": size});
+
+    assert_eq!(world.plan(&prior, &config(unknown(), 1)).state, prior);
+    assert_eq!(world.plan(&prior, &config(unknown(), 2)).state, config(unknown(), 2));
+    assert_eq!(world.final_plan(&prior, &config(json!("new"), 2)).state, config(json!("old"), 2));
+    assert_eq!(world.final_plan(&prior, &config(Json::Null, 2)).state, json!({"size": 2}));
+
+    let sdkv2 = World { legacy: true, ..world.clone() };
+    assert_eq!(sdkv2.plan(&prior, &config(unknown(), 2)).state, config(json!("old"), 2));
+
+    let forcing = World { forcing: &["label"], ..world };
+    assert_eq!(forcing.action(&prior, &forcing.plan(&prior, &config(unknown(), 1))), "no-op");
+    let refusal = forcing.plan(&prior, &config(unknown(), 2)).outcome.error.unwrap();
+    assert!(refusal.detail.contains("prior value in `label` depends"));
+}
