@@ -55,10 +55,10 @@ func (s story) tell(rules []setwise.Rule, withBare bool, visit func(*chapter) bo
 	w := &workspace{remote: &api{fields: fields, habits: habits{merges: s.merges(), listsTier: s.seed%3 == 0}}}
 	config, isBlind := d.edit(fields, nil), false
 	config["tier"] = s.tier
-	for number := range steps {
+	for number := range steps + 1 {
 		next, events := step{origin: untouched, config: config}, []string(nil)
 		happens := func(name string, oneIn int) bool {
-			if number == 0 || !d.oneIn(oneIn) {
+			if number == 0 || number == steps || !d.oneIn(oneIn) {
 				return false
 			}
 			events = append(events, name)
@@ -98,6 +98,13 @@ func (s story) tell(rules []setwise.Rule, withBare bool, visit func(*chapter) bo
 		if happens("update fails", 4) {
 			next.outage = pick(d, rejects, rejects, appliesHalf, appliesAll)
 			events = append(events, string(next.outage))
+		}
+		// Chance seldom puts these two in one attribute, so each story ends with them.
+		if number == steps {
+			config = respelled(fields, config)
+			config["note"] = "note-last"
+			next.config, next.early = config, d.withUnknownMembers(fields, config)
+			events = append(events, "respelling beside unknowns")
 		}
 
 		var bare *chapter
@@ -143,11 +150,42 @@ func (d dice) withUnknowns(fields []field, config object) object {
 		case value == nil || f.isBlock() || f.name == "tier" || !d.oneIn(4):
 			return value
 		case isMap && len(entries) > 1 && !d.isSDK:
-			entries = maps.Clone(entries)
-			entries[slices.Max(slices.Collect(maps.Keys(entries)))] = unknown
-			return entries
+			return withLastEntryUnknown(entries)
 		}
 		return unknown
+	})
+}
+
+// withUnknownMembers makes the note unknown. Outside SDKv2 it does the same to the
+// last member of each map or list of texts that has several.
+func (d dice) withUnknownMembers(fields []field, config object) object {
+	early := rewrite(fields, config, func(f field, value any) any {
+		if entries, _ := value.(object); len(entries) > 1 && f.kind == labels && !d.isSDK {
+			return withLastEntryUnknown(entries)
+		} else if members, _ := value.([]any); len(members) > 1 && f.kind == texts && !d.isSDK {
+			return append(slices.Clone(members[:len(members)-1]), unknown)
+		}
+		return value
+	})
+	early["note"] = unknown
+	return early
+}
+
+func withLastEntryUnknown(entries object) object {
+	entries = maps.Clone(entries)
+	entries[slices.Max(slices.Collect(maps.Keys(entries)))] = unknown
+	return entries
+}
+
+// respelled writes each value in another way that means the same, if its quirk has one.
+func respelled(fields []field, config object) object {
+	return rewrite(fields, config, func(f field, value any) any {
+		for _, other := range f.quirk.values {
+			if value != nil && f.quirk.stores != nil && show(other) != show(value) && f.same(other, value) {
+				return other
+			}
+		}
+		return value
 	})
 }
 
