@@ -20,7 +20,9 @@ use crate::withheld::{Carried, WithheldLog};
 pub fn propose(prior: View<'_>, config: View<'_>) -> Result<Carried> {
     let (written, shape) = (config, config.shape());
     let legacy = !shape.flags.plans_strictly;
-    let filled = with_api_values(prior, config, legacy)?;
+    // Filling rests on pairing, which could unsettle look-alikes that need no filling.
+    let needs_filling = shape.has(Has::FILLED_BY_API) && !is_settled(&mut Comparer::default(), prior, config);
+    let filled = if needs_filling { with_api_values(prior, config, legacy)? } else { None };
     let config = filled.as_ref().map_or(config, |arena| View::root(arena, shape));
     let defaulted = with_defaults(config, true)?;
     let config = defaulted.as_ref().map_or(config, |arena| View::root(arena, config.shape()));

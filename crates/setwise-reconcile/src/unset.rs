@@ -85,17 +85,21 @@ pub fn equal_elements(other: View<'_>, own: View<'_>) -> Result<Vec<Option<usize
     if !own.is_unordered() && comparer.same(Lens::MEANING, earlier, later) {
         return Ok((0..own.count()).map(|index| (index < other.count()).then_some(index)).collect());
     }
-    let mut alike: HashMap<u64, [Vec<usize>; 2], ahash::RandomState> = HashMap::default();
-    for (side, collection) in [earlier, later].into_iter().enumerate() {
-        for (index, element) in collection.children().enumerate() {
-            alike.entry(comparer.fingerprint(Lens::MEANING, element)).or_default()[side].push(index);
-        }
-    }
     let mut from = vec![None; own.count()];
-    for [before, after] in alike.values() {
-        if let (&[before], &[after]) = (&before[..], &after[..]) {
-            let is_same = comparer.same(Lens::MEANING, earlier.child(before), later.child(after));
-            from[after] = is_same.then_some(before);
+    // Elements that are equivalent to each other may still differ in null against zero.
+    for lens in [Lens::MEANING, Lens::EXACT] {
+        let mut alike: HashMap<u64, [Vec<usize>; 2], ahash::RandomState> = HashMap::default();
+        for (side, collection) in [earlier, later].into_iter().enumerate() {
+            for (index, element) in collection.children().enumerate() {
+                alike.entry(comparer.fingerprint(lens, element)).or_default()[side].push(index);
+            }
+        }
+        for [before, after] in alike.values() {
+            if let (&[before], &[after]) = (&before[..], &after[..])
+                && comparer.same(lens, earlier.child(before), later.child(after))
+            {
+                from[after] = Some(before);
+            }
         }
     }
     Ok(from)

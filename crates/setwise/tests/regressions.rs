@@ -260,3 +260,19 @@ fn a_masked_value_follows_its_id_although_a_lookalike_returns_the_same_value() {
     let [prior, remote] = read(&schema, [&tokens("a", "b"), &tokens("b", "***")]);
     assert_eq!(setwise::refresh(&prior, &remote).unwrap().to_json(), tokens("b", "b"));
 }
+
+#[test]
+fn under_computed_lookalikes_that_differ_in_null_against_zero_keep_their_own_values() {
+    let attributes = r#""zone": {"type": "bool", "optional": true, "computed": true},
+        "ports": {"type": ["set", "number"], "optional": true}, "name": {"type": "string", "optional": true}"#;
+    let schema = set_of(attributes, r#"{"path": "s.zone", "computed": true}"#);
+    let read = |json: &str| schema.read_json(json).unwrap();
+    let config = read(r#"{"s": [{"name": "a"}, {"name": "a", "ports": []}]}"#);
+    for (first, second) in [(true, false), (false, true)] {
+        let prior = read(&format!(
+            r#"{{"s": [{{"name": "a", "zone": {first}}}, {{"name": "a", "zone": {second}, "ports": []}}]}}"#
+        ));
+        let unchanged = setwise::propose(&prior, &config).unwrap();
+        assert_eq!(unchanged.to_json(), prior.to_json());
+    }
+}
