@@ -34,6 +34,13 @@ impl Builder {
         Self::with_capacity(view.arena().nodes.len(), view.arena().text.len())
     }
 
+    /// The value whose root node `root` makes, in a builder that is [sized for](Self::sized_for) `like`.
+    pub fn build(like: View<'_>, root: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Arena> {
+        let mut out = Self::sized_for(like);
+        let root = root(&mut out)?;
+        Ok(out.finish(root))
+    }
+
     /// What has been built so far.
     #[inline]
     pub fn arena(&self) -> &Arena {
