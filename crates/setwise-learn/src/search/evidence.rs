@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use setwise_model::{Kind, View};
+use setwise_reconcile::Op;
 use setwise_rules::Setting;
 use setwise_zero::{Comparer, Lens};
 
@@ -90,8 +91,12 @@ impl Evidence<'_> {
             None => true,
             Some(edited) if !edited.contains(&value) => false,
             Some(_) if !is_legacy || is_in_set => true,
-            // A request that leaves out zeros cannot turn a flag off, or a number to 0.
-            Some(_) => matches!(difference.sides[0].kind(), Kind::Bool | Kind::Int | Kind::Decimal),
+            // A request that leaves out what is unset or zero removes nothing, and turns no flag off.
+            Some(_) => {
+                difference.op == Op::Remove
+                    || difference.sides[1].is_null_or_zero()
+                    || matches!(difference.sides[0].kind(), Kind::Bool | Kind::Int | Kind::Decimal)
+            }
         };
         may_be_lost.then_some(Question::NotRemoved)
     }

@@ -202,6 +202,28 @@ fn after_an_update_only_what_the_refresh_brought_is_the_servers() {
 }
 
 #[test]
+fn what_an_sdk_update_failed_to_remove_is_a_question() {
+    let cases = [
+        (json!("string"), Json::Null, json!("old"), tied("implied", json!("old"))),
+        (
+            json!(["map", "string"]),
+            json!({"a": "1"}),
+            json!({"a": "1", "b": "2"}),
+            tied("extra", json!(["b"])),
+        ),
+        (json!(["list", "string"]), json!(["a"]), json!(["a", "b"]), tied("ignore", json!("b"))),
+    ];
+    for (kind, configured, held, rule) in cases {
+        let created = || Fake::of(kind.clone(), configured.clone(), held.clone());
+        assert_eq!(created().apply().live(), rule);
+        assert_asks(
+            &created().with(|fake| fake.earlier = Some([(); 2].map(|()| json!({"value": held})))),
+            rule,
+        );
+    }
+}
+
+#[test]
 fn an_inconsistent_result_is_named_inside_a_set_and_beside_a_secret() {
     let attributes = json!({"user": {"type": "string", "required": true}, "role": {"type": "string", "optional": true},
         "password": {"type": "string", "optional": true, "sensitive": true}});
