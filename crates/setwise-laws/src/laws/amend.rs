@@ -58,7 +58,7 @@ fn addition(dice: &mut Dice<'_>) -> Addition {
 
 /// A file in the ways that people write one.
 fn file(dice: &mut Dice<'_>) -> String {
-    let mut lines = vec![dice.pick(&["", "\u{feff}# Rules", "version = 1"]).to_owned()];
+    let mut lines = vec![dice.pick(&["", "\u{feff}# Rules", "version = 1", "\u{feff}"]).to_owned()];
     for _ in 0..dice.below(5) {
         lines.push(dice.pick(&["", "# why", "#? [[rule]]", "#? not a rule"]).into());
         lines.push(dice.pick(&["[[rule]]", "[[ rule ]] # here"]).into());
@@ -81,8 +81,12 @@ fn file(dice: &mut Dice<'_>) -> String {
     if dice.one_in(3) { text.replace('\n', "\r\n") } else { text }
 }
 
+fn without_byte_order_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
 fn parse(text: &str) -> Option<Vec<Rule>> {
-    from_toml(text.strip_prefix('\u{feff}').unwrap_or(text)).ok()
+    from_toml(without_byte_order_mark(text)).ok()
 }
 
 /// The rule without its `compare`, and the spellings of that, each as TOML.
@@ -116,8 +120,9 @@ fn check(file: &str, dice: &mut Dice<'_>) {
     let text = &amended.text;
     let after = parse(text).unwrap_or_else(|| panic!("{text:?} is no rules file"));
 
-    let mut lines = text.lines();
-    for line in file.lines() {
+    assert_eq!(file.starts_with('\u{feff}'), text.starts_with('\u{feff}'), "{text:?}");
+    let mut lines = without_byte_order_mark(text).lines();
+    for line in without_byte_order_mark(file).lines() {
         let comment = line.rsplit_once('#').map_or("", |(_, comment)| comment);
         let is_kept = |new: &str| {
             new == line || (line.contains("compare") && new.contains("compare") && new.ends_with(comment))
