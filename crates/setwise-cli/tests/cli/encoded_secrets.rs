@@ -38,7 +38,12 @@ fn encodings(text: &str) -> Vec<String> {
     let plain = base64(text.as_bytes());
     let lines: Vec<&str> = plain.as_bytes().chunks(9).map(|line| str::from_utf8(line).unwrap()).collect();
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let hex = |text: &str| -> String { text.bytes().map(|byte| format!("{byte:02x}")).collect() };
     vec![
+        hex(text),
+        format!("0xA{}", hex(text).to_uppercase()),
+        hex(&plain),
+        base64(hex(text).as_bytes()),
         format!("prefix{plain}"),
         format!("a/{}", BASE64_URL_SAFE_NO_PAD.encode(text)),
         json!({"file": format!("content: |\r\n    {}", lines.join("\r\n    "))}).to_string(),

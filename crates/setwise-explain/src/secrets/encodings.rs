@@ -1,6 +1,6 @@
 //! Undoes the encodings that a copy of a secret may have gone through: JSON escapes, percent
-//! escapes, base64 and gzip, in any order and inside any other text. Innermost there may also be the
-//! quoting of XML, a shell or YAML, or a template's indent.
+//! escapes, base64, hexadecimal and gzip, in any order and inside any other text. Innermost there may also
+//! be the quoting of XML, a shell or YAML, or a template's indent.
 //!
 //! Nothing here needs the text to be well formed. A wrong decoding only gives bytes that match
 //! nothing. The work is at most a fixed multiple of the text's length; a text that needs more
@@ -72,10 +72,26 @@ impl Search<'_> {
             }
             match without_json_escapes(&layer).or_else(|| without_percent_escapes(&layer)) {
                 Some(inner) => layer = inner.into(),
-                None => return self.finds_in_base64(&layer) || (depth > 0 && self.finds_in_base64(text)),
+                None => {
+                    return self.finds_in_hex(&layer)
+                        || self.finds_in_base64(&layer)
+                        || (depth > 0 && self.finds_in_base64(text));
+                }
             }
         }
         true
+    }
+
+    /// Two digits for each byte, which may begin at an odd place in a run of digits.
+    fn finds_in_hex(&mut self, text: &[u8]) -> bool {
+        let runs =
+            text.split(|byte| !byte.is_ascii_hexdigit()).filter(|run| run.len() >= 2 * super::SHORTEST);
+        let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
+        (0..2).any(|skipped| {
+            let pairs = runs.clone().flat_map(|run| run[skipped..].as_chunks().0);
+            let decoded: Vec<u8> = pairs.map(|&[high, low]| digit(high) << 4 | digit(low)).collect();
+            !decoded.is_empty() && (self.finds(&decoded) || self.finds_in_gzip(&decoded))
+        })
     }
 
     /// The encoded part may begin anywhere in a run of base64's letters, so all four alignments are tried.

@@ -53,7 +53,8 @@ impl Secrets {
         Ok(Self { automaton: (!all.is_empty()).then(build).transpose().map_err(too_many)? })
     }
 
-    /// Whether the text holds a secret: as it is, or under JSON escapes, percent escapes, base64 or gzip.
+    /// Whether the text holds a secret: as it is, or under JSON escapes, percent escapes, base64,
+    /// hexadecimal or gzip.
     pub fn appear_in(&self, text: &str) -> bool {
         let automaton = self.automaton.as_ref().filter(|_| text.len() >= SHORTEST);
         automaton.is_some_and(|automaton| encodings::any_decoding(text, &|bytes| automaton.is_match(bytes)))
