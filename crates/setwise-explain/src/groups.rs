@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
+use setwise_model::push_quoted;
 use setwise_report::json::without_nulls;
 use setwise_report::{Folded, Value};
 
@@ -32,10 +33,11 @@ fn key(resource: &Resource) -> Option<String> {
     let mut changes =
         resource.differences.changes().filter(|change| change.folded != Some(Folded::RepeatsTags)).peekable();
     changes.peek()?;
-    let mut key = format!("{:?}", resource.actions);
+    let mut key = String::with_capacity(256);
+    resource.actions.iter().for_each(|action| push_quoted(&mut key, action));
     for change in changes {
         let sides = [&change.before, &change.after];
-        if sides.iter().any(|side| side.any(&|part| *part == Value::Sensitive)) {
+        if sides.iter().any(|side| side.any(&|part| matches!(part, Value::Sensitive))) {
             return None;
         }
         _ = write!(key, "\n{:?} ", change.op);

@@ -73,9 +73,12 @@ impl<'a> Inputs<'a> {
         let mut plans = Vec::new();
         for (index, source) in config.plans.iter().enumerate() {
             let input = Input::Plan(index);
-            let Some(lines) = one_to_a_line(source.text) else {
-                plans.push(ScannedPlan::new(source.name.into(), source.text, input, config)?);
-                continue;
+            let lines = match ScannedPlan::new(source.name.into(), source.text, input, config) {
+                Ok(scanned) => {
+                    plans.push(scanned);
+                    continue;
+                }
+                Err(failure) => one_to_a_line(source.text).ok_or(failure)?,
             };
             for (number, text) in lines {
                 let on_its_line = |failure: Failure| match failure.input {

@@ -30,8 +30,7 @@ fn is_respelling(before: View<'_>, after: View<'_>) -> bool {
         // Digits in a string may be a version or an account, where 15.1 is not 15.10.
         (Kind::String, Kind::String) if texts.iter().all(|text| text.trim().parse::<f64>().is_ok()) => false,
         (Kind::String, Kind::String) => SPELLINGS.iter().any(|compiled| {
-            let [before, after] = texts.map(|text| form(compiled, text));
-            before.is_some() && before == after
+            form(compiled, texts[0]).is_some_and(|before| form(compiled, texts[1]) == Some(before))
         }),
         _ => false,
     }

@@ -1,6 +1,7 @@
 //! Builds an [`Arena`] node by node, and refuses to grow past the size limits.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::arena::{FROM_FLOAT, NEGATIVE_ZERO};
@@ -223,6 +224,30 @@ impl Builder {
             return Ok(Node { flags: old.flags, ..self.scalar(old.kind, view.arena().text(old))? });
         }
         self.rebuild(view, |out, _, child| out.copy(child))
+    }
+
+    /// Appends a stretch of another arena, whose nodes must point only into that stretch and have no
+    /// refinements or dynamic types. Returns the function that makes such a node point into the copy.
+    pub fn append(
+        &mut self,
+        from: &Arena,
+        nodes: Range<usize>,
+        text: Range<usize>,
+    ) -> Result<impl Fn(Node) -> Node + use<>> {
+        self.check_room(nodes.len())?;
+        let node_shift = (self.arena.nodes.len() as u32).wrapping_sub(nodes.start as u32);
+        let text_shift = (self.arena.text.len() as u32).wrapping_sub(text.start as u32);
+        let moved = move |node: Node| {
+            let shift = match node.kind {
+                Kind::List | Kind::Set | Kind::Map | Kind::Object => node_shift,
+                Kind::Int | Kind::Decimal | Kind::String if node.len > 0 => text_shift,
+                _ => 0,
+            };
+            Node { start: node.start.wrapping_add(shift), ..node }
+        };
+        self.scalar(Kind::String, &from.text[text])?;
+        self.arena.nodes.extend(from.nodes[nodes].iter().copied().map(moved));
+        Ok(moved)
     }
 
     /// Copies `view` into a new arena.

@@ -165,7 +165,7 @@ impl Shape {
 
     /// The position of the field with this name.
     pub fn slot(&self, name: &str) -> Option<usize> {
-        self.fields().binary_search_by(|field| (*field.name).cmp(name)).ok()
+        self.fields().binary_search_by(|field| compare_names(&field.name, name)).ok()
     }
 
     /// Calls `visit` on each shape directly inside this one, but not in a dynamic value or document.
@@ -246,4 +246,10 @@ impl Shape {
             Type::Object(_) => "an object",
         }
     }
+}
+
+/// Byte order. Most names differ in their first letter, which spares the call that compares the rest.
+#[inline]
+pub(crate) fn compare_names(a: &str, b: &str) -> std::cmp::Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
 }

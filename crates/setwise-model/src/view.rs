@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::arena::EMPTY;
+use crate::shape::compare_names;
 use crate::{Arena, DeclaredType, Error, Kind, NameHint, Node, Refinement, Shape, Type};
 
 /// A borrowed value. Sensitivity is handed down: a child of a secret is a secret.
@@ -216,7 +217,7 @@ impl<'a> View<'a> {
             Kind::Object => self.shape.slot(name),
             Kind::Map => {
                 let (entries, _) = self.arena.children(self.node).as_chunks::<2>();
-                entries.binary_search_by(|[key, _]| self.arena.text(*key).cmp(name)).ok()
+                entries.binary_search_by(|[key, _]| compare_names(self.arena.text(*key), name)).ok()
             }
             _ => None,
         }
@@ -268,7 +269,10 @@ pub fn zip_named<'a>(
     let (mut a, mut b) = (a.named().peekable(), b.named().peekable());
     std::iter::from_fn(move || {
         let (order, name) = match (a.peek(), b.peek()) {
-            (Some(&(x, _)), Some(&(y, _))) => (x.cmp(y), x.min(y)),
+            (Some(&(x, _)), Some(&(y, _))) => {
+                let order = x.cmp(y);
+                (order, if order.is_le() { x } else { y })
+            }
             (Some(&(x, _)), None) => (Ordering::Less, x),
             (None, Some(&(y, _))) => (Ordering::Greater, y),
             (None, None) => return None,

@@ -18,7 +18,7 @@ const MOST_NAMED: usize = 3;
 const LONGEST_ROW: usize = 120;
 
 pub(crate) fn write(review: &Review, style: OutputStyle, limit: usize) -> String {
-    let mut parts = write_all(&sections(review, style), |section| {
+    let mut parts = write_all(review, &sections(review, style), |section| {
         of_section(review, section, verb(section.members[0]), style)
     });
     if !review.outputs.is_empty() {
@@ -40,7 +40,7 @@ pub(crate) fn write(review: &Review, style: OutputStyle, limit: usize) -> String
             parts.push(part("invoke", &action.address, name, Sentence::default(), lines, Attention::Warned));
         }
     }
-    parts.extend(write_all(&overview::listed_drift(review, style), |drift| {
+    parts.extend(write_all(review, &overview::listed_drift(review, style), |drift| {
         of_section(review, &Section::of_drift(drift), "drift", style)
     }));
 

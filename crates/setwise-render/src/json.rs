@@ -185,8 +185,8 @@ pub(crate) fn write<'r>(review: &'r Review) -> String {
     }
     // Resources are most of the document, so they are written on several threads.
     let resources =
-        write_all(&ranked, |&(own, attention)| json::to_string(&resource(review, own, attention)));
-    let drift = write_all(&review.drift, |own| json::to_string(&resource(review, own, None)));
+        write_all(review, &ranked, |&(own, attention)| json::to_string(&resource(review, own, attention)));
+    let drift = write_all(review, &review.drift, |own| json::to_string(&resource(review, own, None)));
 
     let output = |output: &'r explain::Output| Output {
         name: &output.name,

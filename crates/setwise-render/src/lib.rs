@@ -64,11 +64,12 @@ pub fn review(review: &Review, style: OutputStyle, markdown_limit: usize) -> Str
     }
 }
 
-/// `write` of each item, in order, on several threads if there are many.
-fn write_all<I: Sync, T: Send>(items: &[I], write: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    const BATCH: usize = 64;
-    match items.len() {
-        ..=BATCH => items.iter().map(write).collect(),
-        _ => items.par_iter().with_min_len(BATCH).map(&write).collect(),
+/// `write` of each item, in order, on several threads if the review is large. An item may be a group
+/// of many resources, so the number of items does not tell.
+fn write_all<I: Sync, T: Send>(review: &Review, items: &[I], write: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    const FEW_RESOURCES: usize = 128;
+    match review.resources.len() + review.drift.len() {
+        ..=FEW_RESOURCES => items.iter().map(write).collect(),
+        _ => items.par_iter().map(&write).collect(),
     }
 }

@@ -13,7 +13,8 @@ pub(crate) fn write(review: &Review, style: OutputStyle) -> String {
         sentences.iter().for_each(|sentence| _ = page.flush_left().put(tone, &sentence.text()));
         page.finish()
     };
-    let mut text = write_all(&sections(review, style), |section| section.lines(review, style)).concat();
+    let mut text =
+        write_all(review, &sections(review, style), |section| section.lines(review, style)).concat();
     text.extend(review.outputs.iter().map(|output| output_lines(review, output, style)));
     for (index, plan) in review.plans.iter().enumerate() {
         text.extend(plan.invocations.iter().map(|action| invocation_lines(review, index, action, style)));
@@ -22,7 +23,7 @@ pub(crate) fn write(review: &Review, style: OutputStyle) -> String {
     if !drift.is_empty() {
         text.extend((!text.is_empty()).then_some('\n'));
         text.push_str(&say(Tone::Heading, vec![Sentence::of("Changed outside Terraform:")]));
-        text.extend(write_all(&drift, |drift| Section::of_drift(drift).lines(review, style)));
+        text.extend(write_all(review, &drift, |drift| Section::of_drift(drift).lines(review, style)));
     }
     text.extend((!text.is_empty()).then_some('\n'));
     text.push_str(&say(

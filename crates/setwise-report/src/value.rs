@@ -143,7 +143,7 @@ pub fn value(view: View<'_>, is_block: bool, verbosity: Verbosity) -> Value {
             members.sort_by_cached_key(|member| {
                 (
                     json::without_nulls(member),
-                    member.any(&|part| *part == Value::Sensitive).then(|| words::inline(member)),
+                    member.any(&|part| matches!(part, Value::Sensitive)).then(|| words::inline(member)),
                 )
             });
             Value::Set(members)

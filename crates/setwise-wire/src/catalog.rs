@@ -63,7 +63,8 @@ impl<'a> Catalog<'a> {
         // Only a type's schema begins with its version.
         let halfway = || {
             let middle = text.len() * 2 / 5;
-            Some(middle + memchr::memmem::find(&text.as_bytes()[middle..], b":{\"version\":")?)
+            let found = memchr::memmem::find(&text.as_bytes()[middle..], b":{\"version\":");
+            Vec::from_iter(found.map(|offset| middle + offset))
         };
         std::thread::scope(|scope| {
             Self::scan_with(text, &mut SplitScan::start(scope, text, halfway, note_type))
@@ -116,8 +117,7 @@ impl<'a> Catalog<'a> {
                 "data_source_schemas" => Mode::Data,
                 _ => return json.skip().map(drop),
             };
-            let (first, second) = scan.record(json)?;
-            for (name, json) in first.into_iter().chain(second.into_iter().flatten()) {
+            for (name, json) in scan.record(json)?.into_iter().flatten() {
                 self.types.entry(name).or_default().push(Entry { provider: provider.clone(), mode, json });
             }
             Ok(())

@@ -242,7 +242,7 @@ fn large_plan() -> Sandbox {
     for section in ["resource_changes", "resource_drift"] {
         plan[section] = plan[section].as_array().unwrap().iter().cycle().take(900).cloned().collect();
     }
-    // A decoy, where the second thread looks for its start.
+    // Decoys, where the other threads look for their starts.
     let [changes, drift] =
         ["resource_changes", "resource_drift"].map(|key| plan.as_object_mut().unwrap().remove(key).unwrap());
     let with = |middle: &str| {
@@ -254,6 +254,10 @@ fn large_plan() -> Sandbox {
     sandbox
         .file("plan.json", with(""))
         .file("decoy.json", with(r#""other":{"a":1,"resource_changes":[]},"#))
+        .file(
+            "late.json",
+            with("").replacen(r#""prior_state":"#, r#""b":{"a":1,"prior_state":2},"prior_state":"#, 1),
+        )
         .file("twice.json", with(r#""errored":false,"#))
 }
 
@@ -270,6 +274,7 @@ fn a_large_plan_reads_the_same_on_any_number_of_threads() {
     let text = explain("plan.json", "1");
     assert!(text.ends_with(b"Plan: 144 to add, 432 to change, 72 to destroy.\n"));
     assert!(text == explain("plan.json", "4") && text == explain("decoy.json", "2"));
+    assert!(text == explain("late.json", "2"));
     assert!(sandbox.exits(2, "explain twice.json").contains("errored: a key is repeated"));
 }
 

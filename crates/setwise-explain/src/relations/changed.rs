@@ -117,9 +117,9 @@ impl Instance<'_> {
         Some(View::root(written, Shape::dynamic()))
     }
 
-    /// Whether its expressions may refer to anything. This is cheaper than reading them.
-    pub(super) fn has_references(&self) -> bool {
-        self.scanned.plan.configuration.has_references(self.address)
+    /// Whether that expression may refer to anything. This is cheaper than reading it.
+    pub(super) fn has_references(&self, name: &str) -> bool {
+        self.scanned.plan.configuration.has_references(self.address, name)
     }
 
     /// The attributes whose planned value holds an unknown. With `named`, only that one is looked at.

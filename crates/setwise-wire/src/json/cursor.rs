@@ -164,6 +164,16 @@ impl<'a> Cursor<'a> {
         Ok(Span { document: &self.span.document[..self.offset()], start })
     }
 
+    /// As [`Self::skip`], but an object that repeats `checked` byte for byte is not checked again.
+    pub(crate) fn skip_like(&mut self, checked: Span<'_>) -> Result<Span<'a>> {
+        let (is_object, start) = (self.peek()? == Peek::Object, self.offset());
+        if !is_object || !self.span.document[start..].starts_with(checked.text()) {
+            return self.skip();
+        }
+        self.jump_to(start + checked.text().len());
+        Ok(Span { document: &self.span.document[..self.offset()], start })
+    }
+
     /// Enters an object and returns its first key.
     #[inline]
     pub(crate) fn first_key(&mut self) -> Result<Option<Cow<'a, str>>> {
@@ -234,6 +244,15 @@ impl<'a> Cursor<'a> {
 
     /// Checks the keys of the object that has just ended.
     pub(super) fn refuse_repeats(&self, keys: &mut [Cow<'a, str>]) -> Result<()> {
+        // The keys of most objects differ in their length or their first letter, which needs no sorting.
+        let mut seen = [0_u32; 32];
+        let is_new = |key: &Cow<'_, str>| {
+            let (row, bit) = (&mut seen[key.len() % 32], 1 << (key.bytes().next().unwrap_or(0) % 32));
+            std::mem::replace(row, *row | bit) & bit == 0
+        };
+        if keys.iter().all(is_new) {
+            return Ok(());
+        }
         keys.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         match keys.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => Err(self.repeated_key().in_field(&pair[0])),

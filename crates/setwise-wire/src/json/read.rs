@@ -62,7 +62,13 @@ impl Reader {
     }
 
     #[inline]
-    fn value(&mut self, json: &mut Cursor<'_>, shape: &Shape, depth: usize, secret: bool) -> Result<Node> {
+    pub(super) fn value(
+        &mut self,
+        json: &mut Cursor<'_>,
+        shape: &Shape,
+        depth: usize,
+        secret: bool,
+    ) -> Result<Node> {
         let any = shape.is_schemaless();
         match (json.peek()?, &shape.ty) {
             (Peek::Null, _) => json.take_null().map(|_| Node::NULL),

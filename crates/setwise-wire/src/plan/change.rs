@@ -8,7 +8,7 @@ use setwise_model::{Arena, Error, ErrorKind, Result, Shape, Step};
 use super::without_keys;
 use crate::Mode;
 use crate::json::mask::{self, Mask, mark_by_names};
-use crate::json::{Cursor, Reader, Reading, Span, check_syntax};
+use crate::json::{Cursor, Reader, Reading, Span, Unmasked, check_syntax, read_versions};
 use crate::state::Instance;
 
 /// A resource instance and what happens to it.
@@ -162,7 +162,8 @@ impl<'a> Change<'a> {
                     json.list(|json| json.string().map(|action| change.actions.push(action)))?;
                 }
                 "before" => change.before = json.skip()?,
-                "after" => change.after = json.skip()?,
+                // Most resources of a large plan do not change.
+                "after" => change.after = json.skip_like(change.before)?,
                 "after_unknown" => change.after_unknown = mask::scan(json)?,
                 "before_sensitive" => change.before_sensitive = mask::scan(json)?,
                 "after_sensitive" => change.after_sensitive = mask::scan(json)?,
@@ -218,9 +219,15 @@ impl<'a> Change<'a> {
 
     /// Reads both values with `shape`. What `secrets` calls sensitive is marked too, by name.
     pub fn values(&self, shape: &Shape, secrets: Option<&Shape>) -> Result<Values> {
-        let side = |value: (&str, Span<'_>), masks: &[(&str, Mask, Span<'_>)]| {
-            let mut reader = Reader::new(value.1, Reading::Terraform);
-            let mut root = reader.document(value.1, shape).map_err(|error| error.in_field(value.0))?;
+        let together = read_versions([self.before, self.after], shape);
+        let [before, after] = together.map_or([None, None], |both| both.map(Some));
+        let side = |read: Option<Unmasked>, value: (&str, Span<'_>), masks: &[(&str, Mask, Span<'_>)]| {
+            let by_itself = || {
+                let mut reader = Reader::new(value.1, Reading::Terraform);
+                let root = reader.document(value.1, shape).map_err(|error| error.in_field(value.0))?;
+                Ok::<_, Error>((reader, root))
+            };
+            let (mut reader, mut root) = read.map_or_else(by_itself, Ok)?;
             for &(name, mask, json) in masks {
                 root =
                     mask.apply(&mut reader.out, root, shape, json).map_err(|error| error.in_field(name))?;
@@ -234,10 +241,11 @@ impl<'a> Change<'a> {
         ];
         Ok(Values {
             before: side(
+                before,
                 ("before", self.before),
                 &[("before_sensitive", Mask::Sensitive, self.before_sensitive)],
             )?,
-            after: side(("after", self.after), &after_masks)?,
+            after: side(after, ("after", self.after), &after_masks)?,
         })
     }
 }

@@ -13,16 +13,35 @@ use crate::json::{Cursor, Reading, Span, read};
 struct Expressions<'a> {
     json: Span<'a>,
     read: OnceLock<Box<Result<Arena>>>,
+    /// The attributes and blocks that may refer to something, sorted. `None` if any may.
+    referring: OnceLock<Option<Box<[Box<str>]>>>,
 }
 
 impl<'a> Expressions<'a> {
     fn new(json: Span<'a>) -> Self {
-        Self { json, read: OnceLock::new() }
+        Self { json, read: OnceLock::new(), referring: OnceLock::new() }
     }
 
     fn get(&self) -> &Result<Arena> {
         // It is kept to the end, and a clone has no spare capacity.
         self.read.get_or_init(|| Box::new(read(self.json, Shape::dynamic(), Reading::Terraform).clone()))
+    }
+
+    fn may_refer(&self, name: &str) -> bool {
+        let refers = |json: Span<'_>| json.text().contains("\"references\"");
+        let find = || {
+            let mut names = Vec::new();
+            if refers(self.json) {
+                let note = |json: &mut Cursor<'a>, name: &Cow<'a, str>| {
+                    json.skip().map(|written| names.extend(refers(written).then(|| Box::from(&**name))))
+                };
+                Cursor::new(self.json).record(note).ok()?;
+            }
+            names.sort_unstable();
+            Some(names.into())
+        };
+        let names = self.referring.get_or_init(find).as_ref();
+        names.is_none_or(|names| names.binary_search_by(|own| (**own).cmp(name)).is_ok())
     }
 }
 
@@ -156,11 +175,9 @@ impl<'a> Configuration<'a> {
         found.get().as_ref().map(Some).map_err(|error| error.clone().in_field("expressions"))
     }
 
-    /// Whether any of those expressions may refer to something. It reads none of them.
-    pub fn has_references(&self, instance: &str) -> bool {
-        self.expressions
-            .get(&*without_keys(instance))
-            .is_some_and(|found| found.json.text().contains("\"references\""))
+    /// Whether one attribute or block among those expressions may refer to something. It reads none of them.
+    pub fn has_references(&self, instance: &str, name: &str) -> bool {
+        self.expressions.get(&*without_keys(instance)).is_some_and(|found| found.may_refer(name))
     }
 
     /// That part of the resource or module call of an instance, if it has one that can be read.

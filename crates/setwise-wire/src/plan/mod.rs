@@ -70,35 +70,40 @@ struct Part<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Scans a plan. A large one takes two threads.
+    /// Scans a plan. A large one takes up to three threads.
     pub fn scan(text: &'a str) -> Result<Self> {
         let mut json = Cursor::new(Span::new(text));
-        // In Terraform's order of sections, this one begins near the middle.
-        let halfway = || {
-            let third = text.len() / 3;
-            ["\"resource_changes\"", "\"prior_state\""].iter().find_map(|key| {
-                Some(third + memchr::memmem::find(&text.as_bytes()[third..], key.as_bytes())?)
-            })
+        // In Terraform's order of sections, these two cut a plan into parts of about the same cost.
+        let sections = || {
+            let mut from = text.len() / 8;
+            let find = |key: &str| {
+                from += memchr::memmem::find(&text.as_bytes()[from..], key.as_bytes())?;
+                Some(from)
+            };
+            ["\"resource_changes\"", "\"prior_state\""].into_iter().filter_map(find).collect()
         };
-        let (first, second) = std::thread::scope(|scope| {
-            SplitScan::start(scope, text, halfway, Part::visit).record(&mut json)
+        let parts = std::thread::scope(|scope| {
+            SplitScan::start(scope, text, sections, Part::visit).record(&mut json)
         })?;
         json.finish()?;
-        let parts = [first, second.unwrap_or_default()];
         if !parts.iter().any(|part| part.has_version) || !parts.iter().any(|part| part.is_plan) {
             return Err(Error::new(
                 ErrorKind::Syntax,
                 "not a plan: expected the output of `terraform show -json PLANFILE`",
             ));
         }
-        let [mut plan, rest] = parts.map(|part| part.plan);
-        plan.absorb(rest);
+        let mut plan = Self::default();
+        parts.into_iter().for_each(|part| plan.absorb(part.plan));
         plan.outputs.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(plan)
     }
 
     fn absorb(&mut self, other: Self) {
-        self.resources.extend(other.resources);
+        if self.resources.is_empty() {
+            self.resources = other.resources;
+        } else {
+            self.resources.extend(other.resources);
+        }
         self.outputs.extend(other.outputs);
         self.deferred.extend(other.deferred);
         self.invocations.extend(other.invocations);

@@ -141,14 +141,15 @@ impl<'c> Search<'_, 'c> {
         self.dependencies().old_values.insert(old_values)
     }
 
-    /// The group of each changed resource whose action is wanted, in the order of their addresses.
+    /// The group of each changed resource that is read and whose action is wanted, in the order of their
+    /// addresses.
     fn groups_of_resources(&mut self, is_wanted: fn(Action) -> bool) -> Vec<usize> {
         let changed = self.changed;
-        let wanted = self
-            .dependencies()
-            .instances
-            .iter()
-            .filter(|(_, all)| is_wanted(changed.instances[all[0]].action()));
+        let Dependencies { instances, relevant, .. } = self.dependencies();
+        let wanted = instances.iter().filter(|(resource, all)| {
+            (relevant.is_empty() || relevant.contains_key(*resource))
+                && is_wanted(changed.instances[all[0]].action())
+        });
         let mut resources: Vec<Cow<'c, str>> = wanted.map(|(resource, _)| resource.clone()).collect();
         resources.sort_unstable();
         resources.iter().map(|resource| self.read_of(resource)).collect()

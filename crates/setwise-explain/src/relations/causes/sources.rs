@@ -30,10 +30,11 @@ pub(super) struct Sources {
 impl<'c> Search<'_, 'c> {
     pub(super) fn sources_of(&mut self, number: usize, name: &'c str, changes: &[&Change]) -> Vec<NodeId> {
         let instance = &self.changed.instances[number];
-        let has_unknown = changes.iter().any(|change| change.after.any(&|part| *part == Value::Unknown))
-            || (changes.iter().any(|change| change.sensitive)
-                && instance.unknown_attributes(Some(name)).next().is_some());
-        if !has_unknown && !instance.has_references() {
+        let has_unknown =
+            changes.iter().any(|change| change.after.any(&|part| matches!(part, Value::Unknown)))
+                || (changes.iter().any(|change| change.sensitive)
+                    && instance.unknown_attributes(Some(name)).next().is_some());
+        if !has_unknown && !instance.has_references(name) {
             return Vec::new();
         }
         let targets = self.references.of_attribute(number, name);

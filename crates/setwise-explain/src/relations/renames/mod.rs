@@ -29,6 +29,7 @@ mod likeness;
 mod modules;
 mod objects;
 mod old_texts;
+mod prospects;
 mod reads;
 mod search;
 mod shifts;

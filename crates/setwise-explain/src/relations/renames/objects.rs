@@ -8,6 +8,7 @@ use setwise_wire::Mode;
 use setwise_wire::plan::Resource;
 
 use super::likeness;
+use super::prospects::types_with_a_prospect;
 use super::shifts::{self, List};
 use crate::Action;
 use crate::address::split_key;
@@ -56,6 +57,21 @@ fn size_of(value: View<'_>) -> usize {
     1 + value.text().len() / 32 + value.children().map(size_of).sum::<usize>()
 }
 
+impl<'c> Record<'c> {
+    /// `updated` is the instance, if these are the planned values of an update.
+    fn new(
+        out: &mut Builder,
+        resource: &'c Resource<'c>,
+        type_number: usize,
+        values: View<'c>,
+        updated: Option<&Instance<'_>>,
+    ) -> Option<Self> {
+        let is_any = |name: &str, value: View<'_>| updated.is_some_and(|own| is_left_over(own, name, value));
+        let likeness = likeness::of_object(out, values, is_any).ok()?;
+        Some(Self { resource, type_number, values, likeness, size: size_of(values) })
+    }
+}
+
 impl<'c> Objects<'c> {
     /// `None` if the plan can hold no rename or shift, or is too large to compare.
     pub(super) fn new(changed: &'c Changed<'c>) -> Option<Self> {
@@ -86,33 +102,51 @@ impl<'c> Objects<'c> {
         }
 
         let mut out = Builder::default();
-        let mut record = |resource: &'c Resource<'c>, values: View<'c>, updated: Option<&Instance<'_>>| {
-            let is_any =
-                |name: &str, value: View<'_>| updated.is_some_and(|own| is_left_over(own, name, value));
-            let likeness = likeness::of_object(&mut out, values, is_any).ok()?;
-            Some(Record {
-                resource,
-                type_number: types[&type_of(resource)].0,
-                values,
-                likeness,
-                size: size_of(values),
-            })
-        };
+        let type_number = |resource: &Resource<'_>| types[&type_of(resource)].0;
         let [mut old, mut new] = [(); 2].map(|()| Vec::from_iter(changed.instances.iter().map(|_| None)));
+        // The updated objects that pair with nothing, and only show whether a value is shared.
+        let mut bystanders = Vec::new();
         for (number, instance) in managed() {
             let (resource, action) = (instance.entry.resource, instance.action());
             let has_both_sides = list_of.contains_key(&number) || is_replaced_for_unknowns(instance);
-            let is_wanted = has_both_sides || may_be_renamed(resource);
-            if is_wanted && (matches!(action, Action::Delete | Action::Update) || action.replaces()) {
-                old[number] = Some(record(resource, instance.before(), None)?);
+            if !has_both_sides && !may_be_renamed(resource) {
+                continue;
             }
-            if is_wanted && (action == Action::Create || (has_both_sides && action != Action::Delete)) {
-                let updated = (action == Action::Update).then_some(instance);
-                new[number] = Some(record(resource, instance.after(), updated)?);
+            let mut record =
+                |values, updated| Record::new(&mut out, resource, type_number(resource), values, updated);
+            if action == Action::Update && !has_both_sides {
+                bystanders.push((number, instance));
+            } else if matches!(action, Action::Delete | Action::Update) || action.replaces() {
+                old[number] = Some(record(instance.before(), None)?);
+            }
+            if action == Action::Create || (has_both_sides && action != Action::Delete) {
+                new[number] = Some(record(instance.after(), (action == Action::Update).then_some(instance))?);
             }
         }
-        for (resource, values) in changed.unchanged(may_be_renamed) {
-            old.push(Some(record(resource, values, None)?));
+
+        let [destroyed, created] =
+            [(&old, Action::Delete), (&new, Action::Create)].map(|(records, action)| {
+                let wanted =
+                    records.iter().zip(&changed.instances).filter(move |(_, own)| own.action() == action);
+                let likeness = |own: &Record<'_>| View::new(out.arena(), Shape::untyped(false), own.likeness);
+                wanted.filter_map(move |(record, _)| {
+                    record.as_ref().map(|own| (own.type_number, likeness(own)))
+                })
+            });
+        let mut searched = types_with_a_prospect(destroyed, created);
+        searched.extend(list_of.keys().map(|&number| type_number(changed.instances[number].entry.resource)));
+        if searched.is_empty() {
+            return None;
+        }
+        let is_searched =
+            |resource: &Resource<'_>| may_be_renamed(resource) && searched.contains(&type_number(resource));
+        let mut record =
+            |resource, values| Record::new(&mut out, resource, type_number(resource), values, None);
+        for (number, instance) in bystanders.into_iter().filter(|(_, own)| is_searched(own.entry.resource)) {
+            old[number] = Some(record(instance.entry.resource, instance.before())?);
+        }
+        for (resource, values) in changed.unchanged(is_searched) {
+            old.push(Some(record(resource, values)?));
         }
         Some(Self { changed, lists, list_of, old, new, likenesses: out.finish(Node::NULL), sizes })
     }
