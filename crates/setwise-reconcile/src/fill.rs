@@ -17,9 +17,7 @@ pub(crate) fn with_defaults(config: View<'_>, computed_only: bool) -> Result<Opt
     if !config.shape().has(Has::DEFAULT) {
         return Ok(None);
     }
-    let mut out = Builder::sized_for(config);
-    let root = fill(&mut out, config, computed_only)?;
-    Ok(Some(out.finish(root)))
+    Builder::build(config, |out| fill(out, config, computed_only)).map(Some)
 }
 
 /// The value as `d.Get` returns it: zeros for nulls, and no null members in sets and maps.

@@ -20,9 +20,7 @@ use crate::trail::{Link, Place, Trail};
 pub fn drop_phantoms(config: View<'_>, read: View<'_>) -> Result<Arena> {
     let defaulted = with_defaults(config, false)?;
     let config = defaulted.as_ref().map_or(config, |arena| View::root(arena, config.shape()));
-    let mut out = Builder::sized_for(config);
-    let root = configured(&mut Comparer::default(), &mut out, config, Partner::root(read))?;
-    Ok(out.finish(root))
+    Builder::build(config, |out| configured(&mut Comparer::default(), out, config, Partner::root(read)))
 }
 
 fn configured<'a>(

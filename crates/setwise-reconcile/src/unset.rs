@@ -25,18 +25,12 @@ pub fn is_left_out(value: View<'_>) -> bool {
     value.is_null() || (value.shape().is_block_collection() && value.is_null_or_zero())
 }
 
-fn build(like: View<'_>, root: impl FnOnce(&mut Builder) -> Result<Node>) -> Result<Arena> {
-    let mut out = Builder::sized_for(like);
-    let root = root(&mut out)?;
-    Ok(out.finish(root))
-}
-
 /// The configuration, with the prior value of each attribute that it leaves to a `computed` rule. `None`
 /// if there is no such rule. `legacy` means that Terraform accepts any plan from this provider, as it
 /// does from SDKv2.
 pub fn with_api_values(prior: View<'_>, config: View<'_>, legacy: bool) -> Result<Option<Arena>> {
     let has_rule = config.shape().has(Has::FILLED_BY_API);
-    has_rule.then(|| build(config, |out| fill(out, Some(prior), config, legacy))).transpose()
+    has_rule.then(|| Builder::build(config, |out| fill(out, Some(prior), config, legacy))).transpose()
 }
 
 fn fill(out: &mut Builder, prior: Option<View<'_>>, config: View<'_>, legacy: bool) -> Result<Node> {
@@ -78,7 +72,7 @@ fn own_partners<'a>(prior: View<'a>, config: View<'_>) -> Result<Vec<Option<View
 /// For each element of `own`, the position of the one element of `other` that equals it, apart from
 /// values that the API may set.
 pub fn equal_elements(other: View<'_>, own: View<'_>) -> Result<Vec<Option<usize>>> {
-    let [earlier, later] = [other, own].map(|side| build(side, |out| without_api_values(out, side)));
+    let [earlier, later] = [other, own].map(|side| Builder::build(side, |out| without_api_values(out, side)));
     let (earlier, later) = (earlier?, later?);
     let (earlier, later) = (View::root(&earlier, own.shape()), View::root(&later, own.shape()));
     let mut comparer = Comparer::default();
@@ -168,7 +162,7 @@ pub fn with_unknowns<'a>(config: View<'a>, planned: View<'a>, legacy: bool) -> R
     };
     let has_rule = planned.shape().has(Has::FILLED_BY_API | Has::PLANNED_UNKNOWN);
     has_rule
-        .then(|| build(planned, |out| map_unset(out, Some(config), planned, false, &mut replace)))
+        .then(|| Builder::build(planned, |out| map_unset(out, Some(config), planned, false, &mut replace)))
         .transpose()
 }
 
@@ -205,8 +199,8 @@ pub fn changes_only_api_values<'a>(prior: View<'a>, config: View<'a>, planned: V
     }
     let mut blank =
         |unset: Unset<'_>| (unset.is_sure && unset.value.shape().flags.filled_by_api).then_some(Node::NULL);
-    let [before, after] =
-        [prior, planned].map(|side| build(side, |out| map_unset(out, Some(config), side, false, &mut blank)));
+    let [before, after] = [prior, planned]
+        .map(|side| Builder::build(side, |out| map_unset(out, Some(config), side, false, &mut blank)));
     let (before, after) = (before?, after?);
     Ok(Comparer::default().same(
         Lens::EXACT,

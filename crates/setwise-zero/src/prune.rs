@@ -7,9 +7,7 @@ use crate::Lens;
 /// The value without its null and zero attributes. Required attributes, zeros declared
 /// distinct, present blocks, members, map entries and unknowns all stay.
 pub fn prune(value: View<'_>) -> Result<Arena> {
-    let mut out = Builder::sized_for(value);
-    let root = pruned(&mut out, value)?;
-    Ok(out.finish(root))
+    Builder::build(value, |out| pruned(out, value))
 }
 
 fn pruned(out: &mut Builder, value: View<'_>) -> Result<Node> {

@@ -13,7 +13,7 @@ use setwise_reconcile::walk::{counterpart, equal_elements, with_unknowns};
 
 use super::{Decision, Question, Result, Stop, plan};
 use crate::provider::Provider;
-use crate::values::{Value, build, config, is_equal, or_unchanged, replace};
+use crate::values::{Value, config, is_equal, or_unchanged, replace};
 use crate::{Call, Diagnostic};
 
 const RULES: Has = Has::FILLED_BY_API.union(Has::PLANNED_UNKNOWN);
@@ -59,7 +59,7 @@ pub(super) async fn restored(provider: &mut Provider<'_>, planned: &Value) -> Re
     let is_sound = again.reply.is_some_and(|reply| !reply.failed && !reply.deferred);
     let mut agrees = true;
     let restored = again.state.filter(|_| is_sound).map(|forecast| {
-        build(rules.view(planned), |out| {
+        Builder::build(rules.view(planned), |out| {
             restore(out, rules.view(planned), rules.view(&forecast), &mut agrees)
         })
     });

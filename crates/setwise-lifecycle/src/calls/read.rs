@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use setwise_model::Builder;
 use setwise_reconcile::refresh;
 
 use super::{Decision, Question, Result, Stop, forward, warn_of};
 use crate::provider::Provider;
-use crate::values::{Value, build};
+use crate::values::Value;
 use crate::{Call, Diagnostic};
 
 pub(super) async fn read(provider: &mut Provider<'_>) -> Result<Decision> {
@@ -23,7 +24,7 @@ pub(super) async fn read(provider: &mut Provider<'_>) -> Result<Decision> {
     let (prior, remote) = (rules.view(prior), rules.view(remote));
     let state = if input.follows_import {
         // An empty attribute of an imported state has not been read yet, so the API's value replaces it.
-        let filled = build(remote, |out| {
+        let filled = Builder::build(remote, |out| {
             out.rebuild(prior, |out, slot, field| {
                 out.copy(if field.is_null_or_zero() { remote.child(slot) } else { field })
             })

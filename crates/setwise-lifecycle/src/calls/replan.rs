@@ -11,6 +11,8 @@
 
 use std::sync::Arc;
 
+use setwise_model::Builder;
+
 use super::plan::{Plan, ask};
 use super::read::read_remote;
 use super::{Question, Result, Stop};
@@ -77,7 +79,7 @@ pub(super) async fn as_bare(
         return Ok(None);
     }
     let Some(remote) = read_remote(provider).await? else { return Ok(None) };
-    let bare = values::build(prior, |out| {
+    let bare = Builder::build(prior, |out| {
         out.rebuild(prior, |out, slot, field| {
             out.copy(if slots.contains(&slot) { rules.view(&remote).child(slot) } else { field })
         })

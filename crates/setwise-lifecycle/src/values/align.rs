@@ -11,10 +11,10 @@ use setwise_model::{Arena, Builder, Kind, Node, Result, View, zip_named};
 use setwise_reconcile::walk::{counterpart, has_elements};
 use setwise_zero::{Comparer, Lens, identical};
 
-use super::{alters_state, build, map_of, typed_like};
+use super::{alters_state, map_of, typed_like};
 
 pub(crate) fn prior<'a>(prior: View<'a>, planned: View<'a>) -> Result<Arena> {
-    build(prior, |out| value(&mut Comparer::default(), out, prior, planned))
+    Builder::build(prior, |out| value(&mut Comparer::default(), out, prior, planned))
 }
 
 fn value<'a>(

@@ -13,9 +13,9 @@ use setwise_model::{Builder, Node, Result, View};
 use setwise_reconcile::{Carried, refresh};
 use setwise_zero::{Comparer, Lens, identical};
 
+use super::holds_local;
 use super::partners::paired;
 use super::planned::as_configured;
-use super::{build, holds_local};
 
 /// `prior` is null in a create.
 pub(crate) fn state<'a>(
@@ -33,7 +33,8 @@ pub(crate) fn state<'a>(
     let mut walk = Expected { comparer: Comparer::default(), known: HashSet::default(), legacy };
     walk.note(prior);
     let configured = Some(View::root(&configured, shape));
-    let expected = build(planned, |out| walk.value(out, planned, configured, Some(prior), Some(applied)))?;
+    let expected =
+        Builder::build(planned, |out| walk.value(out, planned, configured, Some(prior), Some(applied)))?;
     refresh(View::root(&expected, shape), applied)
 }
 

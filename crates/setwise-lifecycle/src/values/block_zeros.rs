@@ -11,7 +11,7 @@ use setwise_reconcile::walk::counterpart;
 use setwise_zero::{Comparer, Lens};
 
 use super::partners::in_place;
-use super::{alters_state, build, zero_is_null};
+use super::{alters_state, zero_is_null};
 
 /// The plan with null for each zero in an element that is unset under `implied`. As a zero, it would be a
 /// choice against the server's default. `None` if the type has no such rule.
@@ -42,7 +42,7 @@ pub(crate) fn unset_as_null<'a>(
         })
     }
     let has_rule = planned.shape().any(&|shape| shape.rules().implied.is_some());
-    has_rule.then(|| build(planned, |out| walk(out, config, planned, bare, false))).transpose()
+    has_rule.then(|| Builder::build(planned, |out| walk(out, config, planned, bare, false))).transpose()
 }
 
 fn is_zero_attribute(value: View<'_>) -> bool {
@@ -75,7 +75,7 @@ pub(crate) fn leave_open<'a>(prior: View<'a>, planned: View<'a>) -> Result<Arena
             empties.leave_open(out, element, at_risk)
         })
     }
-    build(planned, |out| find_elements(out, Some(prior), planned))
+    Builder::build(planned, |out| find_elements(out, Some(prior), planned))
 }
 
 fn may_keep_null(shape: &Shape) -> bool {

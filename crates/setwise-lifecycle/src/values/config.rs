@@ -12,15 +12,15 @@ use setwise_reconcile::walk::{counterpart, is_nested, is_settled, is_unset};
 use setwise_reconcile::{Carried, check, keep_ignored};
 use setwise_zero::{Comparer, Lens};
 
+use super::is_equal;
 use super::partners::in_place;
-use super::{build, is_equal};
 
 /// The configuration to send. `legacy` means that Terraform accepts any plan from this provider, as it
 /// does from SDKv2.
 pub(crate) fn to_send(prior: View<'_>, config: View<'_>, legacy: bool) -> Result<Carried> {
     let kept = keep_ignored(prior, config, legacy)?;
     let config = kept.as_ref().map_or(config, |kept| View::root(&kept.value, config.shape()));
-    let value = build(config, |out| respell(&mut Comparer::default(), out, Some(prior), config))?;
+    let value = Builder::build(config, |out| respell(&mut Comparer::default(), out, Some(prior), config))?;
     Ok(Carried { value, withheld: kept.map_or_else(Vec::new, |kept| kept.withheld) })
 }
 
@@ -78,7 +78,7 @@ pub(crate) fn undecided_place<'a>(
 /// Attributes in which neither differs stay as Terraform `proposed` them.
 pub(crate) fn proposal([prior, new_prior, config, new_config, proposed]: [View<'_>; 5]) -> Result<Arena> {
     let mut comparer = Comparer::default();
-    build(proposed, |out| {
+    Builder::build(proposed, |out| {
         out.rebuild(proposed, |out, slot, field| {
             let [prior, new_prior, config, new_config] =
                 [prior, new_prior, config, new_config].map(|side| side.child(slot));
@@ -93,7 +93,7 @@ pub(crate) fn proposal([prior, new_prior, config, new_config, proposed]: [View<'
 
 /// A whole proposed new state, as Terraform makes it.
 pub(crate) fn propose<'a>(prior: View<'a>, config: View<'a>) -> Result<Arena> {
-    build(config, |out| with_computed(&mut Comparer::default(), out, Some(prior), config))
+    Builder::build(config, |out| with_computed(&mut Comparer::default(), out, Some(prior), config))
 }
 
 /// The configuration, with the prior values for what it leaves to the provider.

@@ -17,7 +17,7 @@ use setwise_zero::{Comparer, Lens, identical};
 use super::hidden::{self, Target};
 use super::partners::paired;
 use super::planned::as_configured;
-use super::{applied, build, holds_local, is_rewritable, map_of};
+use super::{applied, holds_local, is_rewritable, map_of};
 
 pub(crate) fn state([prior, config, planned, answered]: [View<'_>; 4]) -> Result<Arena> {
     let shape = planned.shape();
@@ -27,7 +27,9 @@ pub(crate) fn state([prior, config, planned, answered]: [View<'_>; 4]) -> Result
     let stored = hidden::restore([planned, View::root(&stored, shape), prior], Target::Plan)?.value;
     let (stored, configured) = (View::root(&stored, shape), as_configured(config, planned)?);
     let configured = Some(View::root(&configured, shape));
-    build(stored, |out| unconfirm(&mut Comparer::default(), out, stored, Partner::root(prior), configured))
+    Builder::build(stored, |out| {
+        unconfirm(&mut Comparer::default(), out, stored, Partner::root(prior), configured)
+    })
 }
 
 /// Replaces each edited `local` or masked value with null or its placeholder. `planned` is `None` in an
@@ -63,7 +65,7 @@ fn unconfirm<'a>(
         }
         let earlier = own.and_then(View::document);
         let prior = earlier.as_ref().and_then(|earlier| Partner::root(earlier.root()));
-        let inside = build(text.root(), |out| {
+        let inside = Builder::build(text.root(), |out| {
             unconfirm(&mut Comparer::default(), out, text.root(), prior, Some(wanted.root()))
         })?;
         let inside = View::root(&inside, text.root().shape());

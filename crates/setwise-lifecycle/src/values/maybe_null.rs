@@ -6,12 +6,10 @@
 use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Syntax, View};
 use setwise_reconcile::walk::counterpart;
 
-use super::build;
-
 /// `value` with an unknown for each such attribute of `written`, and the path of the first that changed.
 pub(crate) fn as_unknown<'a>(written: View<'a>, value: View<'a>) -> Result<(Arena, Option<String>)> {
     let mut first = None;
-    let value = build(value, |out| place(out, written, value, &mut Vec::new(), &mut first))?;
+    let value = Builder::build(value, |out| place(out, written, value, &mut Vec::new(), &mut first))?;
     Ok((value, first))
 }
 

@@ -71,12 +71,6 @@ fn is_rewritable(text: View<'_>) -> bool {
     text.spelled().1.trim() == text.text().trim()
 }
 
-pub(crate) fn build(like: View<'_>, root: impl FnOnce(&mut Builder) -> Result<Node>) -> Result<Arena> {
-    let mut out = Builder::sized_for(like);
-    let root = root(&mut out)?;
-    Ok(out.finish(root))
-}
-
 /// A map of the entries that are not absent, with the dynamic type that `like` declares.
 fn map_of(out: &mut Builder, entries: &[(&str, Node)], like: View<'_>) -> Result<Node> {
     let mut children = Vec::new();

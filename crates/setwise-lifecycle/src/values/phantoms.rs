@@ -11,8 +11,6 @@ use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_reconcile::walk::{counterpart, holds_map};
 use setwise_zero::{Comparer, Lens};
 
-use super::build;
-
 /// What Update is to be handed.
 #[derive(Debug)]
 pub(crate) struct PriorToSend {
@@ -30,7 +28,7 @@ pub(crate) fn prior_to_send<'a>(prior: View<'a>, planned: View<'a>, bare: &Shape
         spared.extend(kept.is_none().then(|| path.to_owned()));
         kept.map_or_else(|| out.copy(prior), Ok)
     };
-    let value = build(prior, |out| at_each_set(out, [prior, planned], bare, "", &mut rewrite))?;
+    let value = Builder::build(prior, |out| at_each_set(out, [prior, planned], bare, "", &mut rewrite))?;
     Ok(PriorToSend { value, spared })
 }
 
@@ -53,7 +51,7 @@ pub(crate) fn state_after_failure<'a>(prior: View<'a>, sent: View<'a>, answer: V
             }
         })
     }
-    build(answer, |out| restore(out, [prior, sent, answer]))
+    Builder::build(answer, |out| restore(out, [prior, sent, answer]))
 }
 
 pub(crate) fn has_rule(shape: &Shape) -> bool {
@@ -91,9 +89,10 @@ fn without_phantoms(
     planned: View<'_>,
     bare: &Shape,
 ) -> Result<Option<Node>> {
-    let known = build(planned, |out| nulling(out, planned, &|value| value.is_unknown()))?;
-    let emptied =
-        build(prior, |out| nulling(out, prior, &|value| value.kind() == Kind::Map && holds_map(value)))?;
+    let known = Builder::build(planned, |out| nulling(out, planned, &|value| value.is_unknown()))?;
+    let emptied = Builder::build(prior, |out| {
+        nulling(out, prior, &|value| value.kind() == Kind::Map && holds_map(value))
+    })?;
     let (known, emptied) = (View::root(&known, planned.shape()), View::root(&emptied, prior.shape()));
     let code = |element: View<'_>| {
         Comparer::default()

@@ -16,7 +16,7 @@ use setwise_zero::Comparer;
 
 use super::block_zeros::{self, AtRisk, EmptyAttributes};
 use super::partners::{in_place, paired};
-use super::{CONTENT, build, zero_is_null};
+use super::{CONTENT, zero_is_null};
 
 /// The provider's plan of an update, in which stable values follow their element.
 ///
@@ -31,7 +31,7 @@ pub(crate) fn state<'a>(
     let shape = planned.shape();
     let needs_opening = config.holds_unknown() && shape.any(&may_change_places);
     let opened = needs_opening
-        .then(|| build(planned, |out| leave_computed_open(out, config, planned, false)))
+        .then(|| Builder::build(planned, |out| leave_computed_open(out, config, planned, false)))
         .transpose()?;
     let planned = opened.as_ref().map_or(planned, |opened| View::root(opened, shape));
     let carried = carry_stable(prior, View::root(&as_configured(config, planned)?, shape), planned)?;
@@ -54,7 +54,7 @@ pub(crate) fn with_unedited_elements<'a>(
     };
     let mut walk =
         KeepUnedited { comparers: Default::default(), will_be_planned_again: config.holds_unknown() };
-    build(planned, |out| walk.values(out, Some(prior), planned, bare))
+    Builder::build(planned, |out| walk.values(out, Some(prior), planned, bare))
 }
 
 /// Whether Terraform accepts the prior state as the plan of this configuration, outside SDKv2.
@@ -107,7 +107,7 @@ pub(super) fn as_configured<'a>(config: View<'a>, planned: View<'a>) -> Result<A
         let origin_of = in_place(comparer, config.filter(is_needed), planned);
         out.rebuild(planned, |out, index, child| strip(comparer, out, origin_of(index), child))
     }
-    build(planned, |out| strip(&mut Comparer::default(), out, Some(config), planned))
+    Builder::build(planned, |out| strip(&mut Comparer::default(), out, Some(config), planned))
 }
 
 /// Whether it is a set of blocks with a `key`, or with `zero = "same"`.

@@ -17,7 +17,7 @@ use setwise_model::{Arena, Builder, Has, Kind, Node, Result, View};
 use setwise_reconcile::walk::{counterpart, is_settled, is_unset};
 use setwise_zero::{Comparer, Lens};
 
-use super::{build, is_equal};
+use super::is_equal;
 
 /// More elements than this that differ only in computed attributes are left alone.
 const MOST_LOOKALIKES: usize = 64;
@@ -44,7 +44,7 @@ pub(crate) fn findable([config, proposed, planned]: [View<'_>; 3]) -> Result<Opt
     }
     let sides = Sides { config, proposed, planned: Some(planned) };
     let [config, proposed] = [Target::Config, Target::Proposed]
-        .map(|target| build(proposed, |out| outside_sets(out, sides, target)));
+        .map(|target| Builder::build(proposed, |out| outside_sets(out, sides, target)));
     Ok(Some([config?, proposed?]))
 }
 
@@ -69,7 +69,7 @@ pub(crate) fn with_unedited_sets([prior, config, proposed]: [View<'_>; 3]) -> Re
         })
     }
     may_hold_defaults(proposed)
-        .then(|| build(proposed, |out| value(out, [prior, config, proposed])))
+        .then(|| Builder::build(proposed, |out| value(out, [prior, config, proposed])))
         .transpose()
 }
 
@@ -139,7 +139,8 @@ fn elements(sides: Sides<'_>, target: Target) -> Result<Vec<Option<Sides<'_>>>> 
     let Sides { config, proposed, planned } = sides;
     let mut groups: HashMap<u64, [Vec<usize>; 3], ahash::RandomState> = HashMap::default();
     for (side, set) in [config, proposed].into_iter().chain(planned).enumerate() {
-        let (stripped, mut comparer) = (build(set, |out| without_computed(out, set))?, Comparer::default());
+        let (stripped, mut comparer) =
+            (Builder::build(set, |out| without_computed(out, set))?, Comparer::default());
         for (index, element) in View::root(&stripped, set.shape()).children().enumerate() {
             groups.entry(comparer.fingerprint(Lens::EXACT, element)).or_default()[side].push(index);
         }

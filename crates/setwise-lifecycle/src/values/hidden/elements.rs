@@ -9,7 +9,7 @@ use setwise_reconcile::walk::{matches_ignore, pair_returned, pair_with_remote};
 use setwise_zero::{Comparer, identical};
 
 use super::{Doubt, Sides, Walk};
-use crate::values::{build, typed_like};
+use crate::values::typed_like;
 
 /// Where one remote element is in the other two values.
 #[derive(Clone, Copy, Default)]
@@ -148,7 +148,7 @@ fn pair_visible<'a>(prior: View<'a>, remote: View<'a>) -> Result<(Pairing, Vec<b
         return Ok((pairing, is_hidden));
     }
     let visible = |collection: View<'_>| {
-        build(collection, |out| {
+        Builder::build(collection, |out| {
             out.rebuild(collection, |out, _, element| {
                 let shape = element.shape();
                 out.copy(View::root(&refresh(View::empty(shape, Kind::Null), element)?.value, shape))

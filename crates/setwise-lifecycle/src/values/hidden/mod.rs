@@ -23,7 +23,7 @@ use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View, zip_na
 use setwise_reconcile::walk::{counterpart, has_elements, is_extra, is_left_out, is_unset, matches_ignore};
 use setwise_zero::{Comparer, Lens};
 
-use super::{build, holds_local, is_equal, is_rewritable, map_of};
+use super::{holds_local, is_equal, is_rewritable, map_of};
 
 /// Which value gets the hidden ones.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,8 @@ pub(crate) struct Restored {
 /// and the state that the provider's Read returned.
 pub(crate) fn restore([prior, planned, remote]: [View<'_>; 3], target: Target) -> Result<Restored> {
     let mut walk = Walk { comparer: Comparer::default(), notes: Notes::default(), target };
-    let value = build(remote, |out| walk.value(out, Sides { prior, planned, remote, doubt: Doubt::None }))?;
+    let value =
+        Builder::build(remote, |out| walk.value(out, Sides { prior, planned, remote, doubt: Doubt::None }))?;
     Ok(Restored { value, at_risk: walk.notes.at_risk, masked: walk.notes.masked })
 }
 
@@ -215,7 +216,7 @@ impl<'a> Walk<'a> {
             (notes.restored, Walk { comparer: Comparer::default(), notes, target: self.target });
         let inside =
             Sides { prior: prior.root(), planned: planned.root(), remote: remote.root(), doubt: sides.doubt };
-        let restored = build(inside.remote, |out| inner.value(out, inside));
+        let restored = Builder::build(inside.remote, |out| inner.value(out, inside));
         self.notes = inner.notes;
         if self.notes.restored == before {
             restored.and_then(|_| out.copy(own))
@@ -250,7 +251,8 @@ fn without_masked(out: &mut Builder, value: View<'_>, is_config: bool, found: &m
         *found = true;
         return Ok(Node::ABSENT);
     } else if let Some(document) = value.document().filter(|_| holds_local(shape) && is_rewritable(value)) {
-        let inside = build(document.root(), |out| without_masked(out, document.root(), false, found))?;
+        let inside =
+            Builder::build(document.root(), |out| without_masked(out, document.root(), false, found))?;
         return out.string(&document.write(View::root(&inside, document.root().shape())));
     } else if value.kind() == Kind::Map {
         let entries =
