@@ -3,11 +3,11 @@
 //!
 //! Elements are sorted by a fingerprint, and a comparison confirms each match, so it takes O(n log n).
 
-use setwise_zero::Lens;
+use setwise_zero::{Lens, identical};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use smallvec::SmallVec;
 
-use crate::{AFTER, BEFORE, Matcher, Order, Stage, Strength};
+use crate::{AFTER, BEFORE, Matcher, Order};
 
 /// The longest stretch of a list whose repeated members are aligned by a text diff, which is
 /// quadratic at worst. In a longer one they pair in order, which may show extra moves.
@@ -79,12 +79,14 @@ impl Matcher<'_, '_> {
     }
 
     pub(crate) fn confirm(&mut self, before: usize, after: usize) -> bool {
+        if !self.pairing.is_open(BEFORE, before) || !self.pairing.is_open(AFTER, after) {
+            return false;
+        }
         let (a, b) = (self.sides[BEFORE].child(before), self.sides[AFTER].child(after));
-        let same = self.pairing.is_open(BEFORE, before)
-            && self.pairing.is_open(AFTER, after)
-            && self.comparer.same(self.purpose.lens(), a, b);
+        let is_identical = identical(a, b);
+        let same = is_identical || self.comparer.same(self.purpose.lens(), a, b);
         if same {
-            self.pairing.join(before, after, Stage::Equivalent, Strength::Certain);
+            self.pairing.join_equivalent(before, after, is_identical);
         }
         same
     }

@@ -28,6 +28,9 @@ const HAS_CAPITALS: u32 = 1 << 30;
 /// Later the note is the number of elements that hold the fact, with this bit set.
 const IS_COUNT: u32 = 1 << 31;
 
+/// The number of elements whose facts are prefetched together.
+pub(crate) const READ_AHEAD: usize = 32;
+
 /// A longer text is taken for a document or a cryptographic key, and is not split into words.
 const LONGEST_WORDED: usize = 1024;
 
@@ -239,22 +242,20 @@ impl Facts {
         elements.flat_map(|element| self.of(element).chunk_by(|a, b| a.column == b.column))
     }
 
-    /// Prefetches for a loop over `pairs` that has reached `step`: loads the facts of the next batch of
-    /// later elements. They lie in no order, and this way their cache misses overlap.
-    #[inline]
-    pub(crate) fn read_ahead(&self, pairs: &[[Element; 2]], step: usize) {
-        const BATCH: usize = 32;
-        /// Fewer facts than this stay in the processor's cache.
-        const FEWEST_FACTS: usize = 1 << 15;
+    /// Whether the facts are too many to stay in the processor's cache.
+    pub(crate) fn outgrows_cache(&self) -> bool {
+        self.all.len() >= 1 << 15
+    }
+
+    /// Loads the facts of up to [`READ_AHEAD`] elements into the cache.
+    pub(crate) fn read_ahead(&self, elements: impl Iterator<Item = Element>) {
         const FACTS_IN_CACHE_LINE: usize = 64 / size_of::<Fact>();
-        if step.is_multiple_of(BATCH) && self.all.len() >= FEWEST_FACTS {
-            let mut batch: [&[Fact]; BATCH] = [&[]; BATCH];
-            batch.iter_mut().zip(&pairs[step..]).for_each(|(facts, pair)| *facts = self.of(pair[1]));
-            let lines = batch
-                .iter()
-                .flat_map(|facts| facts.iter().step_by(FACTS_IN_CACHE_LINE).take(8).chain(facts.last()));
-            std::hint::black_box(lines.fold(0, |sum, fact| sum ^ fact.key));
-        }
+        let mut batch: [&[Fact]; READ_AHEAD] = [&[]; READ_AHEAD];
+        batch.iter_mut().zip(elements).for_each(|(facts, element)| *facts = self.of(element));
+        let lines = batch
+            .iter()
+            .flat_map(|facts| facts.iter().step_by(FACTS_IN_CACHE_LINE).take(8).chain(facts.last()));
+        std::hint::black_box(lines.fold(0, |sum, fact| sum ^ fact.key));
     }
 
     pub(crate) fn population(&self) -> u32 {

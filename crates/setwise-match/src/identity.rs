@@ -76,7 +76,7 @@ pub(crate) fn identified(
     let mut result = vec![false; pairs.len()];
     let mut combinations: Vec<(ColumnSet, usize)> = Vec::new();
     for (index, &pair) in pairs.iter().enumerate() {
-        table.values.read_ahead(pairs, index);
+        table.read_ahead(pairs, index);
         match check.verdict(pair) {
             Verdict::Identified => result[index] = true,
             Verdict::InDoubt => {}
@@ -129,11 +129,12 @@ impl<'d, 'a> Check<'d, 'a> {
             usage.has_text |= !matches!(own[0].kind, FactKind::Number | FactKind::Flag);
             usage.has_numbers |= own[0].kind == FactKind::Number;
         }
-        for &(_, column) in table.all_wildcards() {
+        for &column in table.all_wildcards() {
             usages[column as usize].filled += 1;
         }
         let has_priorities = (0..table.spacings.len()).any(|id| may_be_priority(table, id as ColumnId));
-        for pair in pairs.iter().filter(|_| has_priorities) {
+        for (step, pair) in pairs.iter().enumerate().filter(|_| has_priorities) {
+            table.read_ahead(pairs, step);
             zip_columns(pair.map(|element| table.values.of(element)), |column, own| {
                 usages[column as usize].edits += usize::from(!agree(own));
             });

@@ -48,7 +48,7 @@ impl Inference<'_> {
         candidates
             .iter()
             .enumerate()
-            .inspect(|&(step, _)| self.table.values.read_ahead(candidates, step))
+            .inspect(|&(step, _)| self.table.read_ahead(candidates, step))
             .map(|(_, ends)| ends)
             .filter(may_pair)
             .map(edge)

@@ -27,19 +27,38 @@ fn spend_on_scalars(value: View<'_>, above: usize, room: &mut usize) -> Option<(
     if value.is_scalar() {
         return spend_on_scalar(value, above, room);
     }
-    for (index, child) in value.children().enumerate().filter(|(_, child)| !child.is_null_or_zero()) {
-        let name = if value.has_names() { value.name(index) } else { "" };
-        // Charging for every name that is read bounds the work, however long a name is.
-        *room = room.checked_sub(1 + name.len())?;
-        let is_plain = value.kind() == Kind::Object && value.shape().fields()[index].is_identifier;
-        let step = if is_plain { ".".len() + name.len() } else { "[]".len() + longest_quoted(name) };
-        if child.is_scalar() {
-            spend_on_scalar(child, above + step, room)?;
-        } else {
-            spend_on_scalars(child, above + step, room)?;
+    if value.kind() == Kind::Object {
+        for (field, child) in value.shape().fields().iter().zip(value.fields()) {
+            spend_on_child(child, &field.name, field.is_identifier, above, room)?;
+        }
+    } else {
+        for (index, child) in value.children().enumerate() {
+            spend_on_child(
+                child,
+                if value.has_names() { value.name(index) } else { "" },
+                false,
+                above,
+                room,
+            )?;
         }
     }
     Some(())
+}
+
+/// `is_plain`: the name needs no brackets or quotes.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn spend_on_child(child: View<'_>, name: &str, is_plain: bool, above: usize, room: &mut usize) -> Option<()> {
+    if child.is_null_or_zero() {
+        return Some(());
+    }
+    // Charging for every name that is read bounds the work, however long a name is.
+    *room = room.checked_sub(1 + name.len())?;
+    let step = if is_plain { ".".len() + name.len() } else { "[]".len() + longest_quoted(name) };
+    if child.is_scalar() {
+        spend_on_scalar(child, above + step, room)
+    } else {
+        spend_on_scalars(child, above + step, room)
+    }
 }
 
 #[inline]

@@ -41,9 +41,9 @@ pub(crate) struct Candidates {
 pub(crate) fn by_sole_values(table: &mut ElementTable<'_>) -> Vec<[Element; 2]> {
     let mut pairs = std::mem::take(&mut table.sole_holders);
     // An element that was split into very many, or merged from them, is left to the second pass.
-    let mut counts = vec![0_usize; table.side(AFTER).end as usize];
+    let mut counts = vec![0_u32; table.side(AFTER).end as usize];
     pairs.iter().flatten().for_each(|&element| counts[element as usize] += 1);
-    pairs.retain(|pair| pair.iter().all(|&element| counts[element as usize] <= MOST_CANDIDATES));
+    pairs.retain(|pair| pair.iter().all(|&element| counts[element as usize] as usize <= MOST_CANDIDATES));
     pairs
 }
 
@@ -140,7 +140,7 @@ struct Entry {
 fn index(table: &ElementTable<'_>, words: &Words, left: &[Vec<Element>; 2]) -> Vec<Entry> {
     // An entry for a whole element leaves out the columns in which some element fits anything.
     let mut has_wildcards = vec![false; table.columns.len()];
-    for &(_, column) in left.iter().flatten().flat_map(|&element| table.wildcards(element)) {
+    for &column in left.iter().flatten().flat_map(|&element| table.wildcards(element)) {
         has_wildcards[column as usize] = true;
     }
     // A parent always comes before its children.

@@ -55,12 +55,20 @@ pub struct Pair {
     pub strength: Strength,
 }
 
+/// What is known about the pair of one later element.
+#[derive(Clone, Copy, Debug)]
+struct Grade {
+    stage: Stage,
+    strength: Strength,
+    is_identical: bool,
+}
+
 /// The partner of each element of two collections.
 #[derive(Clone, Debug)]
 pub struct Pairing {
     partners: [SmallVec<[u32; 8]>; 2],
     /// By position in the later collection.
-    grades: SmallVec<[(Stage, Strength); 8]>,
+    grades: SmallVec<[Grade; 8]>,
     open: [usize; 2],
     /// By position in the later collection, once there is any: see [`Self::nearest`].
     near_matches: Vec<u32>,
@@ -72,7 +80,7 @@ impl Pairing {
     pub(crate) fn new(before: usize, after: usize, order: Order) -> Self {
         Self {
             partners: [smallvec![OPEN; before], smallvec![OPEN; after]],
-            grades: smallvec![(Stage::Inferred, Strength::Weak); after],
+            grades: smallvec![Grade { stage: Stage::Inferred, strength: Strength::Weak, is_identical: false }; after],
             open: [before, after],
             near_matches: Vec::new(),
             order,
@@ -84,16 +92,22 @@ impl Pairing {
         debug_assert!(self.is_open(BEFORE, before) && self.is_open(AFTER, after));
         self.partners[BEFORE][before] = after as u32;
         self.partners[AFTER][after] = before as u32;
-        self.grades[after] = (stage, strength);
+        self.grades[after] = Grade { stage, strength, is_identical: false };
         self.open = self.open.map(|count| count - 1);
     }
 
+    /// Pairs two equivalent elements.
+    pub(crate) fn join_equivalent(&mut self, before: usize, after: usize, is_identical: bool) {
+        self.join(before, after, Stage::Equivalent, Strength::Certain);
+        self.grades[after].is_identical = is_identical;
+    }
+
     pub(crate) fn weaken(&mut self, after: usize) {
-        self.grades[after].1 = Strength::Weak;
+        self.grades[after].strength = Strength::Weak;
     }
 
     pub(crate) fn strengthen(&mut self, after: usize) {
-        self.grades[after].1 = Strength::Strong;
+        self.grades[after].strength = Strength::Strong;
     }
 
     /// Records that an added element may be a removed one under a new name, unless a candidate is
@@ -159,7 +173,7 @@ impl Pairing {
 
     /// The pairs, in the order of the later collection.
     pub fn pairs(&self) -> impl Iterator<Item = Pair> {
-        self.grades.iter().enumerate().filter_map(|(after, &(stage, strength))| {
+        self.grades.iter().enumerate().filter_map(|(after, &Grade { stage, strength, .. })| {
             Some(Pair { before: self.before_of(after)?, after, stage, strength })
         })
     }
@@ -167,7 +181,14 @@ impl Pairing {
     /// Whether a later element has a partner whose values it may take.
     #[inline]
     pub fn carries(&self, after: usize) -> bool {
-        self.grades[after].1.carries()
+        self.grades[after].strength.carries()
+    }
+
+    /// Whether stage 1 found a later element [identical](setwise_zero::identical) to its partner, so that
+    /// neither needs to be read again.
+    #[inline]
+    pub fn is_identical(&self, after: usize) -> bool {
+        self.grades[after].is_identical
     }
 
     /// The earlier elements that have no partner.

@@ -4,11 +4,12 @@
 //! ones that have none, and the earlier ones that stages 1 and 2 paired. The last take no part in
 //! pairing, but they show how common each value is.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use setwise_model::{Kind, View};
 
-use crate::facts::{Element, Facts};
+use crate::facts::{Element, Facts, READ_AHEAD};
 use crate::leaves::{ColumnId, Columns, Leaf, Role};
 use crate::spacing::Spacing;
 use crate::{AFTER, BEFORE};
@@ -27,8 +28,10 @@ pub(crate) struct ElementTable<'a> {
     pub(crate) values: Facts,
     /// By column, over the earlier elements, as far as they have numbers.
     pub(crate) spacings: Vec<Spacing>,
-    /// Sorted.
-    wildcards: Vec<(Element, ColumnId)>,
+    /// The columns in which an element fits anything: by element, and then sorted.
+    wildcards: Vec<ColumnId>,
+    /// Where each element's wildcards start, and then the end.
+    wildcard_starts: Vec<u32>,
     /// The two open elements of each value that no other open element has. Sorted.
     pub(crate) sole_holders: Vec<[Element; 2]>,
 }
@@ -45,6 +48,7 @@ impl<'a> ElementTable<'a> {
         let mut this = Self {
             sides,
             values: Facts::with_capacity(positions.len()),
+            wildcard_starts: Vec::with_capacity(positions.len() + 1),
             positions,
             open: open.map(|side| side.len()),
             columns,
@@ -54,20 +58,23 @@ impl<'a> ElementTable<'a> {
         };
         let mut leaves = Vec::with_capacity(16);
         for element in 0..this.positions.len() as Element {
+            let first_wildcard = this.wildcards.len();
+            this.wildcard_starts.push(first_wildcard as u32);
             leaves.clear();
             this.columns.flatten(this.view(element), &mut leaves);
             for leaf in &leaves {
                 match leaf.role {
-                    Role::Wildcard => this.wildcards.push((element, leaf.column)),
+                    Role::Wildcard => this.wildcards.push(leaf.column),
                     _ => this.values.add_value(&this.columns, leaf),
                 }
             }
+            this.wildcards[first_wildcard..].sort_unstable();
             this.values.end_element();
             if !this.side(AFTER).contains(&element) {
                 this.note_numbers(&leaves);
             }
         }
-        this.wildcards.sort_unstable();
+        this.wildcard_starts.push(this.wildcards.len() as u32);
         this.sole_holders = this.values.count(this.open);
         this
     }
@@ -113,20 +120,33 @@ impl<'a> ElementTable<'a> {
 
     /// The columns in which an element fits anything.
     #[inline]
-    pub(crate) fn wildcards(&self, element: Element) -> &[(Element, ColumnId)] {
-        let from_start = &self.wildcards[self.wildcards.partition_point(|entry| entry.0 < element)..];
-        &from_start[..from_start.partition_point(|entry| entry.0 == element)]
+    pub(crate) fn wildcards(&self, element: Element) -> &[ColumnId] {
+        let [start, end] = [element, element + 1].map(|at| self.wildcard_starts[at as usize] as usize);
+        &self.wildcards[start..end]
     }
 
-    pub(crate) fn all_wildcards(&self) -> &[(Element, ColumnId)] {
+    pub(crate) fn all_wildcards(&self) -> &[ColumnId] {
         &self.wildcards
     }
 
     /// Whether the element is unknown or missing in this column, or in one that holds it.
     #[inline]
     pub(crate) fn fits_anything(&self, element: Element, column: ColumnId) -> bool {
-        let is_wildcard = |id| self.wildcards.binary_search(&(element, id)).is_ok();
+        let is_wildcard = |id| self.wildcards(element).binary_search(&id).is_ok();
         !self.wildcards.is_empty() && self.columns.ancestry(column).any(is_wildcard)
+    }
+
+    /// Prefetches for a loop over `pairs` that has reached `step`: loads the rows of the next batch of
+    /// later elements. They lie in no order, and this way their cache misses overlap.
+    #[inline]
+    pub(crate) fn read_ahead(&self, pairs: &[[Element; 2]], step: usize) {
+        if step.is_multiple_of(READ_AHEAD) && self.values.outgrows_cache() {
+            let batch = pairs[step..].iter().take(READ_AHEAD).map(|pair| pair[AFTER]);
+            self.values.read_ahead(batch.clone());
+            if !self.wildcards.is_empty() {
+                black_box(batch.fold(0, |sum, element| sum ^ self.wildcards(element).first().unwrap_or(&0)));
+            }
+        }
     }
 
     /// The words of the `left` elements, which are sorted.

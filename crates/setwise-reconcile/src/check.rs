@@ -10,25 +10,15 @@ use setwise_zero::{Lens, identical};
 
 use crate::compatible::{APPLIED, Compatibility, PLANNED, has_grown, shallow_verdict};
 use crate::trail::{Link, Place, Trail, read_ahead};
-
-/// One way in which a result breaks its plan. A side that lacks the value is [`Kind::Absent`].
-#[derive(Clone, Copy, Debug)]
-pub struct Violation<'a> {
-    /// Where.
-    pub place: Place,
-    /// What the plan promised.
-    pub planned: View<'a>,
-    /// What the result holds.
-    pub applied: View<'a>,
-}
+use crate::violations::{Violation, Violations};
 
 /// Every violation. There is one wherever Terraform refuses the result, as far as the values say
 /// what types their dynamic parts have. There is also one for a renamed key in a map of blocks, and
 /// for a null inside a dynamic value that gets a value, which Terraform lets pass.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Check<'a> {
     /// Attribute by attribute.
-    pub violations: Vec<Violation<'a>>,
+    pub violations: Violations<'a>,
     /// The places that they refer to.
     pub trail: Trail<'a>,
 }
@@ -36,11 +26,11 @@ pub struct Check<'a> {
 impl<'a> Check<'a> {
     /// The violations to show. Unless `reveal`, a sensitive map has at most one.
     pub fn shown(&self, reveal: bool) -> impl Iterator<Item = Violation<'a>> {
-        let secret_map =
-            move |violation: &Violation<'_>| self.trail.secret_map(violation.place).filter(|_| !reveal);
-        self.violations
-            .chunk_by(move |a, b| secret_map(a).is_some() && secret_map(a) == secret_map(b))
-            .map(|run| run[0])
+        let mut last_map = None;
+        self.violations.iter().filter(move |violation| {
+            let secret_map = self.trail.secret_map(violation.place).filter(|_| !reveal);
+            std::mem::replace(&mut last_map, secret_map) != secret_map || secret_map.is_none()
+        })
     }
 }
 
@@ -49,7 +39,7 @@ pub fn check<'a>(planned: View<'a>, applied: View<'a>) -> Result<Check<'a>> {
     let compares_types = planned.arena().has_dynamic_types() && applied.arena().has_dynamic_types();
     let mut walk = Walk {
         compatibility: Compatibility::new([planned, applied]),
-        check: Check::default(),
+        check: Check { violations: Violations::between(planned, applied), trail: Trail::default() },
         compares_types,
     };
     walk.values(Place::ROOT, planned, applied)?;
@@ -70,11 +60,7 @@ impl<'a> Walk<'a> {
     fn report(&mut self, place: Place, planned: Option<View<'a>>, applied: Option<View<'a>>) {
         let Some(value) = planned.or(applied) else { return };
         let absent = View::empty(value.shape(), Kind::Absent).marked(value.is_sensitive());
-        self.check.violations.push(Violation {
-            place,
-            planned: planned.unwrap_or(absent),
-            applied: applied.unwrap_or(absent),
-        });
+        self.check.violations.push(place, planned.unwrap_or(absent), applied.unwrap_or(absent));
     }
 
     /// Checks a newly entered place, which is forgotten if all is well there.
@@ -110,8 +96,8 @@ impl<'a> Walk<'a> {
                 self.compares_types = outside;
             }
             None if planned.has_names() => {
-                for (name, a, b) in zip_named(planned, applied) {
-                    let inner = self.check.trail.enter_named(place, planned, name, false);
+                for (slot, (name, a, b)) in zip_named(planned, applied).enumerate() {
+                    let inner = self.check.trail.enter_named(place, planned, (slot, name), false);
                     let is_field = planned.kind() == Kind::Object;
                     self.at(inner, a, b).map_err(|e| {
                         if is_field { e.in_field(name) } else { e.at_key(name, planned.is_sensitive()) }

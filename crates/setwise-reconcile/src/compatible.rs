@@ -99,12 +99,26 @@ fn set_length(set: View<'_>) -> usize {
 
 /// A hash that is equal for compatible values, provided that `mask` holds every shape that Terraform
 /// leaves unchecked in them.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn signature(value: View<'_>, mask: &Mask, steps: &mut usize) -> u64 {
     *steps += 1;
     match value.kind() {
         _ if mask.binary_search(&address(value)).is_ok() => 0,
         Kind::Null | Kind::Absent => 1,
         _ if value.is_scalar() => scalar_fingerprint(Lens::EXACT, value),
+        _ => container_signature(value, mask, steps),
+    }
+}
+
+fn container_signature(value: View<'_>, mask: &Mask, steps: &mut usize) -> u64 {
+    match value.kind() {
+        Kind::Object => {
+            let mut state = Kind::Object as u64;
+            for field in value.fields() {
+                state = mix(state, signature(field, mask, steps));
+            }
+            state
+        }
         Kind::Set => {
             let mut members: SmallVec<[u64; 8]> =
                 value.children().map(|member| signature(member, mask, steps)).collect();
@@ -189,8 +203,13 @@ impl<'a> Compatibility<'a> {
         )?;
         if !crowded.is_empty() {
             // Partners are usually compatible, which leaves little to search for.
-            for pair in pair(&mut self.comparer, Purpose::Diff, sets[PLANNED], sets[APPLIED]).pairs() {
-                self.try_one(sets, [pair.before, pair.after], &mut covered)?;
+            let pairing = pair(&mut self.comparer, Purpose::Diff, sets[PLANNED], sets[APPLIED]);
+            let count = sets[APPLIED].count();
+            for applied in 0..count {
+                sets[PLANNED].read_ahead(applied..count, |applied| pairing.before_of(applied));
+                if let Some(planned) = pairing.before_of(applied) {
+                    self.try_one(sets, [planned, applied], &mut covered)?;
+                }
             }
             crowded.iter().try_for_each(|group| self.cover_by_layout(sets, group, &mut covered))?;
         }
@@ -230,7 +249,7 @@ impl<'a> Compatibility<'a> {
         Ok(())
     }
 
-    /// Calls `visit` on each group of `members` that are equal outside `mask`.
+    /// Calls `visit` on each group of `members` that are equal outside `mask`, if it has some of both sets.
     fn for_each_group(
         &mut self,
         sets: [View<'a>; 2],
@@ -240,14 +259,22 @@ impl<'a> Compatibility<'a> {
     ) -> Result<()> {
         let mut signed = Vec::with_capacity(members[PLANNED].len() + members[APPLIED].len());
         for side in [PLANNED, APPLIED] {
-            signed.extend(
-                members[side]
-                    .iter()
-                    .map(|&i| (signature(sets[side].child(i), mask, &mut self.steps), side as u32, i as u32)),
-            );
+            let own = members[side];
+            for (step, &index) in own.iter().enumerate() {
+                // A whole set is read front to back, which the processor foresees.
+                if own.len() < sets[side].count() {
+                    sets[side].read_ahead(step..own.len(), |step| Some(own[step]));
+                }
+                signed.push((
+                    signature(sets[side].child(index), mask, &mut self.steps),
+                    side as u32,
+                    index as u32,
+                ));
+            }
         }
         self.check_work()?;
         signed.sort_unstable();
+        keep_two_sided(&mut signed);
         let mut group = Group::default();
         let mut steps = 0..signed.len();
         for run in signed.chunk_by(|a, b| a.0 == b.0) {
@@ -298,6 +325,21 @@ impl<'a> Compatibility<'a> {
         }
         Ok(())
     }
+}
+
+/// Drops each run of one signature that has members of only one set, so that they are not read again.
+/// `signed` holds signatures, sides and positions, sorted.
+fn keep_two_sided(signed: &mut Vec<(u64, u32, u32)>) {
+    let (mut start, mut kept) = (0, 0);
+    while let Some(run) = signed[start..].chunk_by(|a, b| a.0 == b.0).next() {
+        let length = run.len();
+        if run[0].1 != run[length - 1].1 {
+            signed.copy_within(start..start + length, kept);
+            kept += length;
+        }
+        start += length;
+    }
+    signed.truncate(kept);
 }
 
 fn address(value: View<'_>) -> usize {

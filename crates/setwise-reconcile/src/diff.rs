@@ -6,8 +6,6 @@
 //! - Equivalent values have no changes.
 //! - Reordering a set changes neither the entries nor their order.
 
-use std::ops::Range;
-
 use setwise_match::{Order, Pair, Pairing, Positions, Purpose, moves, pair};
 use setwise_model::{Kind, Node, Result, Shape, Syntax, Type, View, limits, zip_named};
 use setwise_zero::{Comparer, Lens, identical};
@@ -260,11 +258,11 @@ impl<'a> Walk<'a> {
     fn named(&mut self, place: Place, before: View<'a>, after: View<'a>, scope: Scope) {
         let holder = if after.is_null() { before } else { after };
         let is_block = holder.is_sensitive() && scope.is_element && look_like_blocks(before, after);
-        let mut visit = |name: &'a str, a: Option<View<'a>>, b: Option<View<'a>>| {
+        let mut visit = |slot: usize, name: &'a str, a: Option<View<'a>>, b: Option<View<'a>>| {
             if a.zip(b).is_some_and(|(a, b)| identical(a, b)) {
                 return;
             }
-            let place = self.diff.trail.enter_named(place, holder, name, is_block);
+            let place = self.diff.trail.enter_named(place, holder, (slot, name), is_block);
             let scope = Scope { is_id: name == "id", is_element: false, ..scope };
             self.at(place, |walk| match (a, b) {
                 (Some(a), Some(b)) => walk.values(place, a, b, scope),
@@ -278,9 +276,13 @@ impl<'a> Walk<'a> {
             });
         };
         if holder.kind() == Kind::Object {
-            before.named().zip(after.children()).for_each(|((name, a), b)| visit(name, Some(a), Some(b)));
+            before
+                .named()
+                .zip(after.children())
+                .enumerate()
+                .for_each(|(slot, ((name, a), b))| visit(slot, name, Some(a), Some(b)));
         } else {
-            zip_named(before, after).for_each(|(name, a, b)| visit(name, a, b));
+            zip_named(before, after).enumerate().for_each(|(slot, (name, a, b))| visit(slot, name, a, b));
         }
     }
 
@@ -315,9 +317,7 @@ impl<'a> Walk<'a> {
         let has_moved = |to: usize| moved.binary_search_by_key(&to, |pair| pair.after).is_ok();
         let mut touched: SmallVec<[Positions; 8]> =
             pairing.removed().map(|from| (Some(from), None)).collect();
-        let untouched = |to: usize| {
-            pairing.partner(before, to).is_some_and(|from| identical(from, after.child(to))) && !has_moved(to)
-        };
+        let untouched = |to: usize| pairing.is_identical(to) && !has_moved(to);
         touched.extend(
             (0..after.count()).filter(|&to| !untouched(to)).map(|to| (pairing.before_of(to), Some(to))),
         );
@@ -327,6 +327,9 @@ impl<'a> Walk<'a> {
             self.sort_by_value(&mut touched, [before, after]);
         }
         let collection = self.diff.trail.add_collection([before, after], pairing);
+        // Each has at least one entry. Doubling from here keeps the spare capacity in proportion.
+        self.diff.entries.reserve(touched.len());
+        self.diff.trail.reserve_elements(collection, touched.len());
         let scope = Scope { is_id: false, is_element: true, ..scope };
         for (step, &positions) in touched.iter().enumerate() {
             read_ahead([before, after], &touched, step);
@@ -336,7 +339,7 @@ impl<'a> Walk<'a> {
                     if has_moved(to) {
                         walk.report(place, Op::Move { from, to }, excused, [a, b], scope);
                     }
-                    if !has_moved(to) || !identical(a, b) {
+                    if !identical(a, b) {
                         walk.values(place, a, b, scope);
                     }
                 }
@@ -359,26 +362,31 @@ impl<'a> Walk<'a> {
         let values = |(from, to): Positions| [from.map(|i| before.child(i)), to.map(|i| after.child(i))];
         // Copied side by side, the titles stay in the cache while they are sorted.
         let mut titles = SmallVec::<[u8; 256]>::new();
-        let mut keyed = SmallVec::<[_; 8]>::with_capacity(touched.len());
+        let mut keyed = SmallVec::<[Titled; 8]>::with_capacity(touched.len());
         // In this order, the titles are read front to back.
         touched.sort_unstable();
-        for &positions @ (from, to) in &*touched {
+        for &(from, to) in &*touched {
             let element =
                 from.map(|index| before.child(index)).or_else(|| to.map(|index| after.child(index)));
             let (length, text) = element.map_or((0, ""), title);
-            keyed.push(((from.is_none(), length), titles.len()..titles.len() + text.len(), positions));
+            let title = [titles.len(), titles.len() + text.len()].map(|offset| offset as u32);
+            let positions = [from, to].map(|index| index.map_or(Titled::NOWHERE, |index| index as u32));
+            keyed.push(Titled { length: length as u32, title, positions });
             titles.extend_from_slice(text.as_bytes());
         }
         let titles = &titles[..];
-        let key = |entry: &((bool, usize), Range<usize>, Positions)| (entry.0, &titles[entry.1.clone()]);
+        let key = |entry: &Titled| {
+            let [start, end] = entry.title.map(|offset| offset as usize);
+            (entry.positions().0.is_none(), entry.length, &titles[start..end])
+        };
         keyed.sort_by(|a, b| key(a).cmp(&key(b)));
         for ties in keyed.chunk_by_mut(|a, b| key(a) == key(b)) {
             ties.sort_by_cached_key(|entry| {
-                values(entry.2)
+                values(entry.positions())
                     .map(|side| side.map(|value| self.comparer.fingerprint(Lens::TIE_BREAK, value)))
             });
         }
-        touched.iter_mut().zip(keyed).for_each(|(positions, entry)| *positions = entry.2);
+        touched.iter_mut().zip(keyed).for_each(|(positions, entry)| *positions = entry.positions());
     }
 
     /// The pairs to report as moves, in the later order.
@@ -398,6 +406,23 @@ impl<'a> Walk<'a> {
             return Vec::new();
         }
         moved
+    }
+}
+
+/// An element to be sorted by its [`title`]. It is small, so that a large set's stay in the cache.
+struct Titled {
+    length: u32,
+    /// Where its text starts and ends among the copied titles.
+    title: [u32; 2],
+    positions: [u32; 2],
+}
+
+impl Titled {
+    /// The position on the side that lacks the element.
+    const NOWHERE: u32 = u32::MAX;
+
+    fn positions(&self) -> Positions {
+        self.positions.map(|index| (index != Self::NOWHERE).then_some(index as usize)).into()
     }
 }
 

@@ -22,9 +22,10 @@ mod survey;
 mod trail;
 mod unset;
 mod valid_plan;
+mod violations;
 mod withheld;
 
-pub use check::{Check, Violation, check};
+pub use check::{Check, check};
 pub use diff::{Diff, Entry, Noise, Op, diff};
 pub use ignore_changes::keep_ignored;
 pub use patch::{Edit, edits, patch};
@@ -33,6 +34,7 @@ pub use propose::{carry_stable, propose};
 pub use refresh::{prefer_remote_zeros, refresh};
 pub use survey::{Cause, Collision, Hashed, SetReport, Surveyor, collisions, survey};
 pub use trail::{Descent, Place, Trail};
+pub use violations::{Violation, Violations};
 pub use withheld::{Carried, Withheld};
 
 /// The parts of these operations that `setwise-lifecycle` builds its own walks from.

@@ -4,18 +4,28 @@
 //! as `ingress[name="web"].port` is worked out only when someone asks for it, because choosing the
 //! attributes that label an element costs more than the walk.
 
+use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use setwise_match::{LONGEST_LABEL, Pairing, Positions, labels, longest_label};
-use setwise_model::{Kind, Path, Step, Type, View, limits};
+use setwise_model::{Field, Kind, Path, Step, Type, View, limits};
 
 /// A place in a [`Trail`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place(u32);
+pub struct Place(NonZeroU32);
 
 impl Place {
     /// The whole value.
-    pub const ROOT: Self = Self(u32::MAX);
+    pub const ROOT: Self = Self(NonZeroU32::MAX);
+
+    fn of_branch(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    /// Its index among the branches. The root's is past the end.
+    fn branch(self) -> usize {
+        self.0.get() as usize - 1
+    }
 }
 
 /// One step of a place.
@@ -44,6 +54,27 @@ pub(crate) enum Link<'a> {
     Element { collection: u32, slot: u32 },
 }
 
+/// A [`Branch`] in 16 bytes, since a large result has millions. Only `Other` can be in a sensitive map.
+#[derive(Clone, Copy, Debug)]
+enum Packed<'a> {
+    /// An attribute of the schema.
+    Attribute {
+        parent: Place,
+        field: &'a Field,
+    },
+    Index {
+        parent: Place,
+        index: usize,
+    },
+    Element {
+        parent: Place,
+        collection: u32,
+        slot: u32,
+    },
+    /// An index into [`Trail::others`].
+    Other(usize),
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Branch<'a> {
     parent: Place,
@@ -64,31 +95,71 @@ struct Collection<'a> {
 /// A tree of places.
 #[derive(Debug, Default)]
 pub struct Trail<'a> {
-    branches: Vec<Branch<'a>>,
+    branches: Vec<Packed<'a>>,
+    /// The branches that cannot be packed.
+    others: Vec<Branch<'a>>,
     collections: Vec<Collection<'a>>,
 }
 
 impl<'a> Trail<'a> {
     pub(crate) fn enter(&mut self, parent: Place, link: Link<'a>) -> Place {
-        self.branches.push(Branch { parent, link, secret_map: self.secret_map(parent) });
-        Place(self.branches.len() as u32 - 1)
+        match (link, self.secret_map(parent)) {
+            (Link::Index(index), None) => self.push(Packed::Index { parent, index }),
+            (Link::Element { collection, slot }, None) => {
+                self.push(Packed::Element { parent, collection, slot })
+            }
+            (_, secret_map) => self.push_other(Branch { parent, link, secret_map }),
+        }
     }
 
-    /// Enters the child called `name` of `holder`. `names_are_fields` says that the holder is
-    /// a block although it has no schema.
+    fn push(&mut self, branch: Packed<'a>) -> Place {
+        self.branches.push(branch);
+        Place::of_branch(self.branches.len() - 1)
+    }
+
+    fn push_other(&mut self, branch: Branch<'a>) -> Place {
+        self.others.push(branch);
+        self.push(Packed::Other(self.others.len() - 1))
+    }
+
+    #[inline]
+    fn unpack(&self, branch: &Packed<'a>) -> Branch<'a> {
+        let (parent, link) = match *branch {
+            Packed::Attribute { parent, field } => (parent, Link::Field(&field.name)),
+            Packed::Index { parent, index } => (parent, Link::Index(index)),
+            Packed::Element { parent, collection, slot } => (parent, Link::Element { collection, slot }),
+            Packed::Other(index) => return self.others[index],
+        };
+        Branch { parent, link, secret_map: None }
+    }
+
+    /// Enters the child called `name` of `holder`, which is at `slot` if the holder is an object.
+    /// `names_are_fields` says that the holder is a block although it has no schema.
     pub(crate) fn enter_named(
         &mut self,
         parent: Place,
         holder: View<'a>,
-        name: &'a str,
+        (slot, name): (usize, &'a str),
         names_are_fields: bool,
     ) -> Place {
-        let is_map = matches!(holder.shape().ty, Type::Map(_));
-        let place = self.enter(parent, if is_map { Link::Key(name) } else { Link::Field(name) });
-        if holder.is_sensitive() && holder.kind() != Kind::Object && !names_are_fields {
-            self.branches[place.0 as usize].secret_map.get_or_insert(parent);
+        let secret_map = self.secret_map(parent);
+        if secret_map.is_none()
+            && holder.kind() == Kind::Object
+            && let Some(field) = holder.shape().fields().get(slot)
+            && std::ptr::eq(&*field.name, name)
+        {
+            return self.push(Packed::Attribute { parent, field });
         }
-        place
+        let is_map = matches!(holder.shape().ty, Type::Map(_));
+        let link = if is_map { Link::Key(name) } else { Link::Field(name) };
+        let is_secret_map = holder.is_sensitive() && holder.kind() != Kind::Object && !names_are_fields;
+        self.push_other(Branch { parent, link, secret_map: secret_map.or(is_secret_map.then_some(parent)) })
+    }
+
+    /// Makes room for a place at each of so many elements of a collection.
+    pub(crate) fn reserve_elements(&mut self, collection: usize, count: usize) {
+        self.collections[collection].elements.reserve(count);
+        self.branches.reserve(count);
     }
 
     pub(crate) fn add_collection(&mut self, sides: [View<'a>; 2], pairing: Pairing) -> usize {
@@ -115,21 +186,25 @@ impl<'a> Trail<'a> {
 
     /// Forgets the last place entered at its level, and all below it: nothing was found there.
     pub(crate) fn leave(&mut self, place: Place) {
-        if let Link::Element { collection, .. } = self.branches[place.0 as usize].link {
+        let branch = self.branches[place.branch()];
+        if let Link::Element { collection, .. } = self.unpack(&branch).link {
             self.collections[collection as usize].elements.pop();
         }
-        self.branches.truncate(place.0 as usize);
+        if let Packed::Other(index) = branch {
+            self.others.truncate(index);
+        }
+        self.branches.truncate(place.branch());
     }
 
     /// The sensitive map that holds this place, if any. Nothing inside it may be named.
     pub fn secret_map(&self, place: Place) -> Option<Place> {
-        self.branches.get(place.0 as usize)?.secret_map
+        self.unpack(self.branches.get(place.branch())?).secret_map
     }
 
     /// The links to a place, outermost first. Unless `reveal`, they end at a sensitive map.
     fn links(&self, place: Place, reveal: bool) -> impl Iterator<Item = Link<'a>> {
         let last = self.secret_map(place).filter(|_| !reveal).unwrap_or(place);
-        let branch = |place: Place| self.branches.get(place.0 as usize);
+        let branch = |place: Place| self.branches.get(place.branch()).map(|branch| self.unpack(branch));
         let links: smallvec::SmallVec<[Link<'a>; 8]> =
             std::iter::successors(branch(last), |inner| branch(inner.parent))
                 .map(|branch| branch.link)
@@ -171,15 +246,17 @@ impl<'a> Trail<'a> {
     /// instead if that is within `enough`.
     pub(crate) fn path_bytes(&self, places: impl Iterator<Item = Place> + Clone, enough: usize) -> usize {
         let total = |label_size: &dyn Fn(u32, u32) -> usize| {
-            let mut sizes: Vec<usize> = Vec::with_capacity(self.branches.len());
-            let size_of = |sizes: &[usize], place: Place| sizes.get(place.0 as usize).copied().unwrap_or(0);
-            for branch in &self.branches {
+            let mut sizes: Vec<u32> = Vec::with_capacity(self.branches.len());
+            let size_of =
+                |sizes: &[u32], place: Place| sizes.get(place.branch()).map_or(0, |&size| size as usize);
+            for branch in self.branches.iter().map(|branch| self.unpack(branch)) {
                 let own = match branch.link {
                     Link::Field(name) | Link::Key(name) => name.len(),
                     Link::Index(_) => 0,
                     Link::Element { collection, slot } => label_size(collection, slot),
                 };
-                sizes.push(size_of(&sizes, branch.parent) + limits::STEP_BYTES + own);
+                let size = size_of(&sizes, branch.parent).saturating_add(limits::STEP_BYTES + own);
+                sizes.push(size.try_into().unwrap_or(u32::MAX));
             }
             places.clone().map(|place| size_of(&sizes, place)).fold(0, usize::saturating_add)
         };
