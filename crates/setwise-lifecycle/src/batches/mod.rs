@@ -1,6 +1,6 @@
 //! Cuts a request with a large set into several with small ones, under `independent`.
 //!
-//! The plugin framework takes time quadratic in a set's size, so 60 calls with 16 elements each cost
+//! The plugin framework takes time quadratic in a set's size, so 125 calls with 8 elements each cost
 //! far less than one with 1,000. `rows` lines up each element's versions, this module cuts the request,
 //! `join` makes one plan of the answers, and `ask` makes the calls.
 //!
@@ -21,9 +21,11 @@ use setwise_model::{Arena, Builder, Kind, Node, Result, Shape, View};
 pub(crate) use ask::{apply_to, ask};
 use rows::{Row, rows};
 
-/// Elements in one batch: few enough that the quadratic cost is small, and enough that there are few
-/// calls.
-const BATCH: usize = 16;
+/// Elements in one batch. The framework's time for each element is least at 4 to 8, and a quarter more
+/// at 16.
+const BATCH: usize = 8;
+/// A set of no more elements than this is sent whole.
+const MOST_SENT_WHOLE: usize = 32;
 
 /// The values of a request, or an element's positions in them.
 #[derive(Clone, Copy, Debug)]
@@ -133,7 +135,8 @@ impl<'a> Cut<'a> {
         // A set outside its size limits is sent whole, so that the provider refuses it as it normally
         // would.
         let (fewest, most) = (flags.min_items as usize, flags.max_items as usize);
-        if config.count() <= 2 * BATCH || config.count() < fewest || (most > 0 && config.count() > most) {
+        if config.count() <= MOST_SENT_WHOLE || config.count() < fewest || (most > 0 && config.count() > most)
+        {
             return None;
         }
         let proposed = match request.proposed {

@@ -90,7 +90,7 @@ fn every_element_of_each_set_is_in_a_small_valid_batch() {
     let mut config = resource(100);
     config["hosts"] = texts(40);
     let batches = validated(json!({"min_items": 3, "max_items": 100}), &config).unwrap();
-    for (set, sizes) in [("/spec/0/rule", 3..=19), ("/hosts", 1..=17)] {
+    for (set, sizes) in [("/spec/0/rule", 3..=11), ("/hosts", 1..=9)] {
         let sets = batches.iter().map(|batch| batch.pointer(set).unwrap().as_array().unwrap());
         assert!(sets.clone().all(|set| sizes.contains(&set.len())), "{set}");
         let mut seen: Vec<Json> = sets.flatten().cloned().collect();
