@@ -18,7 +18,14 @@ pub(crate) struct Case {
     pub(crate) shape: Shape,
     pub(crate) schema_json: String,
     pub(crate) rules_json: String,
-    inputs: RefCell<Vec<Tree>>,
+    inputs: RefCell<Vec<Input>>,
+}
+
+/// A value to print if the law fails.
+enum Input {
+    Tree(Tree),
+    /// JSON that was written anyway, which saves copying the tree.
+    Json(String),
 }
 
 impl Case {
@@ -30,7 +37,7 @@ impl Case {
 
     pub(crate) fn with_rules(dice: &mut Dice<'_>, mut spec: Spec) -> Self {
         generate::add_rules(dice, &mut spec);
-        let (schema_json, rules_json) = (spec.block_json().to_string(), spec.rules_json());
+        let (schema_json, rules_json) = (spec.block_json(), spec.rules_json());
         let compile = || {
             let (_, mut shape) = Catalog::scan(&schema_json)?.select(None)?;
             rules::merge(&mut shape, &rules::from_json(&rules_json)?, None, Fit::OneType).map(|_| shape)
@@ -41,16 +48,19 @@ impl Case {
 
     /// Has the value printed if the law fails.
     pub(crate) fn note(&self, value: &Tree) {
-        self.inputs.borrow_mut().push(value.clone());
+        self.inputs.borrow_mut().push(Input::Tree(value.clone()));
     }
 
     /// Reads the value from JSON, or from MessagePack if JSON cannot say all of it.
     pub(crate) fn read(&self, value: &Tree) -> Arena {
-        self.note(value);
-        let read = json::read(Span::new(&value.to_json()), &self.shape, Reading::ValueFile).unwrap();
-        if self.tree(&read) == *value {
+        let text = value.to_json();
+        self.inputs.borrow_mut().push(Input::Json(text.clone()));
+        let read = json::read(Span::new(&text), &self.shape, Reading::ValueFile).unwrap();
+        if value.is(self.view(&read)) {
             return read;
         }
+        self.inputs.borrow_mut().pop();
+        self.note(value);
         msgpack::read(&reference::msgpack(&self.spec, value), &self.shape).unwrap()
     }
 
@@ -67,7 +77,12 @@ impl Drop for Case {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("schema: {}\nrules: {}", self.schema_json, self.rules_json);
-            self.inputs.get_mut().iter().for_each(|value| eprintln!("value: {value:?}"));
+            for input in self.inputs.get_mut() {
+                match input {
+                    Input::Tree(value) => eprintln!("value: {value:?}"),
+                    Input::Json(value) => eprintln!("value: {value}"),
+                }
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ mod generate;
 pub mod laws;
 pub mod readers;
 mod reference;
+mod schema_json;
 mod spec;
 pub mod stories;
 mod tree;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::tree::Tree;
 
@@ -193,89 +193,38 @@ impl Spec {
             Tree::List(members) | Tree::Set(members) => {
                 members.iter_mut().enumerate().for_each(|(index, member)| visit(self.member(index), member));
             }
-            Tree::Map(entries) => entries.iter_mut().for_each(|(name, entry)| visit(self.named(name), entry)),
+            Tree::Map(entries) => match &self.ty {
+                // Both are in the order of their names, so none needs to be looked up.
+                Type::Object(fields) if fields.len() == entries.len() => {
+                    fields.values().zip(entries.values_mut()).for_each(|(field, entry)| visit(field, entry));
+                }
+                _ => entries.iter_mut().for_each(|(name, entry)| visit(self.named(name), entry)),
+            },
             _ => {}
         }
     }
 
     /// A copy of `value` in which `change` has visited every part, inner ones first.
     pub(crate) fn rewritten(&self, value: &Tree, change: &mut impl FnMut(&Self, &mut Tree)) -> Tree {
-        fn visit(spec: &Spec, value: &mut Tree, change: &mut impl FnMut(&Spec, &mut Tree)) {
-            spec.for_each_child(value, |spec, child| visit(spec, child, change));
-            change(spec, value);
-        }
         let mut copy = value.clone();
-        visit(self, &mut copy, change);
+        self.rewrite(&mut copy, change);
         copy
     }
 
-    /// An object, as a block of Terraform's schema JSON.
-    pub(crate) fn block_json(&self) -> Value {
-        let section = |blocks: bool| -> Map<String, Value> {
-            let fields = self.fields().filter(|(_, field)| (field.form == Form::Block) == blocks);
-            fields.map(|(name, field)| (name.into(), field.declaration())).collect()
-        };
-        json!({"attributes": section(false), "block_types": section(true)})
-    }
-
-    fn declaration(&self) -> Value {
-        let mode = match self.ty {
-            Type::List(_) => "list",
-            Type::Set(_) => "set",
-            Type::Map(_) => "map",
-            _ if self.group => "group",
-            _ => "single",
-        };
-        let mut declaration = match self.form {
-            Form::Block => json!({"nesting_mode": mode, "block": self.innermost().block_json()}),
-            Form::NestedType => {
-                let attributes = self.innermost().block_json()["attributes"].take();
-                json!({"nested_type": {"nesting_mode": mode, "attributes": attributes}})
-            }
-            _ => json!({"type": self.type_json()}),
-        };
-        let flags = [
-            ("required", self.required),
-            ("optional", self.optional),
-            ("computed", self.computed),
-            ("sensitive", self.sensitive),
-            ("write_only", self.write_only),
-        ];
-        flags.into_iter().filter(|flag| flag.1).for_each(|(name, _)| declaration[name] = true.into());
-        if self.at_most_one {
-            declaration["max_items"] = 1.into();
-        }
-        declaration
-    }
-
-    pub(crate) fn type_json(&self) -> Value {
-        match &self.ty {
-            _ if self.is_typed_on_wire() => json!("dynamic"),
-            Type::String => json!("string"),
-            Type::Number => json!("number"),
-            Type::Bool => json!("bool"),
-            Type::Dynamic => json!("dynamic"),
-            Type::List(member) => json!(["list", member.type_json()]),
-            Type::Set(member) => json!(["set", member.type_json()]),
-            Type::Map(member) => json!(["map", member.type_json()]),
-            Type::Tuple(members) => json!(["tuple", members.iter().map(Self::type_json).collect::<Value>()]),
-            Type::Object(_) => {
-                json!([
-                    "object",
-                    self.fields().map(|(name, field)| (name, field.type_json())).collect::<Value>()
-                ])
-            }
-        }
+    /// The same, in place.
+    pub(crate) fn rewrite(&self, value: &mut Tree, change: &mut impl FnMut(&Self, &mut Tree)) {
+        self.for_each_child(value, |spec, child| spec.rewrite(child, change));
+        change(self, value);
     }
 
     /// The rules file, as JSON.
     pub(crate) fn rules_json(&self) -> String {
         let mut rules = Vec::new();
-        self.collect_rules("", &mut rules);
+        self.collect_rules(&mut String::new(), &mut rules);
         format!(r#"{{"rule":[{}]}}"#, rules.join(","))
     }
 
-    fn collect_rules(&self, path: &str, rules: &mut Vec<String>) {
+    fn collect_rules(&self, path: &mut String, rules: &mut Vec<String>) {
         let (rule, innermost) = (&self.rule, self.innermost());
         let text = |value: &str| json!(value).to_string();
         let flag = |is_set: bool| is_set.then(|| "true".to_owned());
@@ -303,7 +252,10 @@ impl Spec {
             rules.push(format!(r#"{{"path":"{path}"{settings}}}"#));
         }
         for (name, field) in innermost.fields() {
-            field.collect_rules(format!("{path}.{name}").trim_start_matches('.'), rules);
+            let above = path.len();
+            path.extend([if above == 0 { "" } else { "." }, name]);
+            field.collect_rules(path, rules);
+            path.truncate(above);
         }
     }
 }

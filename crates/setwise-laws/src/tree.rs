@@ -9,7 +9,8 @@ use setwise_model::{Kind, View};
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tree {
     Null,
-    Unknown(Refined),
+    /// Boxed, since every tree is as large as its largest variant.
+    Unknown(Box<Refined>),
     Bool(bool),
     /// In the one spelling that setwise writes.
     Number(String),
@@ -32,7 +33,7 @@ pub(crate) struct Refined {
 
 impl Tree {
     pub(crate) fn unknown() -> Self {
-        Self::Unknown(Refined::default())
+        Self::Unknown(Box::default())
     }
 
     pub(crate) fn of(view: View<'_>) -> Self {
@@ -43,14 +44,14 @@ impl Tree {
                 let [lower, upper] =
                     [known.lower, known.upper].map(|bound| bound.map(|b| (b.number, b.inclusive)));
                 let (min_len, max_len) = (known.min_len, known.max_len);
-                Self::Unknown(Refined {
+                Self::Unknown(Box::new(Refined {
                     null: known.null,
                     prefix: known.prefix,
                     lower,
                     upper,
                     min_len,
                     max_len,
-                })
+                }))
             }
             Kind::Bool => Self::Bool(view.text() == "true"),
             Kind::Int | Kind::Decimal => Self::Number(view.text().into()),
@@ -63,8 +64,29 @@ impl Tree {
         }
     }
 
+    /// Whether it equals [`Self::of`] the view, without building that.
+    pub(crate) fn is(&self, view: View<'_>) -> bool {
+        match (self, view.kind()) {
+            (Self::Number(text), Kind::Int | Kind::Decimal) | (Self::Text(text), Kind::String) => {
+                text == view.text()
+            }
+            (Self::List(members), Kind::List) | (Self::Set(members), Kind::Set) => {
+                members.len() == view.count()
+                    && members.iter().zip(view.children()).all(|(own, member)| own.is(member))
+            }
+            (Self::Map(entries), Kind::Map | Kind::Object) => {
+                entries.len() == view.count()
+                    && entries
+                        .iter()
+                        .zip(view.named())
+                        .all(|((key, own), (name, entry))| key == name && own.is(entry))
+            }
+            _ => *self == Self::of(view),
+        }
+    }
+
     pub(crate) fn is_null(&self) -> bool {
-        *self == Self::Null
+        matches!(self, Self::Null)
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
@@ -140,7 +162,7 @@ impl Tree {
 
     /// As a value file has it.
     pub(crate) fn to_json(&self) -> String {
-        let mut json = Vec::new();
+        let mut json = Vec::with_capacity(512);
         self.write_json(&mut json);
         String::from_utf8(json).unwrap()
     }
@@ -178,7 +200,7 @@ impl Tree {
 impl fmt::Debug for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let described = self.rewritten(&mut |part| match part {
-            Self::Unknown(known) if *known != Refined::default() => {
+            Self::Unknown(known) if **known != Refined::default() => {
                 *part = Self::Number(format!("{known:?}"))
             }
             _ => {}

@@ -102,7 +102,7 @@ impl Maker<'_, '_> {
             }
             _ => {}
         }
-        Tree::Unknown(known)
+        Tree::Unknown(Box::new(known))
     }
 
     fn present(&mut self, spec: &Spec) -> Tree {

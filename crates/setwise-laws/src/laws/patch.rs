@@ -8,7 +8,7 @@ use setwise_zero::prune;
 
 use crate::case::Case;
 use crate::generate::{self, Dice, Palette};
-use crate::reference::{self, meaning};
+use crate::reference::{self, meaning_of_surface};
 use crate::spec::{Spec, Type};
 use crate::tree::Tree;
 
@@ -46,24 +46,30 @@ pub fn reproduces_the_plan(bytes: &[u8]) {
     let applied =
         json_patch::patch(&mut patched, &serde_json::from_str::<json_patch::Patch>(&operations).unwrap());
     assert!(applied.is_ok(), "{operations}: {applied:?}");
-    assert_eq!(without_null_keys(merged.clone()), without_null_keys(patched), "{operations}");
+    let merged_json = serde_json::to_string(&merged).unwrap();
+    [&mut merged, &mut patched].into_iter().for_each(drop_null_keys);
+    assert_eq!(merged, patched, "{operations}");
 
     if !planned.holds_unknown() {
-        let result = json::read(Span::new(&merged.to_string()), &case.shape, Reading::ValueFile).unwrap();
-        let [result, planned] = [case.tree(&result), planned]
-            .map(|value| meaning(&case.spec, &case.spec.rewritten(&value, &mut drop_null_entries)));
+        let result = json::read(Span::new(&merged_json), &case.shape, Reading::ValueFile).unwrap();
+        let [result, planned] = [case.tree(&result), planned].map(|mut value| {
+            case.spec.rewrite(&mut value, &mut drop_null_entries);
+            into_meaning(&case.spec, value)
+        });
         assert_eq!(result, planned, "{merge_patch}");
     }
 }
 
-fn without_null_keys(value: Value) -> Value {
-    match value {
-        Value::Object(entries) => entries
-            .into_iter()
-            .filter(|(_, entry)| !entry.is_null())
-            .map(|(key, entry)| (key, without_null_keys(entry)))
-            .collect(),
-        other => other,
+/// As [`reference::meaning`], without a copy.
+fn into_meaning(spec: &Spec, mut value: Tree) -> Tree {
+    spec.rewrite(&mut value, &mut meaning_of_surface);
+    value
+}
+
+fn drop_null_keys(value: &mut Value) {
+    if let Value::Object(entries) = value {
+        entries.retain(|_, entry| !entry.is_null());
+        entries.values_mut().for_each(drop_null_keys);
     }
 }
 
@@ -82,7 +88,8 @@ pub fn pruning_is_idempotent(bytes: &[u8]) {
     let value = generate::value(dice, &case.spec, palette);
     let once = prune(case.view(&case.read(&value))).unwrap();
     let twice = prune(case.view(&once)).unwrap();
-    assert_eq!(json::to_string(case.view(&twice), revealed()), json::to_string(case.view(&once), revealed()));
+    let pruned = json::to_string(case.view(&once), revealed());
+    assert_eq!(json::to_string(case.view(&twice), revealed()), pruned);
 
     let expected = case.spec.rewritten(&value, &mut |spec, part| {
         if let (Type::Object(_), Tree::Map(fields)) = (&spec.ty, part) {
@@ -93,6 +100,6 @@ pub fn pruning_is_idempotent(bytes: &[u8]) {
         }
     });
     let parse = |text: String| serde_json::from_str::<Value>(&text).unwrap();
-    assert_eq!(parse(json::to_string(case.view(&once), revealed())), parse(expected.to_json()));
-    assert_eq!(meaning(&case.spec, &case.tree(&once)), meaning(&case.spec, &value));
+    assert_eq!(parse(pruned), parse(expected.to_json()));
+    assert_eq!(into_meaning(&case.spec, case.tree(&once)), into_meaning(&case.spec, value));
 }

@@ -1,13 +1,13 @@
 //! MessagePack as Terraform writes it, but in the widest formats, which setwise never chooses.
 
 use rmp::encode::{self, ByteBuf};
-use serde_json::{Value, json};
 
+use crate::schema_json::{write_compound, write_each};
 use crate::spec::{Spec, Type};
 use crate::tree::{Refined, Tree};
 
 pub(crate) fn msgpack(spec: &Spec, value: &Tree) -> Vec<u8> {
-    let mut out = ByteBuf::new();
+    let mut out = ByteBuf::with_capacity(1024);
     write(&mut out, spec, value, false);
     out.into_vec()
 }
@@ -20,7 +20,9 @@ fn write(out: &mut ByteBuf, spec: &Spec, value: &Tree, is_typed: bool) {
         Tree::Unknown(known) => unknown(out, known),
         _ if needs_type => {
             header(out, 0xdd, 2);
-            _ = encode::write_bin(out, type_of(spec, value).to_string().as_bytes());
+            let mut json = String::with_capacity(64);
+            write_type(&mut json, spec, value);
+            _ = encode::write_bin(out, json.as_bytes());
             write(out, spec, value, true);
         }
         Tree::Bool(value) => _ = encode::write_bool(out, *value),
@@ -54,23 +56,28 @@ fn is_mixed_set(spec: &Spec, value: &Tree) -> bool {
         && spec.any(&is_dynamic)
 }
 
-fn type_of(spec: &Spec, value: &Tree) -> Value {
+fn write_type(json: &mut String, spec: &Spec, value: &Tree) {
     match value {
-        _ if !spec.any(&is_dynamic) => spec.type_json(),
-        Tree::Null | Tree::Unknown(_) => spec.type_json(),
-        Tree::Bool(_) => json!("bool"),
-        Tree::Number(_) => json!("number"),
-        Tree::Text(_) => json!("string"),
-        Tree::Set(_) if is_mixed_set(spec, value) => json!(["set", spec.member(0).type_json()]),
-        Tree::Set(_) => json!(["set", "string"]),
-        Tree::List(members) => {
-            let types = members.iter().enumerate().map(|(index, member)| type_of(spec.member(index), member));
-            json!(["tuple", types.collect::<Value>()])
+        _ if !spec.any(&is_dynamic) => spec.write_type(json),
+        Tree::Null | Tree::Unknown(_) => spec.write_type(json),
+        Tree::Bool(_) => json.push_str(r#""bool""#),
+        Tree::Number(_) => json.push_str(r#""number""#),
+        Tree::Text(_) => json.push_str(r#""string""#),
+        Tree::Set(_) if is_mixed_set(spec, value) => {
+            write_compound(json, "set", |json| spec.member(0).write_type(json))
         }
-        Tree::Map(entries) => {
-            let types = entries.iter().map(|(name, entry)| (name, type_of(spec.named(name), entry)));
-            json!(["object", types.collect::<Value>()])
-        }
+        Tree::Set(_) => json.push_str(r#"["set","string"]"#),
+        Tree::List(members) => write_compound(json, "tuple", |json| {
+            write_each(json, ['[', ']'], members.iter().enumerate(), |json, (index, member)| {
+                write_type(json, spec.member(index), member);
+            });
+        }),
+        Tree::Map(entries) => write_compound(json, "object", |json| {
+            write_each(json, ['{', '}'], entries.iter(), |json, (name, entry)| {
+                json.extend([&serde_json::to_string(name).unwrap(), ":"]);
+                write_type(json, spec.named(name), entry);
+            });
+        }),
     }
 }
 
