@@ -45,6 +45,14 @@ impl<'s> Hasher<'s> {
         Ok(Self::of(Arc::new(Function { set, textless: OnceLock::new() }), mode))
     }
 
+    /// As [`Self::new`] on a processor without AVX-512, so that tests reach that path on any processor.
+    pub fn without_avx512(set: &'s Shape, mode: Mode) -> Result<Self> {
+        let hasher = Self::new(set, mode)?;
+        let Function { set, textless } = &*hasher.function;
+        textless.get_or_init(|| Plan::new(set).map(Plan::without_avx512));
+        Ok(hasher)
+    }
+
     fn of(function: Arc<Function<'s>>, mode: Mode) -> Self {
         Self { function, writer: Writer::new(mode), scratch: Scratch::default(), text: 0..0 }
     }

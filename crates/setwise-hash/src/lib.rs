@@ -22,7 +22,11 @@ mod recipe;
 mod set;
 mod text;
 #[cfg_attr(
-    not(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_pointer_width = "64")),
+    not(all(
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        target_pointer_width = "64",
+        target_endian = "little"
+    )),
     path = "textless/unavailable.rs"
 )]
 mod textless;

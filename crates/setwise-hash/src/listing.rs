@@ -19,6 +19,16 @@ const DIGIT_BITS: u32 = 11;
 pub(crate) struct SortKey(u64);
 
 impl SortKey {
+    #[inline]
+    pub(crate) fn new(code: u32, index: usize) -> Self {
+        Self(order_key(code) << INDEX_BITS | index as u64)
+    }
+
+    #[inline]
+    pub(crate) fn has_code_of(self, other: Self) -> bool {
+        self.key() == other.key()
+    }
+
     fn key(self) -> u64 {
         self.0 >> INDEX_BITS
     }
@@ -37,7 +47,7 @@ impl SortKey {
 pub(crate) fn of(hasher: &Hasher<'_>, holder: View<'_>) -> Result<Vec<SortKey>> {
     let elements = holder.arena().children(holder.node());
     let mut listed = sorted(hashed_in_parts(hasher, holder, elements)?);
-    listed.dedup_by_key(|listed| listed.key());
+    listed.dedup_by(|later, first| later.has_code_of(*first));
     Ok(listed)
 }
 
@@ -70,7 +80,7 @@ fn hashed(hasher: &Hasher<'_>, holder: View<'_>, first: usize, elements: &[Node]
         // A callback is handed the element, and must see that it is a secret.
         let element = element.marked(holder.is_sensitive());
         let code = hasher.code_of_own(holder.arena(), element).map_err(|e| e.at_index(index))?;
-        listed.extend(code.map(|code| SortKey(order_key(code) << INDEX_BITS | index as u64)));
+        listed.extend(code.map(|code| SortKey::new(code, index)));
     }
     Ok(listed)
 }

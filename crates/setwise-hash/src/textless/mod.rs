@@ -9,7 +9,10 @@
 //! fields are all zero, and keeps its state before and after each field's content. A CRC's state
 //! acts like 4 bytes that are XORed into the text that follows. A value therefore gets the first
 //! state XORed into its start, which stands for all constant text before it, and the second
-//! appended, which takes that text out of the states that come later.
+//! appended, which takes that text out of the states that come later. The two states are
+//! the field's [`frame`].
+//!
+//! With AVX-512, `flat` sums an element of scalars with one multiplication for each value of 28 bytes or less.
 //!
 //! # Guarantees
 //!
@@ -17,9 +20,12 @@
 //! - Whatever is unusual gets no code from here, and goes to the text writer: a text of 8 KiB or more,
 //!   a recipe, a callback, direct mode, and every value that is an error.
 //!
-//! An element costs one multiplication for each block and for each 8 bytes of its values.
+//! An element costs about one multiplication for each block and for each 8 bytes of its values.
 
 mod clmul;
+#[cfg(target_arch = "x86_64")]
+mod flat;
+mod frame;
 mod nested_set;
 mod plan;
 mod scalars;

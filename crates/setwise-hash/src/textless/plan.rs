@@ -2,7 +2,9 @@
 
 use setwise_model::{Arena, Kind, Node};
 
+use super::clmul::arch::Avx512;
 use super::clmul::{REACH, Sum};
+use super::frame::Frame;
 use super::nested_set::Scratch;
 use super::walk::Walk;
 use crate::program::{self, Custom, Op, SetOp};
@@ -14,14 +16,27 @@ pub(super) const INITIAL: u32 = u32::MAX;
 #[derive(Debug)]
 pub(crate) struct Plan {
     zero: Sum,
-    set: SetPlan,
+    /// Present if the processor has it, and each hashed field of an element is a string, an int or a bool.
+    pub(super) flat: Option<Avx512>,
+    pub(super) set: SetPlan,
 }
 
 impl Plan {
     /// `None` if the processor lacks carry-less multiplication, or the function is a recipe or a
     /// callback.
     pub(crate) fn new(set: &SetOp<'_>) -> Option<Self> {
-        Some(Self { zero: Sum::detect()?, set: SetPlan::new(set)? })
+        let is_scalar = |field: &program::FieldOp<'_>| matches!(field.op, None | Some(Op::Scalar(_)));
+        let is_flat = matches!(&set.member, Op::Block(block) if block.fields.iter().all(is_scalar));
+        Some(Self {
+            zero: Sum::detect()?,
+            flat: Avx512::detect().filter(|_| is_flat),
+            set: SetPlan::new(set)?,
+        })
+    }
+
+    /// The same function, as a processor without AVX-512 runs it.
+    pub(crate) fn without_avx512(self) -> Self {
+        Self { flat: None, ..self }
     }
 
     /// The CRC of an element that is read from state, or `None` if the text writer must do it, as for
@@ -38,10 +53,11 @@ impl Plan {
         let walk = |scratch| Walk { sum: self.zero, nodes, text, arena, scratch, narrow };
         let (state, length) = match &self.set.member {
             Part::Block(block) if element.kind() == Kind::Object => {
-                match nodes.get(element.start()..element.start() + element.len())? {
-                    values if block.is_absent(values) => return None,
-                    values if block.is_flat => self.zero.flat_block(block, values, text),
-                    values => self.zero.whole_block(&mut walk(scratch), block, values),
+                let values = nodes.get(element.start()..element.start() + element.len())?;
+                match self.flat.map(|flat| flat.flat_block(block, values, text)) {
+                    Some(found @ (_, ..REACH)) => found,
+                    _ if block.is_absent(values) => return None,
+                    _ => self.zero.whole_block(&mut walk(scratch), block, values),
                 }
             }
             _ if element.is_null() => return None,
@@ -91,7 +107,7 @@ pub(super) enum Part {
 
 #[derive(Debug)]
 pub(super) struct Block {
-    /// One for each field of the shape, the last first.
+    /// One for each field of the shape.
     pub(super) fields: Box<[Field]>,
     /// Of its text when every field is zero.
     pub(super) len: usize,
@@ -99,8 +115,6 @@ pub(super) struct Block {
     pub(super) last_state: u32,
     pub(super) absent_state: u32,
     always_present: bool,
-    /// Each hashed field is a string, an int or a bool.
-    pub(super) is_flat: bool,
 }
 
 #[derive(Debug)]
@@ -108,9 +122,9 @@ pub(super) struct Field {
     /// The kind whose stored text is the SDK's, or `Kind::Absent`.
     pub(super) copied_kind: Kind,
     /// The states before and after the field's content, when every field is zero.
-    pub(super) states: [u32; 2],
+    pub(super) frame: Frame,
     /// How far those two places are from the end of the block.
-    pub(super) distances: [u32; 2],
+    pub(super) distances: [usize; 2],
     pub(super) content: Content,
 }
 
@@ -121,6 +135,7 @@ pub(super) enum Content {
     Blocks(Box<Block>),
     /// A map of strings.
     Strings,
+    Set(Box<SetPlan>),
     Other(Box<Part>),
 }
 
@@ -185,7 +200,7 @@ impl Block {
             let Some(op) = &field.op else {
                 return Field {
                     copied_kind: Kind::Absent,
-                    states: [0; 2],
+                    frame: Frame::NONE,
                     distances: [0; 2],
                     content: Content::NotHashed,
                 };
@@ -199,15 +214,21 @@ impl Block {
                     None => Content::Other(Box::new(Part::Unsupported)),
                 },
                 Op::Map(member) if matches!(**member, Op::Scalar(Kind::String)) => Content::Strings,
-                _ => Content::Other(Box::new(Part::new(op))),
+                _ => match Part::new(op) {
+                    Part::Set(set) => Content::Set(set),
+                    part => Content::Other(Box::new(part)),
+                },
             };
-            let distances = places.map(|place| range.end as u32 - place);
-            Field { copied_kind: field.copied_kind, states, distances, content }
+            let distances = places.map(|place| range.end - place as usize);
+            Field {
+                copied_kind: field.copied_kind,
+                frame: Frame::new(states[0], states[1]),
+                distances,
+                content,
+            }
         };
-        let mut fields: Box<[Field]> = block.fields.iter().map(field).collect();
-        fields.reverse();
+        let fields: Box<[Field]> = block.fields.iter().map(field).collect();
         Some(Self {
-            is_flat: block.fields.iter().all(|field| matches!(field.op, None | Some(Op::Scalar(_)))),
             fields,
             len: range.len(),
             last_state: state_at(range.end) ^ resumed,

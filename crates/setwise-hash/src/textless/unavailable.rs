@@ -15,6 +15,10 @@ impl Plan {
         None
     }
 
+    pub(crate) fn without_avx512(self) -> Self {
+        self
+    }
+
     pub(crate) fn crc(&self, _: &mut Scratch, _: bool, _: &Arena, _: Node) -> Option<u32> {
         match *self {}
     }

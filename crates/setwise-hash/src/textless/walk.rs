@@ -7,9 +7,9 @@
 use setwise_model::{Arena, Kind, Node};
 
 use super::clmul::{REACH, Sum};
+use super::frame::Frame;
 use super::nested_set::Scratch;
 use super::plan::{Block, Content, Field, INITIAL, Literal, Part, SetPlan};
-use super::scalars::{add_short_text, flat_block};
 use crate::program;
 
 pub(super) const GIVE_UP: usize = REACH;
@@ -28,62 +28,73 @@ pub(super) struct Walk<'a> {
 /// Adds the fields of a block that are not zero to `$sum`, and gives the distance of the block's start.
 /// It is a macro since a function that enables processor features cannot be forced inline.
 macro_rules! fields {
-    ($walk:ident, $sum:ident, $block:ident, $values:expr, $end:expr) => {{
+    ($walk:ident, $sum:ident, $block:ident, $values:ident, $end:expr) => { 'fields: {
+        if $values.len() != $block.fields.len() {
+            break 'fields GIVE_UP + $end;
+        }
+        let Some(mut slot) = $values.len().checked_sub(1) else { break 'fields $end + $block.len };
         // Where the block would end, if its text so far were that of zeros.
         let mut shift = $end;
-        let mut values = $values.iter();
-        for field in &$block.fields {
-            let Some(value) = values.next_back() else { break };
-            if value.is_empty() {
-                continue;
-            }
-            let end = shift + field.distances[1] as usize;
-            let start = if value.kind() == field.copied_kind
-                && let Some(start) = add_short_text(&mut $sum, $walk.text, value, field.states, end)
-            {
-                start
-            } else {
-                // This is not rare. The hint keeps what a call must save out of the loop over scalars.
-                std::hint::cold_path();
-                match &field.content {
-                    Content::Blocks(inner)
-                        if (value.kind(), value.len()) == (Kind::List, 1)
-                            && let Some(only) = $walk.nodes.get(value.start())
-                            && !$walk.is_absent(inner, only) =>
-                    {
-                        $walk.block(inner, $walk.children(only), end)
+        // With iterators or `continue`, LLVM makes a loop that is slower at passing over zeros.
+        loop {
+            let (field, value) = (&$block.fields[slot], &$values[slot]);
+            if !value.is_empty() {
+                let end = shift + field.distances[1];
+                let start = if value.kind() == field.copied_kind
+                    && field.frame.add_short(&mut $sum, $walk.text, value, end + value.len())
+                {
+                    end + value.len()
+                } else {
+                    // This is not rare. The hint keeps what a call must save out of the loop over scalars.
+                    std::hint::cold_path();
+                    match (&field.content, value.kind()) {
+                        (Content::Blocks(inner), Kind::List)
+                            if let Some(values) = $walk.only_block(inner, value) =>
+                        {
+                            $walk.block(inner, values, end)
+                        }
+                        (Content::Strings, Kind::Map) => $walk.string_map(&field.frame, value, end),
+                        (Content::Set(set), Kind::Set) => {
+                            $walk.set(set, &field.frame, $walk.children(value), end)
+                        }
+                        _ => $walk.other_field(field, value, end),
                     }
-                    Content::Strings if value.kind() == Kind::Map => $walk.string_map(field, value, end),
-                    _ => $walk.other_field(field, value, end),
-                }
-            };
-            shift = start - field.distances[0] as usize;
+                };
+                shift = start - field.distances[0];
+            }
+            if slot == 0 {
+                break shift + $block.len;
+            }
+            slot -= 1;
         }
-        shift + $block.len
     }};
 }
 
 impl<'a> Walk<'a> {
     /// The last state and the length of the text that a set's function hashes. `self.sum` must be zero.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     pub(super) fn element(&mut self, set: &SetPlan, node: &Node) -> (u32, usize) {
         if let (Part::Block(block), Kind::Object) = (&set.member, node.kind()) {
-            let values = self.children(node);
-            if block.is_flat {
-                let (state, len) = flat_block(self.sum, block, values, self.text);
-                if len < REACH {
-                    return (state, len);
-                }
+            return self.whole_block(block, self.children(node));
+        }
+        // A set of strings or numbers is common, and a short one takes a single frame.
+        if let Part::Scalar(kind) = set.member
+            && node.kind() == kind
+            && !node.is_empty()
+        {
+            let (frame, len) = match set.is_bare {
+                true => (&const { Frame::new(INITIAL, 0) }, node.len()),
+                false => (&const { Frame::new(INITIAL, b';' as u32) }, node.len() + 1),
+            };
+            let mut sum = self.sum.zero();
+            if frame.add_short(&mut sum, self.text, node, len) {
+                return (sum.reduce(), len);
             }
-            return self.whole_block(block, values);
         }
         let len = match set.member {
             Part::Block(_) => GIVE_UP,
-            Part::Scalar(kind) => {
-                let closing = if set.is_bare { const { Literal::new(b"") } } else { SEMICOLON };
-                self.scalar(kind, node, closing, 0)
-            }
+            Part::Scalar(kind) => self.scalar(kind, node, set.is_bare, 0),
             _ => self.member(&set.member, node, 0),
         };
         self.sum.add(INITIAL.into(), len);
@@ -91,7 +102,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The same for a block with these fields.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     pub(super) fn whole_block(&mut self, block: &Block, values: &[Node]) -> (u32, usize) {
         let mut sum = self.sum.zero();
@@ -101,7 +112,7 @@ impl<'a> Walk<'a> {
     }
 
     /// A block in a list, with its brackets and semicolon.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     #[inline(never)]
     fn block(&mut self, block: &Block, values: &[Node], end: usize) -> usize {
@@ -113,7 +124,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The members of a list of blocks.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     #[inline(never)]
     fn blocks(&mut self, block: &Block, members: &[Node], mut end: usize) -> usize {
@@ -131,31 +142,31 @@ impl<'a> Walk<'a> {
     }
 
     /// Sums a field of a kind that `fields!` has no fast path for.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     #[inline(never)]
     fn other_field(&mut self, field: &Field, node: &Node, end: usize) -> usize {
         let part = match &field.content {
             Content::NotHashed => return end,
-            _ if node.kind() == field.copied_kind => return self.long_text(node, field.states, end),
+            _ if node.kind() == field.copied_kind => return self.long_text(node, &field.frame, end),
             Content::Blocks(block) if node.kind() == Kind::List => {
                 return self.blocks(block, self.children(node), end);
             }
-            Content::Blocks(_) | Content::Strings => return end + GIVE_UP,
+            Content::Blocks(_) | Content::Strings | Content::Set(_) => return end + GIVE_UP,
             Content::Other(part) => part,
         };
-        self.sum.add(field.states[1].into(), end);
+        self.sum.add(field.frame.after().into(), end);
         let start = self.content(part, node, end);
-        self.sum.add(field.states[0].into(), start);
+        self.sum.add(field.frame.before().into(), start);
         start
     }
 
     /// A member of a collection, with its brackets and semicolon.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     fn member(&mut self, part: &Part, node: &Node, end: usize) -> usize {
         let [opening, closing] = match part {
-            Part::Scalar(kind) => return self.scalar(*kind, node, SEMICOLON, end),
+            Part::Scalar(kind) => return self.scalar(*kind, node, false, end),
             Part::Block(block) => return self.blocks(block, std::slice::from_ref(node), end),
             Part::List(_) => const { [Literal::new(b"("), Literal::new(b");")] },
             Part::Set(_) => const { [Literal::new(b"{"), Literal::new(b"};")] },
@@ -168,7 +179,7 @@ impl<'a> Walk<'a> {
     }
 
     /// A collection or a float, without its brackets and semicolon.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     #[inline(never)]
     fn content(&mut self, part: &Part, node: &Node, mut end: usize) -> usize {
@@ -181,51 +192,65 @@ impl<'a> Walk<'a> {
                 }
             }
             Part::Map(member) => {
-                for [key, value] in self.entries(node) {
-                    end = self.member(member, value, end);
-                    end = self.text(key, [0, b':'.into()], end + 1);
+                for [key, value] in children.as_chunks().0.iter().rev() {
+                    end = self.entry(member, key, value, end);
                 }
             }
-            Part::Set(set) => end = self.set(set, children, end),
+            Part::Set(set) => end = self.set(set, &Frame::NONE, children, end),
             Part::Float => end = self.float(node, end),
             Part::Scalar(_) | Part::Block(_) | Part::Unsupported => end += GIVE_UP,
         }
         end
     }
 
-    /// A field that is a map of strings, such as tags.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx,bmi2"))]
+    /// A field that is a map of strings, such as tags. A key of one byte may be a size, which `entry` knows.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
     #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
     #[inline(never)]
-    fn string_map(&mut self, field: &Field, map: &Node, mut end: usize) -> usize {
-        let mut sum = self.sum.zero();
-        sum.add(field.states[1].into(), end);
-        for [key, value] in self.entries(map) {
-            if value.kind() != Kind::String {
-                return end + GIVE_UP;
-            }
-            for (text, closing) in [(value, b';'), (key, b':')] {
-                let states = [0, closing.into()];
-                end = match add_short_text(&mut sum, self.text, text, states, end + 1) {
-                    Some(start) => start,
-                    None => self.long_text(text, states, end + 1),
-                };
+    fn string_map(&mut self, frame: &Frame, map: &Node, mut end: usize) -> usize {
+        let (mut sum, text) = (self.sum.zero(), self.text);
+        sum.add(frame.after().into(), end);
+        for [key, value] in self.nodes[map.start()..map.start() + 2 * map.len()].as_chunks().0.iter().rev() {
+            let (value_start, key_start) = (end + 1 + value.len(), end + 2 + value.len() + key.len());
+            let mut entry = sum;
+            if value.kind() == Kind::String
+                && key.len() != 1
+                && Frame::SEMICOLON.add_short(&mut entry, text, value, value_start)
+                && Frame::COLON.add_short(&mut entry, text, key, key_start)
+            {
+                (sum, end) = (entry, key_start);
+            } else {
+                std::hint::cold_path();
+                end = self.entry(&Part::Scalar(Kind::String), key, value, end);
             }
         }
-        sum.add(field.states[0].into(), end);
+        sum.add(frame.before().into(), end);
         self.sum.merge(sum);
         end
     }
 
-    /// The entries of a map that the SDK reads from state, the last first.
+    /// An entry of a map, if the SDK reads it from state.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "pclmulqdq,avx"))]
+    #[cfg_attr(target_arch = "aarch64", target_feature(enable = "aes"))]
+    #[inline(never)]
+    fn entry(&mut self, member: &Part, key: &Node, value: &Node, end: usize) -> usize {
+        // The flat form of state keeps a collection's size under these two keys.
+        let is_size = key.len() == 1 && matches!(self.text[key.start()], b'%' | b'#');
+        if value.kind() == Kind::Null || is_size {
+            return end;
+        }
+        let end = self.member(member, value, end);
+        self.text(key, &Frame::COLON, end + 1)
+    }
+
+    /// The fields of a list's member, if that is its only one and is present.
     #[inline(always)]
-    fn entries(&self, map: &Node) -> impl Iterator<Item = &'a [Node; 2]> + use<'a> {
-        let text = self.text;
-        self.arena.children(*map).as_chunks().0.iter().rev().filter(move |[key, value]| {
-            // The flat form of state keeps a collection's size under these two keys.
-            let is_size = key.len() == 1 && matches!(text[key.start()], b'%' | b'#');
-            value.kind() != Kind::Null && !is_size
-        })
+    fn only_block(&self, block: &Block, list: &Node) -> Option<&'a [Node]> {
+        if list.len() != 1 {
+            return None;
+        }
+        let only = self.nodes.get(list.start()).filter(|only| only.kind() == Kind::Object)?;
+        Some(self.children(only)).filter(|values| !block.is_absent(values))
     }
 
     #[inline(always)]

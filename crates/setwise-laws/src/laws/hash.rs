@@ -22,7 +22,9 @@ pub fn equals_the_reference(bytes: &[u8]) {
     let arena = case.read(&Tree::Map([("s".into(), members.clone())].into()));
     let set = case.view(&arena).child(0);
 
-    let mut hasher = Hasher::new(set.shape(), Mode { direct: sdk.direct, narrow: sdk.narrow }).unwrap();
+    let mode = Mode { direct: sdk.direct, narrow: sdk.narrow };
+    let mut hasher = Hasher::new(set.shape(), mode).unwrap();
+    let mut without_avx512 = Hasher::without_avx512(set.shape(), mode).unwrap();
     let refusal = |error: setwise_model::Error| {
         assert_eq!(error.kind(), ErrorKind::Hash);
         Unhashable
@@ -30,8 +32,10 @@ pub fn equals_the_reference(bytes: &[u8]) {
     for (element, tree) in set.children().zip(members.members()) {
         let hashed = hasher.code(element).map(|code| code.map(|code| (hasher.text().to_owned(), code)));
         let code = hashed.as_ref().map(|hashed| hashed.as_ref().map(|(_, code)| *code));
-        let without_text = hasher.code_without_text(element);
-        assert_eq!(without_text.map_err(|error| error.to_string()), code.map_err(ToString::to_string));
+        for hasher in [&mut hasher, &mut without_avx512] {
+            let without_text = hasher.code_without_text(element);
+            assert_eq!(without_text.map_err(|error| error.to_string()), code.map_err(ToString::to_string));
+        }
         assert_eq!(hashed.map_err(refusal), sdk.element(spec, tree), "direct: {}", sdk.direct);
     }
     let listed = Set::new(&hasher, set).map(|set| {
