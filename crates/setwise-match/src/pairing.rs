@@ -1,6 +1,5 @@
 //! The result of pairing: the partner of each element, and how far each pair can be relied on.
 
-use setwise_model::View;
 use smallvec::{SmallVec, smallvec};
 
 use crate::{AFTER, BEFORE, Order};
@@ -155,13 +154,6 @@ impl Pairing {
         let near_match =
             || self.near_matches.get(after).filter(|&&before| before != OPEN).map(|&before| before as usize);
         self.before_of(after).or_else(near_match)
-    }
-
-    /// The member of `earlier` that goes with a later one. Fastest when asked in the later order.
-    #[inline]
-    pub fn partner<'a>(&self, earlier: View<'a>, after: usize) -> Option<View<'a>> {
-        earlier.read_ahead(after..self.grades.len(), |after| self.before_of(after));
-        self.before_of(after).map(|before| earlier.child(before))
     }
 
     /// The position of the later element that goes with an earlier one.
