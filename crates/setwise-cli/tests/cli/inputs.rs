@@ -16,6 +16,7 @@ fn however_a_plan_was_saved_it_reads_the_same() {
     let forms = [
         pretty.clone().into_bytes(),
         format!("\u{feff}{pretty}").into_bytes(),
+        format!("\u{feff}\u{feff}{pretty}").into_bytes(),
         utf16(&pretty, u16::to_le_bytes),
         utf16(&pretty, u16::to_be_bytes),
     ];

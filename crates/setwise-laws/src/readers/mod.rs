@@ -27,6 +27,11 @@ const SAMPLES: [&str; 2] = [
         "rule":[{"name":"web","port":81,"zones":["x","y"],"when":[{"on":true}]},{"name":{"$unknown":true}}]}"#,
 ];
 
+/// The library drops a byte order mark from the text that it is handed, and the independent parser does not.
+fn text_of(bytes: &[u8]) -> Option<&str> {
+    Some(json::as_text(bytes).ok()?.trim_start_matches('\u{feff}'))
+}
+
 fn read(text: &str, shape: &Shape) -> Option<Arena> {
     json::read(Span::new(text), shape, Reading::ValueFile).ok()
 }
@@ -43,7 +48,7 @@ fn padded(text: &str) -> String {
 
 /// A schema file. Each type that compiles can be used.
 pub fn schema(bytes: &[u8]) {
-    let Ok(text) = json::as_text(bytes) else { return };
+    let Some(text) = text_of(bytes) else { return };
     let hashed = |schema: &str| command::run(HASH, schema, None, &["{}"], command::styles(false)[0]).ok();
     let answer = hashed(text);
     if is_rare(bytes) {
@@ -78,7 +83,7 @@ fn one_of_everything(shape: &Shape) -> Tree {
 
 /// Two value files, with a zero byte between them.
 pub fn value(bytes: &[u8]) {
-    let Ok(text) = json::as_text(bytes) else { return };
+    let Some(text) = text_of(bytes) else { return };
     let (first, second) = text.split_once('\0').unwrap_or((text, SAMPLES[0]));
     let look = command::styles(bytes.len() % 2 == 1)[bytes.len() % 3];
     _ = command::run(OPERATIONS[bytes.len() / 6 % OPERATIONS.len()], BLOCK, None, &[first, second], look);
@@ -104,7 +109,7 @@ pub fn message_pack(bytes: &[u8]) {
 
 /// A rules file, in TOML or JSON. No rule that is accepted breaks a law.
 pub fn rules(bytes: &[u8]) {
-    let Ok(text) = json::as_text(bytes) else { return };
+    let Some(text) = text_of(bytes) else { return };
     let look = command::styles(false)[1];
     _ = command::run(OPERATIONS[bytes.len() % OPERATIONS.len()], &SCHEMA, Some(text), &SAMPLES, look);
     let from_json = setwise_rules::from_json(text).inspect(|_| assert!(is_json(text)));
@@ -118,7 +123,7 @@ pub fn rules(bytes: &[u8]) {
 
 /// A plan. Every format accepts it or none does, and no planned resource goes missing.
 pub fn plan(bytes: &[u8]) {
-    let Ok(text) = json::as_text(bytes) else { return };
+    let Some(text) = text_of(bytes) else { return };
     let schema = (!bytes.len().is_multiple_of(3)).then_some(&**SCHEMA);
     let [as_text, as_json, as_markdown] =
         command::styles(bytes.len() % 2 == 1).map(|look| command::explain(text, schema, None, look));
@@ -145,7 +150,7 @@ pub fn plan(bytes: &[u8]) {
 
 /// A state, in either form.
 pub fn state(bytes: &[u8]) {
-    let Ok(text) = json::as_text(bytes) else { return };
+    let Some(text) = text_of(bytes) else { return };
     let [as_text, as_json, _] = command::styles(false);
     let [as_text, as_json] = [as_text, as_json].map(|look| command::run(HASH, &SCHEMA, None, &[text], look));
     assert_eq!(as_text.as_ref().err(), as_json.as_ref().err());
