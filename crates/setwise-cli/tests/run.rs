@@ -183,6 +183,14 @@ fn a_version_that_may_be_forbidden_is_put_to_terraform() {
 
 #[test]
 fn a_signal_arrives_exactly_once() {
+    // A shell cannot trap a signal that it inherits as ignored, so the test would wait forever.
+    for signal in ["INT", "TERM", "HUP"] {
+        let status = Command::new("sh").args(["-c", &format!("kill -s {signal} $$")]).status().unwrap();
+        assert!(
+            status.signal().is_some(),
+            "the tests were started with {signal} ignored, as by `nohup` or `&`"
+        );
+    }
     let root = with_rules();
     // `read` ends early for a signal, and the shell then runs its trap.
     let counter = "trap 'echo got' INT TERM HUP; echo ready; until read -r _; do :; done";
