@@ -164,6 +164,43 @@ fn a_hidden_value_goes_to_no_element_that_may_be_another() {
     assert_eq!(keyed.apply(&prior, &config).update().planned, config);
 }
 
+/// Accounts that differ only in their groups, all of which the server may add too.
+fn accounts_in(groups: &[&[&str]]) -> Json {
+    let account = |groups| json!({"groups": groups, "home": "/", "login": "guest", "shell": "sh"});
+    document(groups.iter().map(account).collect())
+}
+
+fn world_of_accounts(groups: &[&[&str]]) -> World {
+    let rules = json!([
+        {"path": "label", "compare": "json", "ordered": false},
+        {"path": "label.groups", "ignore": ["admin", "audit", "dev", "ops"]},
+    ]);
+    World { rules, api: accounts_in(groups), ..World::default() }
+}
+
+fn with_size(mut value: Json) -> Json {
+    value["size"] = json!(1);
+    value
+}
+
+#[test]
+fn what_the_user_wrote_tells_elements_apart_though_ignore_describes_it() {
+    let prior = accounts_in(&[&["admin"], &["dev"]]);
+    let (admin, dev): (&[&str], &[&str]) = (&["admin"], &["dev", "audit"]);
+    for api in [[admin, dev], [dev, admin]] {
+        let applied = world_of_accounts(&api).apply(&prior, &with_size(prior.clone()));
+        assert_eq!(applied.update().planned, with_size(accounts_in(&[admin, dev])), "{api:?}");
+    }
+}
+
+#[test]
+fn an_update_is_refused_if_elements_with_hidden_values_cannot_be_told_apart() {
+    let prior = accounts_in(&[&["admin"], &["dev"]]);
+    let applied = world_of_accounts(&[&["ops"], &["audit"]]).apply(&prior, &with_size(prior.clone()));
+    assert_eq!(applied.calls(), [Call::Read]);
+    assert_eq!(applied.outcome.error.unwrap().summary, "The update would delete values that a rule hides");
+}
+
 #[test]
 fn an_element_that_is_too_edited_to_pair_is_not_taken_for_removed() {
     let rules = json!([{"path": "label", "compare": "json", "ordered": false}, {"path": "label.meta", "extra": true}]);

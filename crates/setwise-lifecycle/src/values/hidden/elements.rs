@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use setwise_match::{Pair, Pairing, Purpose, Stage, pair};
-use setwise_model::{Builder, Has, Kind, Node, Result, View};
-use setwise_reconcile::refresh;
-use setwise_reconcile::walk::{matches_ignore, pair_returned, pair_with_remote};
-use setwise_zero::{Comparer, identical};
+use setwise_match::{Pairing, Purpose, pair};
+use setwise_model::{Builder, Kind, Node, Result, View};
+use setwise_reconcile::walk::{matches_ignore, pair_returned};
+use setwise_zero::identical;
 
+use super::returned::{Returned, Trust, is_sure};
 use super::{Doubt, Sides, Walk};
 use crate::values::typed_like;
 
@@ -19,12 +19,6 @@ struct Found {
     /// Its pairs with the prior element and with the planned one are both reliable.
     is_sure: bool,
     is_hidden: bool,
-}
-
-/// Whether a pair is reliable. Equivalent elements are interchangeable here, so it does not matter which
-/// goes with which.
-fn is_sure(pair: Pair) -> bool {
-    pair.strength.carries() || pair.stage == Stage::Equivalent
 }
 
 impl<'a> Walk<'a> {
@@ -79,10 +73,13 @@ impl<'a> Walk<'a> {
     }
 
     /// One entry for each remote element.
-    fn find(&mut self, Sides { prior, planned, remote, .. }: Sides<'a>) -> Result<Vec<Found>> {
+    fn find(&mut self, Sides { prior, planned, remote, doubt }: Sides<'a>) -> Result<Vec<Found>> {
         let comparer = &mut self.comparer;
         let [prior, planned] = [prior, planned].map(|side| side.with_shape(remote.shape()));
-        let (read, is_hidden) = pair_visible(prior, remote)?;
+        let Returned { pairing: read, is_hidden, trust } = Returned::new(prior, remote)?;
+        if trust == Trust::None && doubt != Doubt::InSet {
+            self.notes.at_risk = Some(self.notes.path.join("."));
+        }
         // For each prior element, its position in the plan and whether that is sure.
         let mut edits: Vec<Option<(usize, bool)>> =
             (0..prior.count()).map(|index| Some((index, true))).collect();
@@ -98,7 +95,7 @@ impl<'a> Walk<'a> {
             found[pair.after] = Found {
                 prior: Some(pair.before),
                 planned: edit.map(|(after, _)| after),
-                is_sure: is_sure(pair) && edit.is_some_and(|(_, is_sure)| is_sure),
+                is_sure: (trust == Trust::All || is_sure(pair)) && edit.is_some_and(|(_, is_sure)| is_sure),
                 is_hidden: false,
             };
         }
@@ -135,28 +132,6 @@ fn maybe_edited<'a>(sides: Sides<'a>, found: &[Found]) -> Vec<(View<'a>, View<'a
     let removed = found.iter().zip(sides.remote.children()).filter(|(found, _)| found.planned.is_none());
     let removed = removed.filter_map(|(found, remote)| Some((sides.prior.child(found.prior?), remote)));
     removed.filter(|&(prior, _)| strings(prior).any(|string| planned.contains(&string))).collect()
-}
-
-/// Pairs prior elements with remote ones. The hidden elements inside them can make a pair look
-/// doubtful. If any does, they are paired again without those.
-fn pair_visible<'a>(prior: View<'a>, remote: View<'a>) -> Result<(Pairing, Vec<bool>)> {
-    let (pairing, is_hidden) = pair_with_remote(&mut Comparer::default(), prior, remote)?;
-    let ignores_inside = |element: View<'_>| element.shape().has(Has::IGNORE);
-    if pairing.pairs().filter(|&pair| is_sure(pair)).count() == prior.count()
-        || !remote.children().any(ignores_inside)
-    {
-        return Ok((pairing, is_hidden));
-    }
-    let visible = |collection: View<'_>| {
-        Builder::build(collection, |out| {
-            out.rebuild(collection, |out, _, element| {
-                let shape = element.shape();
-                out.copy(View::root(&refresh(View::empty(shape, Kind::Null), element)?.value, shape))
-            })
-        })
-    };
-    let (shape, earlier, later) = (remote.shape(), visible(prior)?, visible(remote)?);
-    pair_with_remote(&mut Comparer::default(), View::root(&earlier, shape), View::root(&later, shape))
 }
 
 /// How many more elements the schema allows. Where it allows one block, the user's block displaces the

@@ -18,6 +18,7 @@
 //! The elements of each collection are matched between those versions at most three times.
 
 mod elements;
+mod returned;
 
 use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View, zip_named};
 use setwise_reconcile::walk::{counterpart, has_elements, is_extra, is_left_out, is_unset, matches_ignore};
