@@ -12,6 +12,7 @@ mod exposure;
 mod fill;
 mod ignore_changes;
 mod lasting;
+mod origins;
 mod partners;
 mod patch;
 mod phantoms;
@@ -39,6 +40,7 @@ pub use withheld::{Carried, Withheld};
 
 /// The parts of these operations that `setwise-lifecycle` builds its own walks from.
 pub mod walk {
+    pub use crate::origins::{Origin, origins};
     pub use crate::partners::{Partner, Partners, counterpart, has_elements};
     pub use crate::phantoms::holds_map;
     pub use crate::refresh::added::{is_extra, matches_ignore};

@@ -3,13 +3,13 @@
 //! A computed value that a rule calls `stable`, such as an element's id, is copied from the prior version
 //! of the same element. Terraform and the SDKs copy it by position, or make it unknown after any edit.
 
-use setwise_match::{Purpose, pair};
 use setwise_model::{Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_zero::{Comparer, Lens, identical};
 
 use crate::fill::with_defaults;
 use crate::ignore_changes::keep_ignored;
 use crate::lasting::LastingPartners;
+use crate::origins::origins;
 use crate::partners::Partner;
 use crate::settled::{is_settled, is_unset};
 use crate::unset::{with_api_values, with_unknowns};
@@ -145,16 +145,18 @@ impl<'a> Walk<'a> {
             return out.copy(planned);
         }
         let partners = self.partners(prior, config);
-        let origins = (planned.kind() == Kind::Set)
-            .then(|| pair(&mut self.comparer, Purpose::Propose, config, planned));
+        let origins = (planned.kind() == Kind::Set).then(|| origins(&mut self.comparer, config, planned));
         out.rebuild(planned, |out, index, child| {
             let origin = match (&origins, planned.kind()) {
-                (Some(origins), _) => origins.before_of(index),
+                (Some(origins), _) => {
+                    origins[index].filter(|origin| origin.is_paired).map(|origin| origin.index)
+                }
                 (None, Kind::Map) => config.position(planned.name(index)),
                 (None, _) => (config.count() == planned.count()).then_some(index),
             };
             let Some(origin) = origin else { return out.copy(child) };
-            let is_sure = origins.as_ref().is_none_or(|origins| origins.carries(index));
+            let is_sure =
+                origins.as_ref().is_none_or(|origins| origins[index].is_some_and(|origin| origin.is_sure));
             let partner =
                 partners.of(origin).map(|partner| Partner { carries: partner.carries && is_sure, ..partner });
             let entered = self.withheld.enter();

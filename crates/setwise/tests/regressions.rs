@@ -276,3 +276,22 @@ fn under_computed_lookalikes_that_differ_in_null_against_zero_keep_their_own_val
         assert_eq!(unchanged.to_json(), prior.to_json());
     }
 }
+
+#[test]
+fn a_configured_zero_is_not_taken_for_the_unset_value_of_a_lookalike() {
+    let schema = set_of(
+        r#""port": {"type": "number", "optional": true}, "host": {"type": "string", "optional": true, "computed": true},
+           "zone": {"type": "string", "optional": true, "computed": true}"#,
+        r#"{"zero": "same"}, {"path": "s.zone", "stable": true}"#,
+    );
+    for (own, other) in [("null", "0"), ("0", "null"), ("1", "1")] {
+        let set = |unset: &str| {
+            format!(
+                r#"{{"s":[{{"host":{unset},"port":{own},"zone":""}},{{"host":{unset},"port":{other},"zone":{unset}}}]}}"#
+            )
+        };
+        let planned = set(r#"{"$unknown":true}"#);
+        let [prior, config, from_provider] = read(&schema, [r#"{"s": []}"#, &set("null"), &planned]);
+        assert_eq!(setwise::carry_stable(&prior, &config, &from_provider).unwrap().to_json(), planned);
+    }
+}

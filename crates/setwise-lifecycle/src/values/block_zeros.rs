@@ -10,7 +10,7 @@ use setwise_model::{Arena, Builder, Has, Kind, Node, Result, Shape, View};
 use setwise_reconcile::walk::counterpart;
 use setwise_zero::{Comparer, Lens};
 
-use super::partners::in_place;
+use super::partners::in_config;
 use super::{alters_state, zero_is_null};
 
 /// The plan with null for each zero in an element that is unset under `implied`. As a zero, it would be a
@@ -35,7 +35,7 @@ pub(crate) fn unset_as_null<'a>(
         }
         // Without the rules, an element pairs with its configuration although they differ in zeros.
         let origin_of =
-            in_place(&mut Comparer::default(), Some(config.with_shape(bare)), planned.with_shape(bare));
+            in_config(&mut Comparer::default(), Some(config.with_shape(bare)), planned.with_shape(bare));
         out.rebuild(planned, |out, index, child| match origin_of(index) {
             Some(config) => walk(out, config, child, bare.child(index), in_element || planned.is_sequence()),
             None => out.copy(child),

@@ -7,7 +7,7 @@ use setwise_match::Purpose;
 use setwise_model::{Kind, View};
 use setwise_zero::Comparer;
 
-use setwise_reconcile::walk::{Partner, Partners, counterpart};
+use setwise_reconcile::walk::{Partner, Partners, counterpart, origins};
 
 /// The partners of `own`'s children in a value that is surely its counterpart.
 pub(super) fn paired<'a>(
@@ -29,6 +29,20 @@ pub(super) fn in_place<'a>(
     move |index| match &in_set {
         Some(partners) => partners.of(index).map(|partner| partner.value),
         None => counterpart(other?, own, index),
+    }
+}
+
+/// As [`in_place`], for a plan and the configuration that it was made from.
+pub(super) fn in_config<'a>(
+    comparer: &mut Comparer<'a>,
+    config: Option<View<'a>>,
+    planned: View<'a>,
+) -> impl Fn(usize) -> Option<View<'a>> + use<'a> {
+    let in_set =
+        config.filter(|_| planned.kind() == Kind::Set).map(|config| origins(comparer, config, planned));
+    move |index| match &in_set {
+        Some(origins) => Some(config?.child(origins[index]?.index)),
+        None => counterpart(config?, planned, index),
     }
 }
 

@@ -15,7 +15,7 @@ use setwise_reconcile::{Carried, carry_stable};
 use setwise_zero::Comparer;
 
 use super::block_zeros::{self, AtRisk, EmptyAttributes};
-use super::partners::{in_place, paired};
+use super::partners::{in_config, paired};
 use super::{CONTENT, zero_is_null};
 
 /// The provider's plan of an update, in which stable values follow their element.
@@ -80,7 +80,7 @@ fn leave_computed_open(
         return Ok(Node::UNKNOWN);
     }
     let is_open = is_open || (may_change_places(config.shape()) && config.holds_unknown());
-    let origin_of = in_place(&mut Comparer::default(), Some(config), planned);
+    let origin_of = in_config(&mut Comparer::default(), Some(config), planned);
     out.rebuild(planned, |out, index, child| match origin_of(index) {
         Some(config) => leave_computed_open(out, config, child, is_open),
         None => out.copy(child),
@@ -104,7 +104,7 @@ pub(super) fn as_configured<'a>(config: View<'a>, planned: View<'a>) -> Result<A
             return Ok(Node::NULL);
         }
         let is_needed = |_: &View<'_>| shape.has(Has::OPTIONAL_COMPUTED);
-        let origin_of = in_place(comparer, config.filter(is_needed), planned);
+        let origin_of = in_config(comparer, config.filter(is_needed), planned);
         out.rebuild(planned, |out, index, child| strip(comparer, out, origin_of(index), child))
     }
     Builder::build(planned, |out| strip(&mut Comparer::default(), out, Some(config), planned))

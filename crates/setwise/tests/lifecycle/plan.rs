@@ -1,7 +1,8 @@
 use serde_json::{Value as Json, json};
-use setwise::lifecycle::Call;
+use setwise::Schema;
+use setwise::lifecycle::{Answer, Call, Encoded, Lifecycle, Next, Request};
 
-use crate::support::{Case, Changes, expect, unknown};
+use crate::support::{Case, Changes, expect, rules, unknown};
 
 fn stable(collection: &str) -> Json {
     json!([{"path": collection, "key": "name"}, {"path": format!("{collection}.id"), "stable": true}])
@@ -165,4 +166,33 @@ fn a_zero_that_an_empty_final_plan_would_turn_into_a_rules_null_is_unknown() {
     };
     let wanted = json!({"label": unknown(), "set": [{"name": "a", "port": unknown()}]});
     expect(&plan.run(Call::Plan).state, wanted);
+}
+
+#[test]
+fn a_configured_zero_is_not_taken_for_the_unset_value_of_a_lookalike() {
+    let element = json!({"attributes": {
+        "port": {"type": "number", "optional": true},
+        "host": {"type": "string", "optional": true, "computed": true},
+        "zone": {"type": "string", "optional": true, "computed": true},
+    }});
+    let block = json!({"block_types": {"set": {"nesting_mode": "set", "block": element}}}).to_string();
+    let schema = Schema::from_json(&block).unwrap();
+    let rules = rules(json!([{"zero": "same"}, {"path": "set.zone", "stable": true}]));
+    let lifecycle = Lifecycle::new(&block, "acme_thing", &rules).unwrap();
+    for (own, other) in [(json!(null), json!(0)), (json!(0), json!(null)), (json!(1), json!(1))] {
+        let set = |unset: Json| json!({"set": [{"host": unset, "port": own, "zone": ""}, {"host": unset, "port": other, "zone": unset}]});
+        let [prior, config, planned] = [json!({"set": []}), set(json!(null)), set(unknown())]
+            .map(|value| schema.read_json(value.to_string()).unwrap().to_msgpack().unwrap());
+        let mut request = Request::new(Call::Plan);
+        [request.prior, request.config, request.planned] =
+            [&prior, &config, &config].map(|bytes| Encoded::msgpack(bytes));
+        let mut next = lifecycle.begin(&request);
+        let outcome = loop {
+            match next {
+                Next::Send(exchange) => next = exchange.resume(&Answer::new(Encoded::msgpack(&planned))),
+                Next::Done(outcome) => break outcome,
+            }
+        };
+        assert_eq!((outcome.error, outcome.state), (None, None), "ports {own} and {other}");
+    }
 }
