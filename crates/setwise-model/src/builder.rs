@@ -181,6 +181,12 @@ impl Builder {
         Ok(Node::new(kind, start as u32, len as u32))
     }
 
+    // Out of line, since each caller of `rebuild` would get a copy, and the Go module's size is limited.
+    #[inline(never)]
+    fn copy_unknown(&mut self, view: View<'_>) -> Node {
+        view.refinement().map_or(view.node(), |known| self.unknown(known.clone()))
+    }
+
     /// Copies one level of `view`, with its keys and sensitivity marks. `child` makes each new child from
     /// its position and old value. A value without children is copied as it is.
     pub fn rebuild<'a>(
@@ -191,7 +197,7 @@ impl Builder {
         let old = view.node();
         let new = match old.kind {
             Kind::Null | Kind::Absent | Kind::Bool => old,
-            Kind::Unknown => view.refinement().map_or(old, |known| self.unknown(known.clone())),
+            Kind::Unknown => self.copy_unknown(view),
             Kind::Int | Kind::Decimal | Kind::String => self.scalar(old.kind, view.arena().text(old))?,
             Kind::List | Kind::Set | Kind::Object => {
                 let new = self.open(old.kind, old.len())?;
