@@ -8,7 +8,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tempfile::TempDir;
 
 const RULES: &str = "[[rule]]\nresource = \"acme_disk\"\npath = \"key\"\nlocal = true\n";
@@ -183,13 +185,10 @@ fn a_version_that_may_be_forbidden_is_put_to_terraform() {
 
 #[test]
 fn a_signal_arrives_exactly_once() {
-    // A shell cannot trap a signal that it inherits as ignored, so the test would wait forever.
-    for signal in ["INT", "TERM", "HUP"] {
-        let status = Command::new("sh").args(["-c", &format!("kill -s {signal} $$")]).status().unwrap();
-        assert!(
-            status.signal().is_some(),
-            "the tests were started with {signal} ignored, as by `nohup` or `&`"
-        );
+    // `nohup` and `&` start the tests with signals ignored, and a shell cannot trap those. A signal that has a
+    // handler here is back to its default in each child.
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        signal_hook::flag::register_conditional_default(signal, Arc::new(true.into())).unwrap();
     }
     let root = with_rules();
     // `read` ends early for a signal, and the shell then runs its trap.
